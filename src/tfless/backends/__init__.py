@@ -1,0 +1,1 @@
+"""Ways to run a graph: the dataflow executor, generated Python, ONNX Runtime and LLVM."""

@@ -1,0 +1,1 @@
+"""Graphs, functions, dtypes, shapes and op definitions. Nothing here knows how to run them."""

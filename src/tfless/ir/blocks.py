@@ -1,0 +1,96 @@
+"""The compiler's form of a graph: nodes in running order, with nested loops and branches.
+
+A block has no control edges, dead values or calls, and every value has its `fact`. A node may use
+any value made before it, in its own block or an enclosing one. Constants and parameters are in no
+block's `nodes`; a value is a constant if `value.constant is not None`.
+
+`_Loop(initial...) -> final...` has the blocks `(head, body)` and means
+
+    head.params = initial
+    while True:
+        head.nodes
+        if not head.results[0]: break       # a bool scalar
+        body.nodes                          # may use the head's values
+        head.params = body.results
+    final = head.params
+
+`_Branch(selector) -> results...` runs one of its blocks and gives that block's results. The selector
+is a valid scalar index: an int32, or a bool that picks from `(if false, if true)`.
+
+`_Region(inputs...) -> results...` has one block, which uses only its own parameters and constants.
+Its attribute "region" is the back end that may take it over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tfless.ir.dtypes import DType
+from tfless.ir.facts import Fact
+from tfless.ir.graph import Attrs, Node, Value
+
+LOOP, BRANCH, REGION, PARAM = "_Loop", "_Branch", "_Region", "_Param"
+
+
+@dataclass(eq=False)
+class Block:
+    params: list[Value] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, those of nested blocks included."""
+        for node in self.nodes:
+            yield node
+            for block in node.blocks:
+                yield from block.walk()
+
+
+def with_facts(node: Node, facts: Sequence[Fact]) -> Node:
+    node.facts, node.output_dtypes = facts, [fact.dtype for fact in facts]
+    return node
+
+
+def parameter(name: str, fact: Fact) -> Value:
+    return Value(with_facts(Node(name, PARAM), [fact]), 0)
+
+
+def constant(tensor: Any, dtype: DType | None = None, name: str = "constant") -> Value:
+    """`tensor` is an array, a NumPy scalar or an `Opaque`. It must never change afterwards."""
+    dtype = tensor.dtype if dtype is None else dtype
+    node = Node(name, "Const", attrs={"value": tensor, "dtype": dtype})
+    return Value(with_facts(node, [Fact(dtype, tensor.shape, tensor)]), 0)
+
+
+def nest(
+    name: str,
+    op: str,
+    inputs: Iterable[Value],
+    blocks: Sequence[Block],
+    facts: Sequence[Fact],
+    attrs: Attrs | None = None,
+) -> Node:
+    """A loop, branch or region."""
+    node = with_facts(Node(name, op, inputs, attrs), facts)
+    node.blocks = blocks
+    return node
+
+
+def captures(node: Node) -> list[Value]:
+    """The values from outside, constants excepted, that a node's blocks use; in order of first use."""
+    inside: set[Node] = set()
+    used: dict[Value, None] = {}
+    for block in node.blocks:
+        inside.update(param.node for param in block.params)
+        inside.update(block.nodes)
+        for inner in block.nodes:
+            used.update(dict.fromkeys(operands(inner)))
+        used.update(dict.fromkeys(block.results))
+    return [value for value in used if value.node not in inside and value.constant is None]
+
+
+def operands(node: Node) -> list[Value]:
+    """Everything that a node needs: its inputs, and what its blocks capture."""
+    return node.inputs + captures(node) if node.blocks else node.inputs

@@ -1,0 +1,230 @@
+"""Op definitions: inputs, outputs, attributes, defaults and statefulness.
+
+TensorFlow's are data in `op_defs.jsonl`, written by `tools/derive_op_defs.py`. Attribute values are
+plain Python everywhere: `int`, `float`, `bool`, `str` (see `attr_bytes`), a dtype, a shape (a tuple
+or None), an array, a `FunctionRef`, or a `list` of one of those.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfless.errors import InvalidArgumentError
+from tfless.ir import dtypes
+from tfless.ir.dtypes import DType
+
+REQUIRED: Any = object()
+
+
+def attr_bytes(text: str) -> bytes:
+    """The exact bytes of a string attribute, which need not be UTF-8."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def attr_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+class AttrDef(NamedTuple):
+    name: str
+    type: str
+    """TensorFlow's spelling: "int", "type", "list(shape)", "func" and so on."""
+    default: Any = REQUIRED
+    allowed: tuple[str, ...] = ()
+    """The permitted strings or dtype names; empty if any will do."""
+    minimum: int | None = None
+    """The least value of an int, or the least length of a list."""
+
+
+class ArgDef(NamedTuple):
+    """An input or output: one tensor, or a list of them."""
+
+    name: str
+    dtype: DType | None = None
+    type_attr: str = ""
+    number_attr: str = ""
+    type_list_attr: str = ""
+    is_ref: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        return bool(self.number_attr or self.type_list_attr)
+
+    def count(self, attrs: Mapping[str, Any]) -> int:  # type: ignore[override]
+        if self.number_attr:
+            return attrs[self.number_attr]
+        return len(attrs[self.type_list_attr]) if self.type_list_attr else 1
+
+    def dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
+        if self.type_list_attr:
+            return attrs[self.type_list_attr]
+        return [attrs[self.type_attr] if self.type_attr else self.dtype] * self.count(attrs)  # type: ignore[list-item]
+
+
+class OpDef:
+    def __init__(
+        self,
+        name: str,
+        inputs: Sequence[ArgDef],
+        outputs: Sequence[ArgDef],
+        attrs: Sequence[AttrDef] = (),
+        stateful: bool = False,
+    ) -> None:
+        self.name = name
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.attrs = {attr.name: attr for attr in attrs}
+        self.stateful = stateful
+        self.has_list_input = any(arg.is_list for arg in inputs)
+        self.has_list_output = any(arg.is_list for arg in outputs)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {name: attr.default for name, attr in self.attrs.items() if attr.default is not REQUIRED}
+
+    def group_inputs(self, flat: Sequence[Any], attrs: Mapping[str, Any]) -> list[Any]:
+        """One item for each input of the definition: a list for a list input."""
+        return _group(self.inputs, flat, attrs) if self.has_list_input else list(flat)
+
+    def group_outputs(self, flat: Sequence[Any], attrs: Mapping[str, Any]) -> list[Any]:
+        return _group(self.outputs, flat, attrs) if self.has_list_output else list(flat)
+
+    def flatten_outputs(self, result: Any) -> Sequence[Any]:
+        """One item for each output tensor, from what a kernel or shape rule returned."""
+        if len(self.outputs) <= 1:
+            return result if self.has_list_output else (result,) * len(self.outputs)
+        if not self.has_list_output:
+            return result
+        return [x for arg, item in zip(self.outputs, result) for x in (item if arg.is_list else (item,))]
+
+    def check_attrs(self, attrs: Mapping[str, Any]) -> None:
+        """Refuse attributes that are missing, of the wrong kind or outside what the op allows."""
+        for name, attr in self.attrs.items():
+            if name not in attrs:
+                raise InvalidArgumentError(f"attribute {name!r} is missing")
+            _check_attr(attr, attrs[name])
+
+
+def _group(args: Sequence[ArgDef], flat: Sequence[Any], attrs: Mapping[str, Any]) -> list[Any]:
+    groups, start = [], 0
+    for arg in args:
+        stop = start + arg.count(attrs)
+        groups.append(list(flat[start:stop]) if arg.is_list else flat[start])
+        start = stop
+    return groups
+
+
+_KINDS: dict[str, Any] = {
+    "int": int,
+    "float": float,
+    "bool": bool,
+    "string": str,
+    "type": np.dtype,
+    "shape": tuple | None,
+}
+
+
+def _check_attr(attr: AttrDef, value: Any) -> None:
+    is_list = attr.type.startswith("list(")
+    kind = _KINDS.get(attr.type[5:-1] if is_list else attr.type, object)
+    if is_list != isinstance(value, list):
+        raise InvalidArgumentError(f"attribute {attr.name!r} must be of type {attr.type}")
+    for item in value if is_list else (value,):
+        if not isinstance(item, kind):
+            raise InvalidArgumentError(f"attribute {attr.name!r} must be of type {attr.type}")
+        if attr.allowed and (text := _spelling(item)) not in attr.allowed:
+            allowed = ", ".join(attr.allowed)
+            raise InvalidArgumentError(f"attribute {attr.name!r} is {text!r}, but must be one of {allowed}")
+    if attr.minimum is not None and (len(value) if is_list else value) < attr.minimum:
+        measure = "have a length of" if is_list else "be"
+        raise InvalidArgumentError(f"attribute {attr.name!r} must {measure} at least {attr.minimum}")
+
+
+@cache
+def _spelling(item: str | DType) -> str:
+    return item if isinstance(item, str) else dtypes.name_of(item)
+
+
+_DEFINED: dict[str, OpDef] = {}
+
+
+def define_op(
+    name: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    attrs: Mapping[str, str | Mapping[str, Any]] | None = None,
+    stateful: bool = False,
+) -> OpDef:
+    """Define an op.
+
+    An argument is spelt "x: float32", "x: T", "x: N * T" or "x: Ref(T)". An attribute is its type, or
+    a mapping with "type" and any of "default", "allowed" and "minimum".
+    """
+    attr_defs = {key: _parse_attr(key, spec) for key, spec in (attrs or {}).items()}
+    definition = _DEFINED[name] = OpDef(
+        name,
+        [_parse_arg(spec, attr_defs) for spec in inputs],
+        [_parse_arg(spec, attr_defs) for spec in outputs],
+        list(attr_defs.values()),
+        stateful,
+    )
+    return definition
+
+
+def _parse_arg(spec: str, attrs: Mapping[str, AttrDef]) -> ArgDef:
+    name, _, kind = (part.strip() for part in spec.partition(":"))
+    if is_ref := kind.startswith("Ref("):
+        kind = kind[4:-1]
+    number, _, kind = (part.strip() for part in kind.rpartition("*"))
+    if kind not in attrs:
+        return ArgDef(name, dtypes.from_name(kind), number_attr=number, is_ref=is_ref)
+    if attrs[kind].type == "list(type)":
+        return ArgDef(name, type_list_attr=kind, is_ref=is_ref)
+    return ArgDef(name, type_attr=kind, number_attr=number, is_ref=is_ref)
+
+
+def _parse_attr(name: str, spec: str | Mapping[str, Any]) -> AttrDef:
+    if isinstance(spec, str):
+        return AttrDef(name, spec)
+    default = _parse_default(spec["type"], spec["default"]) if "default" in spec else REQUIRED
+    return AttrDef(name, spec["type"], default, tuple(spec.get("allowed", ())), spec.get("minimum"))
+
+
+def _parse_default(kind: str, value: Any) -> Any:
+    if kind.startswith("list("):
+        return [_parse_default(kind[5:-1], item) for item in value]
+    if kind == "type":
+        return None if value is None else dtypes.as_dtype(value)
+    if kind == "shape":
+        return None if value is None else tuple(value)
+    if kind == "tensor":
+        return np.array(value["values"], dtypes.from_name(value["dtype"])).reshape(value["shape"])
+    return float(value) if kind == "float" else value
+
+
+@cache
+def _table() -> dict[str, str]:
+    lines = Path(__file__).with_name("op_defs.jsonl").read_text("utf-8").splitlines()
+    return {line[2 : line.index('"', 2)]: line for line in lines}
+
+
+def find_op_def(name: str) -> OpDef | None:
+    if (definition := _DEFINED.get(name)) is None and (line := _table().get(name)):
+        definition = define_op(*json.loads(line))
+    return definition
+
+
+def op_def(name: str) -> OpDef:
+    if (definition := find_op_def(name)) is None:
+        raise KeyError(name)
+    return definition
+
+
+def tensorflow_op_names() -> list[str]:
+    return list(_table())

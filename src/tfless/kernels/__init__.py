@@ -1,0 +1,1 @@
+"""What each op means, as a plain NumPy function, by family."""

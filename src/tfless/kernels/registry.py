@@ -1,0 +1,143 @@
+"""The table of kernels, and how one is bound to a node.
+
+A kernel's positional parameters are the op's inputs (a list for a list input), and its keyword-only
+parameters name the attributes that it wants, or `context`. It returns None, one output bare, or a
+tuple of outputs (a list for a list output). It never changes its inputs. A ref input or output is a
+`Handle`. A kernel that may wait is a generator (see `resources.runs`).
+
+A `ValueError` or `IndexError` from NumPy is reported as INVALID_ARGUMENT, and the caller adds the
+node, op, dtypes and shapes to every message.
+"""
+
+from __future__ import annotations
+
+import enum
+import importlib
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from tfless.ir.dtypes import RESOURCE
+from tfless.ir.graph import Node
+from tfless.kernels.context import Context, Host
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FAMILIES = (
+    "core", "array", "math", "state", "io", "nn", "strings", "sparse", "containers", "data", "random",
+    "image", "training", "linalg", "signal",
+)  # fmt: skip
+"""The subpackages that hold kernels, commonest first: they are imported until the op is found."""
+
+
+class Effect(enum.IntEnum):
+    PURE = 0
+    """The outputs depend on the inputs alone: the node may be folded, merged, moved or dropped."""
+    READS = 1
+    """Depends on state but changes none."""
+    WRITES = 2
+    """May change state, but no variable other than those whose handles are its inputs."""
+    CALLS = 3
+    """Runs functions of the graph, and so may do anything."""
+
+
+class Kernel(NamedTuple):
+    function: Callable[..., Any]
+    keywords: tuple[str, ...]
+    is_factory: bool
+    waits: bool
+    effect: Effect | None
+    family: str | None
+    """The subpackage that registered it; None for a user's kernel or a rewrite's."""
+
+
+_KERNELS: dict[str, Kernel] = {}
+
+
+def _importing_family() -> str | None:
+    """Table-driven kernels are bare ufuncs, so the module that registers them tells the family."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    parts = frame.f_globals.get("__name__", "").split(".") if frame else []
+    return parts[2] if parts[:2] == ["tfless", "kernels"] and parts[2] in FAMILIES else None
+
+
+def keywords_of(function: Callable[..., Any]) -> tuple[str, ...]:
+    code = getattr(function, "__code__", None)
+    return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
+
+
+def kernel(*ops: str, effect: Effect | None = None) -> Callable[[F], F]:
+    """Register a function or ufunc as the kernel of `ops`. `effect` overrides what the definition implies."""
+
+    def register(function: F) -> F:
+        waits = inspect.isgeneratorfunction(function)
+        entry = Kernel(function, keywords_of(function), False, waits, effect, _importing_family())
+        _KERNELS.update(dict.fromkeys(ops, entry))
+        return function
+
+    return register
+
+
+def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False) -> Callable[[F], F]:
+    """Register a function that takes the keywords once and returns the function of the inputs.
+
+    It is called while a plan is made, so it changes no state: the node may never run. What it raises
+    is raised when the node does. With `waits`, the function that it returns gives a generator.
+    """
+
+    def register(factory: F) -> F:
+        entry = Kernel(factory, keywords_of(factory), True, waits, effect, _importing_family())
+        _KERNELS.update(dict.fromkeys(ops, entry))
+        return factory
+
+    return register
+
+
+def find_kernel(op: str) -> Kernel | None:
+    if op not in _KERNELS:
+        for family in FAMILIES:
+            importlib.import_module(f"tfless.kernels.{family}")
+            if op in _KERNELS:
+                break
+    return _KERNELS.get(op)
+
+
+def all_kernels() -> dict[str, Kernel]:
+    find_kernel("")
+    return dict(_KERNELS)
+
+
+def effect_of(node: Node) -> Effect:
+    """The most that running the node, or the blocks nested in it, may do."""
+    if node.blocks:
+        return max((effect_of(inner) for block in node.blocks for inner in block.nodes), default=Effect.PURE)
+    entry, definition = find_kernel(node.op), node.definition
+    if entry is None or definition is None:
+        return Effect.CALLS
+    if entry.effect is not None:
+        return entry.effect
+    if any(attr.type == "func" for attr in definition.attrs.values()):
+        return Effect.CALLS
+    if definition.stateful or entry.waits or "context" in entry.keywords:
+        return Effect.WRITES
+    takes_state = any(arg.is_ref or arg.dtype is RESOURCE for arg in definition.inputs)
+    return Effect.WRITES if takes_state else Effect.PURE
+
+
+def bind(node: Node, host: Host | None) -> Callable[..., Any]:
+    """The node's kernel as a function of its grouped inputs. Only a pure node can do without a host."""
+    entry = find_kernel(node.op)
+    assert entry is not None, f"{node} has no kernel"
+    keywords = {name: node.attrs[name] for name in entry.keywords if name in node.attrs}
+    if "context" in entry.keywords:
+        assert host is not None
+        keywords["context"] = Context(node, host)
+    if not entry.is_factory:
+        return partial(entry.function, **keywords) if keywords else entry.function
+    try:
+        return entry.function(**keywords)
+    except Exception:
+        return lambda *inputs: entry.function(**keywords)(*inputs)

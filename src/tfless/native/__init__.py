@@ -1,0 +1,1 @@
+"""The few loops that NumPy cannot express, in Cython."""

@@ -1,0 +1,3 @@
+from tfless.ir.dtypes import Array
+
+def all_bytes(array: Array) -> bool: ...

@@ -1,0 +1,1 @@
+"""Graph-to-graph rewrites, and dtype and shape inference."""

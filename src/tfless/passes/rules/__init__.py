@@ -1,0 +1,1 @@
+"""Local rewrite rules, by family. `passes.simplify` applies them."""

@@ -1,0 +1,1 @@
+"""Shape rules, by family. `passes.inference` applies them."""

@@ -1,0 +1,1 @@
+"""State: variables, tables, staging maps, queues, lists, datasets and iterators."""

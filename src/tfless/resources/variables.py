@@ -1,0 +1,68 @@
+"""Variables. Ref tensors and resource handles both lead to one of these."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from tfless.ir.dtypes import Array
+from tfless.resources.manager import Resource
+
+
+class Guard:
+    """Held by a plan that compiled variables in as constants; broken by the first write to any of them."""
+
+    __slots__ = ("broken",)
+
+    def __init__(self) -> None:
+        self.broken = False
+
+
+class Variable(Resource):
+    """`value` is None until initialised. It may be read freely: whoever holds it holds a snapshot."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.value: Any = None
+        self.guards: list[Guard] = []
+        self.volatile = False
+        """A write has broken a guard, so later plans read this variable each time."""
+
+    def assign(self, value: Any) -> None:
+        with self.lock:
+            self.value = value
+            if self.guards:
+                self._break_guards()
+
+    def writable(self) -> Array:
+        """The value, to be changed in place while `lock` is held. Copied only if a snapshot is alive."""
+        if self.guards:
+            self._break_guards()
+        # The two references are `self.value` and getrefcount's argument.
+        if not (
+            type(self.value) is np.ndarray
+            and self.value.flags.owndata
+            and self.value.flags.writeable
+            and self.value.flags.c_contiguous
+            and sys.getrefcount(self.value) <= 2
+        ):
+            self.value = np.array(self.value, order="C")
+        return self.value
+
+    def freeze(self, guard: Guard) -> Any:
+        """The present value, with a promise to break `guard` when it changes."""
+        with self.lock:
+            if guard not in self.guards:
+                self.guards.append(guard)
+            return self.value
+
+    def close(self) -> None:
+        self.assign(None)
+
+    def _break_guards(self) -> None:
+        for guard in self.guards:
+            guard.broken = True
+        self.guards.clear()
+        self.volatile = True

@@ -1,0 +1,1 @@
+"""The public Graph, Session, Model and Signature."""
