@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfless.ir.dtypes import Array
+from tfless.ir.facts import Shape
 from tfless.resources.manager import Resource
 
 
@@ -66,3 +67,12 @@ class Variable(Resource):
             guard.broken = True
         self.guards.clear()
         self.volatile = True
+
+
+class RefVariable(Variable):
+    """What a ref tensor leads to. Before its first assignment it has a shape but no value."""
+
+    def __init__(self, declared_shape: Shape = None, value: Any = None) -> None:
+        super().__init__()
+        self.declared_shape = declared_shape
+        self.value = value

@@ -1,1 +1,5 @@
-"""Kernels: state."""
+"""Kernels for variables, lookup tables and staging maps."""
+
+from tfless.kernels.state import variables
+
+__all__ = ["variables"]
