@@ -1,0 +1,30 @@
+"""Limits on what a model file may ask for. Each is well above what real models need."""
+
+from tfless.errors import ResourceExhaustedError
+
+MAX_GRAPH_FILE_BYTES = 2**31 - 1
+"""A binary graph, MetaGraph or SavedModel file. Protobuf allows no more."""
+
+MAX_TEXT_FILE_BYTES = 2**28
+"""A graph in protobuf's text format, which is far slower to parse."""
+
+MAX_NODES = 2_000_000
+"""In one graph or function."""
+
+MAX_NESTING = 100
+"""Of messages within messages, in the text format as in the binary one."""
+
+MAX_RANK = 64
+"""NumPy's own limit."""
+
+MAX_DECLARED_TENSOR_BYTES = 2**31
+"""A tensor that a file declares without holding its bytes, such as one value repeated to fill a shape."""
+
+MAX_DECOMPRESSED_BYTES = 2**31
+"""One compressed block or record."""
+
+
+def check(amount: int, limit: int, what: str) -> None:
+    """Refuse an amount past its limit. `what` names the unit and the thing, as in "nodes in the graph"."""
+    if amount > limit:
+        raise ResourceExhaustedError(f"{amount:,} {what} is past the limit of {limit:,}")
