@@ -1,1 +1,5 @@
-"""Kernels: containers."""
+"""Kernels: lists, maps, tensor arrays, stacks, queues and staging areas."""
+
+from tfless.kernels.containers import lists, maps, tensor_arrays
+
+__all__ = ["lists", "maps", "tensor_arrays"]
