@@ -1,0 +1,37 @@
+"""What lets one array kernel serve numbers, strings and variants alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tfless.ir.dtypes import STRING, Array, DType, Opaque, storage_dtype
+
+
+def boxed(x: Array | Opaque) -> Array:
+    """The tensor with an array's methods, which a scalar variant or resource lacks."""
+    if not isinstance(x, Opaque):
+        return x
+    box = np.empty((), object)
+    box[()] = x
+    return box
+
+
+def zeros(shape: Sequence[int], dtype: DType) -> Array:
+    """Zeros, or empty strings."""
+    if dtype == STRING:
+        return np.full(shape, b"", STRING)
+    return np.zeros(shape, storage_dtype(dtype))
+
+
+def filled(shape: Sequence[int], value: Array) -> Array:
+    result = np.empty(shape, value.dtype)
+    result[...] = value
+    return result
+
+
+def along(axis: int, index: Any) -> tuple[Any, ...]:
+    """The NumPy index that applies `index` to one axis, counted from the start."""
+    return (slice(None),) * axis + (index, ...)
