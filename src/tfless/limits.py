@@ -14,6 +14,9 @@ MAX_NODES = 2_000_000
 MAX_NESTING = 100
 """Of messages within messages, in the text format as in the binary one."""
 
+MAX_CALL_DEPTH = 100
+"""Of functions, branches and loop bodies that call one another."""
+
 MAX_RANK = 64
 """NumPy's own limit."""
 
@@ -22,6 +25,9 @@ MAX_DECLARED_TENSOR_BYTES = 2**31
 
 MAX_DECOMPRESSED_BYTES = 2**31
 """One compressed block or record."""
+
+MAX_CHECKPOINT_KEY_BYTES = 4096
+"""A tensor's name in a checkpoint. Keys share prefixes, so a small index could spell out huge ones."""
 
 
 def check(amount: int, limit: int, what: str) -> None:

@@ -57,19 +57,17 @@ def full_shape_from_proto(proto: Message) -> tuple[int, ...]:
 def tensor_from_proto(proto: Message) -> Array:
     """A read-only array, of the storage dtype if the tensor is quantised."""
     dtype, shape = dtypes.from_number(proto.dtype), full_shape_from_proto(proto.tensor_shape)
-    array = flat_values(proto, dtype, math.prod(shape)).reshape(shape)
+    array = _flat_values(proto, dtype, math.prod(shape)).reshape(shape)
     array.flags.writeable = False
     return array
 
 
-def flat_values(proto: Message, dtype: DType, size: int) -> Array:
+def _flat_values(proto: Message, dtype: DType, size: int) -> Array:
     """The proto's `size` elements. If it lists fewer, the last is repeated."""
-    if dtypes.is_opaque(dtype):
-        raise UnimplementedError(f"stored {dtypes.name_of(dtype)} tensors are not supported")
-    dtype = dtypes.storage_dtype(dtype)
+    dtype = _storage_dtype(dtype)
     if content := proto.tensor_content:
         return _from_content(content, dtype, size)
-    values = _listed_values(proto, dtype)
+    values = listed_values(proto, dtype)
     if len(values) >= size:
         return values[:size]
     limits.check(size * dtype.itemsize, limits.MAX_DECLARED_TENSOR_BYTES, "bytes in a declared tensor")
@@ -78,6 +76,12 @@ def flat_values(proto: Message, dtype: DType, size: int) -> Array:
         filled[: len(values)] = values
         filled[len(values) :] = values[-1:]
     return filled
+
+
+def _storage_dtype(dtype: DType) -> DType:
+    if dtypes.is_opaque(dtype):
+        raise UnimplementedError(f"stored {dtypes.name_of(dtype)} tensors are not supported")
+    return dtypes.storage_dtype(dtype)
 
 
 def _from_content(content: bytes, dtype: DType, size: int) -> Array:
@@ -101,7 +105,9 @@ def split_strings(joined: Bytes, lengths: Sequence[int]) -> Array:
     return dtypes.string_array([data[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))])
 
 
-def _listed_values(proto: Message, dtype: DType) -> Array:
+def listed_values(proto: Message, dtype: DType) -> Array:
+    """The values in the repeated field that the dtype uses."""
+    dtype = _storage_dtype(dtype)
     if dtype == STRING:
         return dtypes.string_array(proto.string_val[:])
     if dtype.itemsize == 1 and dtypes.is_float(dtype):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,13 +13,21 @@ from tfless.errors import InvalidArgumentError, PermissionDeniedError
 
 AnyPath: TypeAlias = str | bytes | os.PathLike[str]
 
+_CHECKPOINT_SUFFIX = re.compile(r"(\.index|\.data-\d+-of-\d+|-[\d?]+-of-[\d?]+)?")
+
 
 class FileAccess:
-    """Every kernel that opens a file gets its path from here, when it runs."""
+    """Every kernel that opens a file gets its path from here, when it runs.
 
-    def __init__(self, allow_read: Iterable[AnyPath] = (), allow_write: Iterable[AnyPath] = ()) -> None:
-        self.read_roots = [_resolve(path) for path in allow_read]
-        self.write_roots = [_resolve(path) for path in allow_write]
+    A root is a folder with all that is in it, or a single file. Links are resolved before any comparison.
+    """
+
+    def __init__(
+        self, allow_read: AnyPath | Iterable[AnyPath] = (), allow_write: AnyPath | Iterable[AnyPath] = ()
+    ) -> None:
+        self.read_roots = _roots(allow_read)
+        self.write_roots = _roots(allow_write)
+        self._checkpoints: list[str] = []
 
     def readable(self, path: AnyPath) -> Path:
         return _confine(path, self.read_roots + self.write_roots, "read", "allow_read")
@@ -25,15 +35,44 @@ class FileAccess:
     def writable(self, path: AnyPath) -> Path:
         return _confine(path, self.write_roots, "write", "allow_write")
 
+    def grant_read(self, path: AnyPath) -> None:
+        """Allow a file or folder that the program itself has named."""
+        if (root := resolve(path)) not in self.read_roots:
+            self.read_roots.append(root)
 
-def _resolve(path: AnyPath) -> Path:
+    @contextmanager
+    def restoring(self, prefix: str) -> Iterator[None]:
+        """Meanwhile, restore ops may read the checkpoint with this prefix, even if its files are links."""
+        self._checkpoints.append(prefix)
+        try:
+            yield
+        finally:
+            self._checkpoints.remove(prefix)
+
+    def checkpoint_file(self, path: str) -> Path:
+        """For restore ops alone, which give out nothing that does not match its checksum."""
+        for prefix in tuple(self._checkpoints):
+            if path.startswith(prefix) and _CHECKPOINT_SUFFIX.fullmatch(path, len(prefix)):
+                return resolve(path)
+        return self.readable(path)
+
+
+def resolve(path: AnyPath) -> Path:
     if "\0" in (text := os.fsdecode(path)):
         raise InvalidArgumentError(f"the path {text!r} holds a NUL")
     return Path(os.path.realpath(text))
 
 
+def _roots(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    # Taken as a list of its characters, a lone "/data" would allow "/".
+    if isinstance(paths, str | bytes | os.PathLike):
+        return [resolve(paths)]
+    return [resolve(path) for path in paths]
+
+
 def _confine(path: AnyPath, roots: list[Path], verb: str, option: str) -> Path:
-    resolved = _resolve(path)
-    if not any(resolved.is_relative_to(root) for root in roots):
+    resolved = resolve(path)
+    # At a loop of links, `realpath` gives up and leaves the rest of the path unresolved.
+    if not any(resolved.is_relative_to(root) for root in roots) or resolve(resolved) != resolved:
         raise PermissionDeniedError(f"the model may not {verb} {str(resolved)!r}; allow it with {option}")
     return resolved
