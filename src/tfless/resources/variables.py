@@ -22,7 +22,7 @@ class Guard:
 
 
 class Variable(Resource):
-    """`value` is None until initialised. It may be read freely: whoever holds it holds a snapshot."""
+    """`value` is None until initialised. Whoever holds it holds a snapshot."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,6 +30,15 @@ class Variable(Resource):
         self.guards: list[Guard] = []
         self.volatile = False
         """A write has broken a guard, so later plans read this variable each time."""
+        self.changes_in_place = False
+        """`writable` has been used, so only under `lock` is `value` sure not to be in mid-update."""
+
+    def read(self) -> Any:
+        value = self.value
+        if self.changes_in_place:
+            with self.lock:
+                return self.value
+        return value
 
     def assign(self, value: Any) -> None:
         with self.lock:
@@ -39,6 +48,7 @@ class Variable(Resource):
 
     def writable(self) -> Array:
         """The value, to be changed in place while `lock` is held. Copied only if a snapshot is alive."""
+        self.changes_in_place = True
         if self.guards:
             self._break_guards()
         # The two references are `self.value` and getrefcount's argument.

@@ -98,13 +98,12 @@ def read_variable(*, dtype: DType) -> Callable[[Handle], Any]:
 
     def read(resource: Handle) -> Any:
         try:
-            value = resource.resource.value
+            value = resource.resource.read()
             if value.dtype is expected:
                 return value
         except AttributeError:
-            if not var_is_initialized(resource):
-                raise FailedPreconditionError(f"the variable {resource.name!r} is not initialised") from None
-            value = resource.resource.value
+            require_initialized(resource)
+            value = resource.resource.read()
         check_dtype(value, dtype)
         return value
 
@@ -123,8 +122,8 @@ def variable_shape(resource: Handle, *, out_type: DType) -> Array:
 
 
 @kernel("DisableCopyOnRead", effect=Effect.READS)
-def disable_copy_on_read(resource: Handle) -> None:
-    """Reads never copy here, so only the check is left."""
+def require_initialized(resource: Handle) -> None:
+    """Reads never copy here, so this check is all that is left of `DisableCopyOnRead`."""
     if not var_is_initialized(resource):
         raise FailedPreconditionError(f"the variable {resource.name!r} is not initialised")
 
@@ -170,7 +169,7 @@ def _update(handle: Handle, delta: Array, combine: np.ufunc) -> None:
     with variable.lock:
         check_dtype(variable.value, delta.dtype)
         _check_shape(variable.value.shape, delta)
-        # Not in place: a read takes no lock, and must never see half an update.
+        # Not in place, so that reads need no lock.
         variable.assign(combine(variable.value, delta))
 
 
@@ -196,21 +195,27 @@ def assign_sub(ref: Handle, value: Array) -> Handle:
     return ref
 
 
+def _as_counter(value: Array, dtype: DType) -> Any:
+    if value.ndim:
+        raise InvalidArgumentError(f"a counter must be a scalar, not {shape_text(value.shape)}")
+    if value.dtype != dtype:
+        raise InternalError(f"the counter holds {name_of(value.dtype)}, not {name_of(dtype)}")
+    return value[()]
+
+
 @kernel_factory("CountUpTo", "ResourceCountUpTo")
 def count_up_to(*, limit: int, T: DType) -> Callable[[Handle], Any]:
     if not np.iinfo(T).min <= limit <= np.iinfo(T).max:
         raise InvalidArgumentError(f"the limit {limit} does not fit {name_of(T)}")
-    one = T.type(1)
+    one, scalar_type, bound = T.type(1), T.type, T.type(limit)
 
     def count(handle: Handle) -> Any:
         variable = initialized(handle)
         with variable.lock:
             value = variable.value
-            if value.ndim:
-                raise InvalidArgumentError(f"a counter must be a scalar, not {shape_text(value.shape)}")
-            if value.dtype != T:
-                raise InternalError(f"the counter holds {name_of(value.dtype)}, not {name_of(T)}")
-            if value >= limit:
+            if type(value) is not scalar_type:
+                value = _as_counter(value, T)
+            if value >= bound:
                 raise OutOfRangeError(f"the counter has reached its limit of {limit}")
             variable.assign(value + one)
         return value

@@ -1,0 +1,494 @@
+# cython: boundscheck=False, wraparound=False
+"""The loops of lookup tables: a hash map of our own, and the buckets of TensorFlow's dense table."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
+from cpython.object cimport PyObject
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+import numpy as np
+
+cnp.import_array()
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void*) noexcept nogil
+
+cdef enum:
+    AHEAD = 32  # Lookups in flight, so that their cache misses overlap. A power of two.
+    LONGEST_INLINE = 15
+    LONG_MARK = 255
+
+
+cdef struct Key:
+    # An integer is `head`. A short string is its length + 1, then its bytes; a long one is LONG_MARK and
+    # a hash. So `head` is 0, the sign of an empty slot, for the integer 0 alone.
+    uint64_t head
+    uint64_t tail
+    Py_ssize_t home
+
+
+cdef uint64_t murmur(const uint8_t* data, size_t size) noexcept nogil:
+    """MurmurHash64A with TensorFlow's seed."""
+    cdef uint64_t multiplier = 0xC6A4A7935BD1E995ULL
+    cdef uint64_t state = 0xDECAFCAFFEULL ^ (size * multiplier)
+    cdef uint64_t word
+    while size >= 8:
+        word = little_endian(data, 8) * multiplier
+        state = (state ^ ((word ^ (word >> 47)) * multiplier)) * multiplier
+        data += 8
+        size -= 8
+    if size:
+        state = (state ^ little_endian(data, size)) * multiplier
+    state = (state ^ (state >> 47)) * multiplier
+    return state ^ (state >> 47)
+
+
+cdef inline uint64_t little_endian(const uint8_t* data, size_t size) noexcept nogil:
+    """Up to eight bytes as a number, by loads that overlap instead of a loop."""
+    cdef uint32_t low, high
+    if size >= 4:
+        memcpy(&low, data, 4)
+        memcpy(&high, data + size - 4, 4)
+        return low | <uint64_t>high << 8 * (size - 4)
+    if size == 0:
+        return 0
+    return data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
+
+
+cdef inline uint64_t load(const char* items, Py_ssize_t index, Py_ssize_t width) noexcept nogil:
+    if width == 8:
+        return (<const uint64_t*>items)[index]
+    return (<const uint32_t*>items)[index] if width == 4 else (<const uint8_t*>items)[index]
+
+
+cdef inline void store(char* items, Py_ssize_t index, Py_ssize_t width, uint64_t bits) noexcept nogil:
+    if width == 8:
+        (<uint64_t*>items)[index] = bits
+    elif width == 4:
+        (<uint32_t*>items)[index] = <uint32_t>bits
+    else:
+        (<uint8_t*>items)[index] = <uint8_t>bits
+
+
+cdef cnp.ndarray plain_values(values):
+    cdef cnp.ndarray array = cnp.PyArray_FROM_OF(values, cnp.NPY_ARRAY_IN_ARRAY)
+    if not cnp.PyArray_ISNUMBER(array) or cnp.PyArray_ITEMSIZE(array) not in (1, 4, 8):
+        raise TypeError("values must be numbers of 1, 4 or 8 bytes")
+    return array
+
+
+cdef cnp.ndarray plain_keys(keys, bint strings):
+    return cnp.PyArray_FROM_OTF(keys, cnp.NPY_OBJECT if strings else cnp.NPY_INT64, cnp.NPY_ARRAY_IN_ARRAY)
+
+
+cdef inline int check_bytes(PyObject* item) except -1:
+    if item == NULL or not PyBytes_CheckExact(<object>item):
+        raise TypeError("string keys must be bytes")
+    return 0
+
+
+cdef inline bint same_bytes(PyObject* a, PyObject* b) noexcept:
+    cdef Py_ssize_t size = PyBytes_GET_SIZE(<object>a)
+    return size == PyBytes_GET_SIZE(<object>b) and (
+        memcmp(PyBytes_AS_STRING(<object>a), PyBytes_AS_STRING(<object>b), size) == 0
+    )
+
+
+@cython.final
+cdef class HashMap:
+    """From int64 or bytes to numbers of up to 8 bytes, with linear probing.
+
+    A slot holds (head, value) or (head, value, tail), so most lookups touch one cache line. The
+    integer 0 has a slot of its own, after the last.
+    """
+
+    cdef bint strings, has_zero
+    cdef Py_ssize_t count, mask, stride
+    cdef int shift
+    cdef cnp.ndarray memory
+    cdef uint64_t* slots
+    cdef list texts
+    cdef list journal
+    cdef int64_t journal_trip
+
+    def __init__(self, bint strings, Py_ssize_t room=0):
+        self.strings = strings
+        self.stride = 3 if strings else 2
+        self.journal = []
+        self.allocate(room)
+
+    def __len__(self):
+        return self.count
+
+    cdef int allocate(self, Py_ssize_t room) except -1:
+        cdef int bits = 3
+        while (<Py_ssize_t>1 << bits) < 2 * room:
+            bits += 1
+        cdef Py_ssize_t capacity = <Py_ssize_t>1 << bits
+        texts = [None] * capacity if self.strings else None
+        # NumPy asks for huge pages, which halves the cost of a lookup in a large table.
+        self.memory = np.zeros((capacity + 1) * self.stride, np.uint64)
+        self.slots = <uint64_t*>cnp.PyArray_DATA(self.memory)
+        self.texts, self.mask, self.shift = texts, capacity - 1, 64 - bits
+        return 0
+
+    cdef int grow(self) except -1:
+        cdef cnp.ndarray old_memory = self.memory
+        cdef uint64_t* old = <uint64_t*>cnp.PyArray_DATA(old_memory)
+        cdef list old_texts = self.texts
+        cdef Py_ssize_t source, target, old_capacity = self.mask + 1
+        self.allocate(old_capacity)
+        for source in range(old_capacity):
+            if old[source * self.stride]:
+                target = self.home_of_slot(old + source * self.stride)
+                while self.slots[target * self.stride]:
+                    target = (target + 1) & self.mask
+                memcpy(self.slots + target * self.stride, old + source * self.stride, 8 * self.stride)
+                if self.strings:
+                    self.texts[target] = old_texts[source]
+        self.slots[(self.mask + 1) * self.stride + 1] = old[old_capacity * self.stride + 1]
+        return 0
+
+    cdef inline Py_ssize_t home(self, uint64_t head, uint64_t tail) noexcept:
+        cdef uint64_t mixed = (head ^ tail * 0xC2B2AE3D27D4EB4FULL) * 0x9E3779B97F4A7C15ULL
+        return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> self.shift
+
+    cdef inline Py_ssize_t home_of_slot(self, const uint64_t* slot) noexcept:
+        return self.home(slot[0], slot[2] if self.strings else 0)
+
+    cdef inline int digest(self, const void* keys, Py_ssize_t index, Key* key) except -1:
+        cdef PyObject* text
+        cdef const uint8_t* data
+        cdef size_t size
+        if self.strings:
+            text = (<PyObject**>keys)[index]
+            check_bytes(text)
+            data, size = <const uint8_t*>PyBytes_AS_STRING(<object>text), PyBytes_GET_SIZE(<object>text)
+            if size > LONGEST_INLINE:
+                key.head, key.tail = LONG_MARK, murmur(data, size)
+            elif size > 7:
+                key.head, key.tail = little_endian(data, 7) << 8 | size + 1, little_endian(data + 7, size - 7)
+            else:
+                key.head, key.tail = little_endian(data, size) << 8 | size + 1, 0
+        else:
+            key.head, key.tail = (<const uint64_t*>keys)[index], 0
+        key.home = self.home(key.head, key.tail)
+        return 0
+
+    cdef inline Py_ssize_t locate(self, const void* keys, Py_ssize_t index, const Key* key) noexcept:
+        """The key's slot, or else the complement of the slot where it would go."""
+        cdef Py_ssize_t at = key.home
+        cdef uint64_t* slot
+        if key.head == 0:
+            return self.mask + 1 if self.has_zero else ~(self.mask + 1)
+        while True:
+            slot = self.slots + at * self.stride
+            if slot[0] == key.head and (
+                not self.strings
+                or slot[2] == key.tail
+                and (key.head != LONG_MARK or same_bytes((<PyObject**>keys)[index], <PyObject*>self.texts[at]))
+            ):
+                return at
+            if slot[0] == 0:
+                return ~at
+            at = (at + 1) & self.mask
+
+    cdef int put_one(self, const void* keys, Py_ssize_t index, uint64_t value) except -1:
+        cdef Key key
+        if 2 * self.count > self.mask:
+            self.grow()
+        self.digest(keys, index, &key)
+        cdef Py_ssize_t at = self.locate(keys, index, &key)
+        if at < 0:
+            at = ~at
+            self.count += 1
+            self.has_zero |= key.head == 0
+            self.slots[at * self.stride] = key.head
+            if self.strings:
+                self.slots[at * self.stride + 2] = key.tail
+                self.texts[at] = <object>(<PyObject**>keys)[index]
+        self.slots[at * self.stride + 1] = value
+        return 0
+
+    cdef int remove_one(self, const void* keys, Py_ssize_t index) except -1:
+        cdef Key key
+        self.digest(keys, index, &key)
+        cdef Py_ssize_t gap = self.locate(keys, index, &key)
+        if gap < 0:
+            return 0
+        self.count -= 1
+        if key.head == 0:
+            self.has_zero = False
+            return 0
+        # Move back whatever probed past the gap, so that no tombstone is needed.
+        cdef Py_ssize_t at = (gap + 1) & self.mask
+        while self.slots[at * self.stride]:
+            if (at - self.home_of_slot(self.slots + at * self.stride)) & self.mask >= (at - gap) & self.mask:
+                memcpy(self.slots + gap * self.stride, self.slots + at * self.stride, 8 * self.stride)
+                if self.strings:
+                    self.texts[gap] = self.texts[at]
+                gap = at
+            at = (at + 1) & self.mask
+        self.slots[gap * self.stride] = 0
+        if self.strings:
+            self.texts[gap] = None
+        return 0
+
+    def find(self, keys, defaults):
+        """The value of each key, in the dtype of `defaults`, which has one element or one for each key."""
+        cdef cnp.ndarray key_array = plain_keys(keys, self.strings), default_array = plain_values(defaults)
+        cdef Py_ssize_t count = cnp.PyArray_SIZE(key_array), width = cnp.PyArray_ITEMSIZE(default_array)
+        cdef Py_ssize_t step = cnp.PyArray_SIZE(default_array) != 1
+        if step and cnp.PyArray_SIZE(default_array) != count:
+            raise ValueError("there must be one default, or one for each key")
+        cdef cnp.ndarray result = cnp.PyArray_EMPTY(
+            cnp.PyArray_NDIM(key_array), cnp.PyArray_DIMS(key_array), cnp.PyArray_TYPE(default_array), 0
+        )
+        cdef const void* items = cnp.PyArray_DATA(key_array)
+        cdef const char* fallback = <const char*>cnp.PyArray_DATA(default_array)
+        cdef char* out = <char*>cnp.PyArray_DATA(result)
+        cdef Key pending[AHEAD]
+        cdef Key* key
+        cdef Py_ssize_t i, at, done
+        for i in range(count + AHEAD):
+            key = &pending[i & (AHEAD - 1)]
+            done = i - AHEAD
+            if done >= 0:
+                at = self.locate(items, done, key)
+                if at >= 0:
+                    store(out, done, width, self.slots[at * self.stride + 1])
+                else:
+                    store(out, done, width, load(fallback, done * step, width))
+            if i < count:
+                if self.strings and i + AHEAD < count:
+                    prefetch(<char*>(<PyObject**>items)[i + AHEAD] + 8)
+                    prefetch(<char*>(<PyObject**>items)[i + AHEAD] + 47)
+                self.digest(items, i, key)
+                prefetch(self.slots + key.home * self.stride)
+                prefetch(self.slots + key.home * self.stride + 5)
+        return result
+
+    def put(self, keys, values):
+        """Store a value for each key. Of a repeated key's values, the last stays."""
+        cdef cnp.ndarray key_array = plain_keys(keys, self.strings), value_array = plain_values(values)
+        cdef Py_ssize_t i, count = cnp.PyArray_SIZE(key_array), width = cnp.PyArray_ITEMSIZE(value_array)
+        cdef const void* items = cnp.PyArray_DATA(key_array)
+        cdef Key coming
+        if cnp.PyArray_SIZE(value_array) != count:
+            raise ValueError("there must be one value for each key")
+        for i in range(count):
+            if i + AHEAD < count:
+                self.digest(items, i + AHEAD, &coming)
+                prefetch(self.slots + coming.home * self.stride)
+            self.put_one(items, i, load(<const char*>cnp.PyArray_DATA(value_array), i, width))
+
+    def remove(self, keys):
+        cdef cnp.ndarray key_array = plain_keys(keys, self.strings)
+        cdef Py_ssize_t i
+        for i in range(cnp.PyArray_SIZE(key_array)):
+            self.remove_one(cnp.PyArray_DATA(key_array), i)
+
+    def export(self, dtype):
+        """All keys, and their values as `dtype`."""
+        slots = self.memory.reshape(-1, self.stride)
+        used = slots[:, 0] != 0
+        used[self.mask + 1] = self.has_zero
+        keys = np.array(self.texts, object)[used[:self.mask + 1]] if self.strings else slots[used, 0]
+        values = slots[used, 1].astype(f"u{dtype.itemsize}").view(dtype)
+        return keys if self.strings else keys.view(np.int64), values
+
+    cdef int remember(self, int64_t trip, int64_t key) except -1:
+        cdef uint64_t value = 0
+        if trip != self.journal_trip:
+            self.journal.clear()
+            self.journal_trip = trip
+        self.journal.append((key, value if loop_find(self, key, &value) else None))
+        return 0
+
+    def settle(self, int64_t abandoned_trip):
+        """End a native loop's turn: undo what it did in the trip that it abandoned, if it did one."""
+        cdef int64_t key
+        if abandoned_trip == self.journal_trip:
+            for key, value in reversed(self.journal):
+                if value is None:
+                    self.remove_one(&key, 0)
+                else:
+                    self.put_one(&key, 0, value)
+        self.journal.clear()
+
+
+# Native loops call these, holding the GIL, on maps with integer keys. A write gives 0 if it failed.
+
+
+cdef int64_t loop_size(HashMap table) noexcept:
+    return table.count
+
+
+cdef int64_t loop_find(HashMap table, int64_t key, uint64_t* value) noexcept:
+    cdef Key digested = Key(key, 0, table.home(key, 0))
+    cdef Py_ssize_t at = table.locate(&key, 0, &digested)
+    if at >= 0:
+        value[0] = table.slots[at * table.stride + 1]
+    return at >= 0
+
+
+cdef int64_t loop_insert(HashMap table, int64_t trip, int64_t key, uint64_t value) noexcept:
+    try:
+        table.remember(trip, key)
+        table.put_one(&key, 0, value)
+    except MemoryError:
+        return 0
+    return 1
+
+
+cdef int64_t loop_remove(HashMap table, int64_t trip, int64_t key) noexcept:
+    try:
+        table.remember(trip, key)
+        table.remove_one(&key, 0)
+    except MemoryError:
+        return 0
+    return 1
+
+
+LOOP_CALLS = {
+    "size": <size_t>&loop_size,
+    "find": <size_t>&loop_find,
+    "insert": <size_t>&loop_insert,
+    "remove": <size_t>&loop_remove,
+}
+
+
+@cython.final
+cdef class Buckets:
+    """The keys of a dense table, each where TensorFlow would put it, since exports show the layout.
+
+    `keys` has a row for each bucket. `reserved` has two rows: the empty key and the deleted key.
+    """
+
+    cdef readonly cnp.ndarray keys
+    cdef cnp.ndarray reserved
+    cdef bint strings
+    cdef Py_ssize_t width, mask
+    cdef readonly Py_ssize_t live, removed
+
+    def __init__(self, keys, reserved):
+        self.strings = reserved.dtype == object
+        self.width = reserved.shape[1]
+        self.reserved = self.rows(reserved)
+        self.keys = self.rows(keys).copy()
+        self.mask = len(keys) - 1
+        if len(reserved) != 2 or self.mask < 0 or len(keys) & self.mask:
+            raise ValueError("the number of buckets must be a power of two")
+        cdef Py_ssize_t at
+        for at in range(self.mask + 1):
+            if not self.same(self.keys, at, self.reserved, 0):
+                if self.same(self.keys, at, self.reserved, 1):
+                    self.removed += 1
+                else:
+                    self.live += 1
+
+    cdef cnp.ndarray rows(self, keys):
+        cdef cnp.ndarray array = plain_keys(keys, self.strings)
+        cdef Py_ssize_t i
+        if array.ndim != 2 or array.shape[1] != self.width:
+            raise ValueError(f"keys must be rows of {self.width}")
+        if self.strings:
+            for i in range(cnp.PyArray_SIZE(array)):
+                check_bytes((<PyObject**>cnp.PyArray_DATA(array))[i])
+        return array
+
+    cdef bint same(self, cnp.ndarray a, Py_ssize_t row_a, cnp.ndarray b, Py_ssize_t row_b) noexcept:
+        cdef void* left = cnp.PyArray_GETPTR1(a, row_a)
+        cdef void* right = cnp.PyArray_GETPTR1(b, row_b)
+        cdef Py_ssize_t i
+        for i in range(self.width):
+            if self.strings:
+                if not same_bytes((<PyObject**>left)[i], (<PyObject**>right)[i]):
+                    return False
+            elif (<int64_t*>left)[i] != (<int64_t*>right)[i]:
+                return False
+        return True
+
+    cdef uint64_t hash(self, cnp.ndarray keys, Py_ssize_t row) noexcept:
+        cdef void* items = cnp.PyArray_GETPTR1(keys, row)
+        cdef uint64_t part = 0, combined = 0
+        cdef Py_ssize_t i
+        for i in range(self.width):
+            if self.strings:
+                text = <object>(<PyObject**>items)[i]
+                part = murmur(<const uint8_t*>PyBytes_AS_STRING(text), PyBytes_GET_SIZE(text))
+            else:
+                part = (<uint64_t*>items)[i]
+            combined ^= part + 0x9E3779B97F4A7800ULL + (combined << 10) + (combined >> 4)
+        return part if self.width == 1 else combined
+
+    cdef Py_ssize_t locate(self, cnp.ndarray keys, Py_ssize_t row, Py_ssize_t* free) noexcept:
+        """The key's bucket, or -1. `free` gets the first bucket on the way that could take it, or -1."""
+        cdef Py_ssize_t probe, at = self.hash(keys, row) & self.mask
+        free[0] = -1
+        for probe in range(1, self.mask + 2):
+            if self.same(self.keys, at, keys, row):
+                return at
+            if self.same(self.keys, at, self.reserved, 0):
+                if free[0] < 0:
+                    free[0] = at
+                break
+            if free[0] < 0 and self.same(self.keys, at, self.reserved, 1):
+                free[0] = at
+            at = (at + probe) & self.mask
+        return -1
+
+    cdef int write(self, Py_ssize_t at, cnp.ndarray keys, Py_ssize_t row) except -1:
+        if self.strings:
+            self.keys[at] = keys[row]
+        else:
+            memcpy(cnp.PyArray_GETPTR1(self.keys, at), cnp.PyArray_GETPTR1(keys, row), 8 * self.width)
+        return 0
+
+    def count_before_reserved(self, keys):
+        """How many keys come before the first that is reserved. The other methods take only those."""
+        cdef cnp.ndarray array = self.rows(keys)
+        cdef Py_ssize_t row
+        for row in range(array.shape[0]):
+            if self.same(array, row, self.reserved, 0) or self.same(array, row, self.reserved, 1):
+                return row
+        return array.shape[0]
+
+    def find(self, keys):
+        """The bucket of each key, or -1."""
+        cdef cnp.ndarray array = self.rows(keys)
+        cdef Py_ssize_t row, free
+        found = np.empty(array.shape[0], np.int64)
+        cdef int64_t[::1] out = found
+        for row in range(array.shape[0]):
+            out[row] = self.locate(array, row, &free)
+        return found
+
+    def insert(self, keys):
+        """The bucket of each key, which is added if it is new."""
+        cdef cnp.ndarray array = self.rows(keys)
+        cdef Py_ssize_t row, free
+        found = np.empty(array.shape[0], np.int64)
+        cdef int64_t[::1] out = found
+        for row in range(array.shape[0]):
+            out[row] = self.locate(array, row, &free)
+            if out[row] < 0:
+                if free < 0:
+                    raise ValueError("no bucket is free")
+                self.removed -= not self.same(self.keys, free, self.reserved, 0)
+                self.live += 1
+                self.write(free, array, row)
+                out[row] = free
+        return found
+
+    def remove(self, keys):
+        cdef cnp.ndarray array = self.rows(keys)
+        cdef Py_ssize_t row, at, free
+        for row in range(array.shape[0]):
+            at = self.locate(array, row, &free)
+            if at >= 0:
+                self.write(at, self.reserved, 1)
+                self.live -= 1
+                self.removed += 1
