@@ -1,5 +1,15 @@
-"""Kernels that make, move and pick elements without arithmetic on them."""
+"""Kernels that make, move and pick elements."""
 
-from tfless.kernels.array import casting, creation, gather, joining, scatter, shaping, slicing
-
-__all__ = ["casting", "creation", "gather", "joining", "scatter", "shaping", "slicing"]
+from tfless.kernels.array import (  # noqa: F401
+    casting,
+    creation,
+    diagonals,
+    gather,
+    joining,
+    layout,
+    quantization,
+    scatter,
+    searching,
+    shaping,
+    slicing,
+)

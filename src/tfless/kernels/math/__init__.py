@@ -1,5 +1,3 @@
 """Kernels of arithmetic: element-wise, reductions and products."""
 
-from tfless.kernels.math import binary, products, reductions, sequences, unary
-
-__all__ = ["binary", "products", "reductions", "sequences", "unary"]
+from tfless.kernels.math import binary, einsum, products, reductions, segments, sequences, special, unary  # noqa: F401

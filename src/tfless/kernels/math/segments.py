@@ -1,0 +1,112 @@
+"""Reductions over the rows that share an id, and counts of ids."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import Array, DType
+from tfless.kernels import checks
+from tfless.kernels.array.scatter import combine_rows
+from tfless.kernels.math.binary import truncate_divide_integers
+from tfless.kernels.math.precision import widened
+from tfless.kernels.registry import kernel
+
+
+def _neutral(combine: np.ufunc, dtype: DType) -> Any:
+    """What an unsorted segment starts from: finite even for a maximum or minimum."""
+    if combine.identity is not None:
+        return combine.identity
+    if dtype.kind == "V":
+        from ml_dtypes import finfo
+    else:
+        finfo = np.iinfo if dtype.kind in "iu" else np.finfo  # type: ignore[assignment, misc]
+    return finfo(dtype).min if combine is np.maximum else finfo(dtype).max
+
+
+def unsorted_segments(data: Array, ids: Array, count: int, combine: np.ufunc) -> Array:
+    """Combine the rows of `data` by id. Those with a negative id are left out."""
+    checks.require(data.shape[: ids.ndim] == ids.shape, "data's shape must start with that of segment_ids")
+    row_shape = data.shape[ids.ndim :]
+    rows, ids = widened(data).reshape((ids.size, *row_shape)), ids.reshape(-1)
+    result = np.full((count, *row_shape), _neutral(combine, data.dtype), rows.dtype)
+    if rows.size:
+        if checks.least(ids) < 0:
+            rows, ids = rows[ids >= 0], ids[ids >= 0]
+        checks.check_indices(ids, count, "segment_ids")
+        combine_rows(result, ids, rows, combine)
+    return result.astype(data.dtype, copy=False)
+
+
+def _sorted_segments(data: Array, ids: Array, combine: np.ufunc, mean: bool = False) -> Array:
+    checks.check_min_rank(data, 1, "data")
+    checks.require(ids.shape == data.shape[:1], "segment_ids must have one element for each row")
+    if not len(ids):
+        return data
+    steps = ids[1:] - ids[:-1]
+    if ids[0] < 0 or (len(steps) and checks.least(steps) < 0):
+        raise InvalidArgumentError("segment_ids must be sorted and not negative")
+    starts = np.concatenate([[0], steps.nonzero()[0] + 1])
+    rows = widened(data)
+    found = combine.reduceat(rows, starts, 0, rows.dtype)
+    if mean:
+        counts = np.diff(starts, append=len(ids)).astype(rows.dtype).reshape((-1,) + (1,) * (data.ndim - 1))
+        found = truncate_divide_integers(found, counts) if data.dtype.kind in "iu" else found / counts
+    result = np.full((ids.item(-1) + 1, *data.shape[1:]), combine.identity or 0, data.dtype)
+    result[ids[starts]] = found
+    return result
+
+
+def _register(name: str, combine: np.ufunc) -> None:
+    kernel(f"Segment{name}")(lambda data, ids: _sorted_segments(data, ids, combine))
+    kernel(f"UnsortedSegment{name}")(
+        lambda data, ids, count: unsorted_segments(data, ids, checks.scalar(count, "num_segments"), combine)
+    )
+
+
+_register("Sum", np.add)
+_register("Prod", np.multiply)
+_register("Min", np.minimum)
+_register("Max", np.maximum)
+kernel("SegmentMean")(lambda data, ids: _sorted_segments(data, ids, np.add, mean=True))
+
+
+def _count(values: Array, size: Array, weights: Array, by_row: bool) -> Array:
+    bins = checks.scalar(size, "size")
+    checks.require(bins >= 0, "size is negative")
+    checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
+    checks.require(not values.size or checks.least(values) >= 0, "the values must not be negative")
+    counts = np.zeros((len(values), bins) if by_row else bins, weights.dtype)
+    counted = values < bins
+    positions = values + np.arange(len(values))[:, None] * bins if by_row else values
+    amounts = weights[counted] if weights.size else weights.dtype.type(1)
+    np.add.at(counts.reshape(-1), positions[counted], amounts)
+    return counts
+
+
+@kernel("Bincount")
+def bincount(values: Array, size: Array, weights: Array) -> Array:
+    return _count(values, size, weights, by_row=False)
+
+
+@kernel("DenseBincount")
+def dense_bincount(values: Array, size: Array, weights: Array, *, binary_output: bool) -> Array:
+    checks.require(values.ndim <= 2, "the input must have rank 2 at most")
+    if not binary_output:
+        return _count(values, size, weights, values.ndim == 2)
+    checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
+    return np.minimum(_count(values, size, np.empty(0, weights.dtype), values.ndim == 2), 1)
+
+
+@kernel("HistogramFixedWidth")
+def histogram_fixed_width(values: Array, value_range: Array, nbins: Array, *, dtype: DType) -> Array:
+    checks.require(value_range.shape == (2,) and value_range[0] < value_range[1], "value_range must rise")
+    count = checks.scalar(nbins, "nbins")
+    checks.require(count > 0, "nbins must be positive")
+    checks.require(not np.isnan(values).any(), "the values must not be NaN")
+    low, high = value_range.astype(np.float64)
+    offsets = np.maximum(values, value_range[0]).astype(np.float64) - low
+    bins = np.minimum(offsets / (high / count - low / count), count - 1).astype(np.intp)
+    return np.bincount(bins.reshape(-1), minlength=count).astype(dtype)

@@ -1,0 +1,59 @@
+"""Special functions. The common ones are native, and the rest come from SciPy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tfless.errors import UnimplementedError
+from tfless.ir.dtypes import FLOAT64, Array
+from tfless.kernels import checks
+from tfless.kernels.math.precision import in_float32
+from tfless.kernels.registry import kernel
+from tfless.native import special
+
+
+def _in_float64(function: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda *inputs: function(*[x.astype(FLOAT64) for x in inputs]).astype(inputs[0].dtype)
+
+
+kernel("Erf")(in_float32(special.erf))
+kernel("Erfc")(in_float32(special.erfc))
+kernel("Lgamma")(_in_float64(special.log_gamma))
+kernel("Digamma")(_in_float64(special.digamma))
+kernel("Igamma")(_in_float64(special.lower_gamma))
+kernel("Igammac")(_in_float64(special.upper_gamma))
+kernel("BesselI0e")(_in_float64(lambda x: special.scaled_bessel_i(0.0, x)))
+kernel("BesselI1e")(_in_float64(lambda x: special.scaled_bessel_i(1.0, x)))
+
+
+def _from_scipy(name: str) -> Callable[..., Array]:
+    def run(*inputs: Array) -> Array:
+        try:
+            import scipy.special
+        except ImportError:
+            raise UnimplementedError("this op needs SciPy: pip install 'tfless[science]'") from None
+        return getattr(scipy.special, name)(*inputs)
+
+    return _in_float64(run)
+
+
+SCIPY_NAMES = {
+    "Erfinv": "erfinv",
+    "Ndtri": "ndtri",
+    "Dawsn": "dawsn",
+    "Expint": "expi",
+    "Spence": "spence",
+    **{f"Bessel{name}": name.lower() for name in ["I0", "I1", "J0", "J1", "K0", "K1", "K0e", "K1e", "Y0", "Y1"]},
+}
+for _op, _name in SCIPY_NAMES.items():
+    kernel(_op)(_from_scipy(_name))
+
+
+@kernel("Betainc")
+def betainc(a: Array, b: Array, x: Array) -> Array:
+    checks.require(
+        len({a.shape, b.shape, x.shape} - {()}) <= 1, "the inputs must be scalars or have one shape"
+    )
+    return np.where((a > 0) & (b > 0), _from_scipy("betainc")(a, b, x), np.nan)

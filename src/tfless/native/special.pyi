@@ -1,0 +1,9 @@
+import numpy as np
+
+erf: np.ufunc
+erfc: np.ufunc
+log_gamma: np.ufunc
+digamma: np.ufunc
+lower_gamma: np.ufunc
+upper_gamma: np.ufunc
+scaled_bessel_i: np.ufunc

@@ -1,1 +1,0 @@
-"""Shape rules: array."""
