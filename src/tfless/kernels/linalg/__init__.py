@@ -1,1 +1,5 @@
-"""Kernels: linalg."""
+"""Kernels of linear algebra."""
+
+from tfless.kernels.linalg import decompositions, solvers
+
+__all__ = ["decompositions", "solvers"]
