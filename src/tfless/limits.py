@@ -11,9 +11,6 @@ MAX_TEXT_FILE_BYTES = 2**28
 MAX_NODES = 2_000_000
 """In one graph or function."""
 
-MAX_NESTING = 100
-"""Of messages within messages, in the text format as in the binary one."""
-
 MAX_CALL_DEPTH = 100
 """Of functions, branches and loop bodies that call one another."""
 

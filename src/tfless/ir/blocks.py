@@ -23,7 +23,7 @@ Its attribute "region" is the back end that may take it over.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -94,3 +94,13 @@ def captures(node: Node) -> list[Value]:
 def operands(node: Node) -> list[Value]:
     """Everything that a node needs: its inputs, and what its blocks capture."""
     return node.inputs + captures(node) if node.blocks else node.inputs
+
+
+def substitute(block: Block, replacements: Mapping[Value, Value]) -> None:
+    """Change every use of a value, in place, nested blocks included."""
+    if replacements:
+        for node in block.nodes:
+            node.inputs = [replacements.get(value, value) for value in node.inputs]
+            for inner in node.blocks:
+                substitute(inner, replacements)
+        block.results = [replacements.get(value, value) for value in block.results]

@@ -132,6 +132,11 @@ class Node:
         node._attrs, node._output_dtypes, node.pinned = self.attrs, self._output_dtypes, self.pinned
         return node
 
+    def become(self, op: str, inputs: Iterable[Value], attrs: Mapping[str, Any]) -> None:
+        """Turn, in place, into another op with the same outputs."""
+        self.op, self.definition, self.inputs = op, find_op_def(op), list(inputs)
+        self._given_attrs, self._attrs = attrs, None
+
     def __repr__(self) -> str:
         return f"node {self.name!r} ({self.op if self.op.isidentifier() else repr(self.op)})"
 

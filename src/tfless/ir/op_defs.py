@@ -83,6 +83,9 @@ class OpDef:
         self.stateful = stateful
         self.has_list_input = any(arg.is_list for arg in inputs)
         self.has_list_output = any(arg.is_list for arg in outputs)
+        self.has_ref_input = any(arg.is_ref for arg in inputs)
+        self.has_ref_output = any(arg.is_ref for arg in outputs)
+        self.function_attrs = [attr.name for attr in attrs if attr.type in ("func", "list(func)")]
 
     @cached_property
     def defaults(self) -> dict[str, Any]:

@@ -119,7 +119,7 @@ def effect_of(node: Node) -> Effect:
         return Effect.CALLS
     if entry.effect is not None:
         return entry.effect
-    if any(attr.type == "func" for attr in definition.attrs.values()):
+    if definition.function_attrs:
         return Effect.CALLS
     if definition.stateful or entry.waits or "context" in entry.keywords:
         return Effect.WRITES

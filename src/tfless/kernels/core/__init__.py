@@ -1,1 +1,3 @@
-"""Kernels: core."""
+"""Kernels: constants, identities and checks. The back ends run control flow and calls themselves."""
+
+from tfless.kernels.core import basics, control  # noqa: F401

@@ -1,0 +1,55 @@
+"""Generated source made into a function that can say which node failed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from tfless.backends.promotion import Compiled
+from tfless.backends.python.printer import Line, Printer
+from tfless.ir.blocks import Block
+from tfless.kernels.calling import failure
+from tfless.kernels.context import Host
+from tfless.passes.late import apply_late_rules
+
+
+class Code(NamedTuple):
+    function: Compiled
+    lines: Sequence[Line]
+    block: Block
+    """What was printed: the given block after the late rules."""
+
+    def listing(self) -> str:
+        """The source, with each line's node in a comment. This text is shown, never run."""
+        return "\n".join(line.text + (f"  # {line.node!r}" if line.node else "") for line in self.lines)
+
+
+def generate(block: Block, host: Host | None = None) -> Code:
+    """`block` is closed and simplified. Only a pure one can do without a host."""
+    block = apply_late_rules(block)
+    printer = Printer(host, partial(_compile_on_first_use, host))
+    printer.function(block)
+    namespace = printer.globals
+    namespace["blame"] = partial(_blame, printer.lines, namespace)
+    exec(compile("\n".join(line.text for line in printer.lines), "<tfless plan>", "exec"), namespace)
+    return Code(namespace["run"], printer.lines, block)
+
+
+def compile_block(block: Block, host: Host | None = None) -> Compiled:
+    return generate(block, host).function
+
+
+def _compile_on_first_use(host: Host | None, block: Block) -> Compiled:
+    compiled = cache(lambda: compile_block(block, host))
+    return lambda *arguments: compiled()(*arguments)
+
+
+def _blame(
+    lines: Sequence[Line], constants: dict[str, Any], error: Exception, values: dict[str, Any]
+) -> Exception:
+    assert error.__traceback__ is not None
+    _, node, inputs = lines[error.__traceback__.tb_lineno - 1]
+    if node is None:
+        return error
+    return failure(error, node, [values.get(name, constants.get(name)) for name in inputs])

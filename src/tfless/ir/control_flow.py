@@ -1,0 +1,41 @@
+"""The ops that the back ends run themselves, and the functions that a node refers to."""
+
+from __future__ import annotations
+
+from tfless.ir.graph import FunctionRef, Library, Node
+
+SWITCHES = frozenset({"Switch", "RefSwitch"})
+MERGES = frozenset({"Merge", "RefMerge"})
+ENTERS = frozenset({"Enter", "RefEnter"})
+EXITS = frozenset({"Exit", "RefExit"})
+NEXT_ITERATIONS = frozenset({"NextIteration", "RefNextIteration"})
+DATAFLOW_OPS = SWITCHES | MERGES | ENTERS | EXITS | NEXT_ITERATIONS | {"ControlTrigger"}
+
+CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall", "BatchFunction"})
+IFS = frozenset({"If", "StatelessIf"})
+CASES = frozenset({"Case", "StatelessCase"})
+WHILES = frozenset({"While", "StatelessWhile"})
+FUNCTIONAL_OPS = CALLS | IFS | CASES | WHILES | {"For"}
+
+
+def called_function(node: Node, library: Library) -> FunctionRef | None:
+    """The function, if the node is a plain call of one."""
+    if node.op in CALLS:
+        return node.attrs["f"]
+    return FunctionRef(node.op, node.attrs) if node.op in library else None
+
+
+def branch_functions(node: Node) -> list[FunctionRef]:
+    """An If's or Case's functions, in the order that its selector indexes."""
+    attrs = node.attrs
+    return [attrs["else_branch"], attrs["then_branch"]] if node.op in IFS else attrs["branches"]
+
+
+def referenced_functions(node: Node, library: Library) -> list[FunctionRef]:
+    if node.op in library:
+        return [FunctionRef(node.op, node.attrs)]
+    if node.definition is None:
+        return []
+    found = [node.attrs.get(name) for name in node.definition.function_attrs]
+    flat = [item for value in found for item in (value if isinstance(value, list) else [value])]
+    return [item for item in flat if isinstance(item, FunctionRef)]

@@ -1,0 +1,143 @@
+"""Compiles variable handles, and the variables that a plan only reads, in as constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tfless.errors import OpError
+from tfless.ir.blocks import BRANCH, LOOP, PARAM, Block, constant, substitute
+from tfless.ir.dtypes import INT32, RESOURCE, is_opaque, storage_dtype
+from tfless.ir.facts import Fact
+from tfless.ir.graph import Node, Value
+from tfless.kernels.context import Host
+from tfless.kernels.registry import Effect, bind, effect_of, find_kernel
+from tfless.resources.manager import Handle
+from tfless.resources.variables import Guard, Variable
+
+_HANDLE_OPS = frozenset({"VarHandleOp", "Variable", "VariableV2"})
+_READ_OPS = frozenset({"ReadVariableOp", "_ReadRef", "ResourceGather", "VarIsInitializedOp"})
+
+
+def freeze_variables(block: Block, host: Host, guard: Guard | None) -> None:
+    """Works in place, on a block not yet simplified. Without a guard, only handles become constants."""
+    nodes = list(block.walk())
+    handles = {
+        Value(node, 0): handle
+        for node in nodes
+        if node.op in _HANDLE_OPS and (handle := _named_handle(node, host)) is not None
+    }
+    if not handles:
+        return
+    replacements = {value: _handle_constant(value, handle) for value, handle in handles.items()}
+    if guard is not None and (written := _written(nodes, handles)) is not None:
+        polled = {read for node in nodes if node.op == LOOP for read in _condition_sources(node)}
+        for node in nodes:
+            handle = handles.get(node.inputs[0]) if node.op in _READ_OPS and node not in polled else None
+            if handle is not None and handle not in written and (frozen := _freeze(node, handle, guard)):
+                replacements[Value(node, 0)] = frozen
+    _remove(block, {value.node for value in replacements})
+    substitute(block, replacements)
+
+
+def _named_handle(node: Node, host: Host) -> Handle | None:
+    try:
+        handle: Handle = bind(node, host)()
+    except OpError:
+        return None
+    return handle if handle.container else None
+
+
+def _handle_constant(value: Value, handle: Handle) -> Value:
+    if value.dtype == RESOURCE:
+        return constant(handle, name=value.node.name)
+    # A ref has its variable's dtype, and a shape that assignments may change.
+    ref = constant(handle, value.dtype, value.node.name)
+    ref.node.facts = [Fact(value.dtype, None, handle)]
+    return ref
+
+
+def _written(nodes: list[Node], handles: dict[Value, Handle]) -> set[Handle] | None:
+    """The variables that the nodes may write, or None if that may be any of them."""
+    written: set[Handle] = set()
+    for node in nodes:
+        if node.blocks or (effect := effect_of(node)) <= Effect.READS:
+            continue
+        entry = find_kernel(node.op)
+        # Another thread's write is ordered before whatever follows a wait.
+        if effect == Effect.CALLS or entry is None or entry.waits:
+            return None
+        for value in _state_inputs(node):
+            while (
+                value.node.definition and value.node.definition.has_ref_input and value.node.op != "_ReadRef"
+            ):
+                value = value.node.inputs[0]
+            if value in handles:
+                written.add(handles[value])
+            elif not _makes_new_state(value.node):
+                return None
+    return written
+
+
+def _state_inputs(node: Node) -> Iterator[Value]:
+    assert node.definition is not None
+    for arg, group in zip(node.definition.inputs, node.definition.group_inputs(node.inputs, node.attrs)):
+        yield from (
+            value for value in (group if arg.is_list else [group]) if arg.is_ref or value.dtype == RESOURCE
+        )
+
+
+def _makes_new_state(node: Node) -> bool:
+    """Whether the node's handles are those of its own table, array or the like, and so of no named variable."""
+    definition = node.definition
+    if definition is None or node.op == PARAM or node.blocks:
+        return False
+    return any(arg.is_ref or arg.dtype is RESOURCE for arg in definition.outputs)
+
+
+def _condition_sources(loop: Node) -> set[Node]:
+    """The nodes inside a loop that its condition depends on, in this trip or through earlier ones."""
+    head, body = loop.blocks
+    inside = {*head.walk(), *body.walk()}
+    carried = dict(zip(head.params, body.results))
+    found: set[Node] = set()
+    pending = list(head.results)
+    while pending:
+        value = pending.pop()
+        if value in carried:
+            pending.append(carried.pop(value))
+        elif value.node in inside and value.node not in found:
+            found.add(value.node)
+            pending += value.node.inputs
+            if value.node.op in (LOOP, BRANCH):
+                pending += [result for block in value.node.blocks for result in block.results]
+    return found
+
+
+def _freeze(node: Node, handle: Handle, guard: Guard) -> Value | None:
+    """The constant that replaces a read. A gather stays, as a plain one from a constant."""
+    variable = handle.resource
+    if not isinstance(variable, Variable) or variable.volatile or variable.value is None:
+        return None
+    tensor = variable.freeze(guard)
+    if node.op == "VarIsInitializedOp":
+        return constant(np.bool_(tensor is not None))
+    dtype = node.output_dtypes[0]
+    if tensor is None or is_opaque(dtype) or tensor.dtype != storage_dtype(dtype):
+        return None
+    value = constant(tensor, dtype, node.name)
+    if node.op != "ResourceGather":
+        return value
+    indices = node.inputs[1]
+    if node.attrs["batch_dims"] == 0:
+        attrs = {"Tparams": dtype, "Tindices": indices.dtype, "Taxis": INT32}
+        node.become("GatherV2", [value, indices, constant(np.int32(0))], attrs)
+    return None
+
+
+def _remove(block: Block, nodes: set[Node]) -> None:
+    block.nodes = [node for node in block.nodes if node not in nodes]
+    for node in block.nodes:
+        for inner in node.blocks:
+            _remove(inner, nodes)

@@ -1,0 +1,113 @@
+"""Cuts out of a graph or function the nodes that a run needs, as a checked, private copy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from tfless.errors import InvalidArgumentError
+from tfless.ir.graph import CALL_SEPARATOR, AttrVariable, Body, FunctionRef, Library, Node, Value
+from tfless.kernels.registry import Effect, effect_of
+from tfless.passes.refs import make_reads_explicit
+from tfless.passes.validation import check_node
+
+
+def needed_nodes(roots: Iterable[Node], fed: Collection[Value] = ()) -> list[Node]:
+    """The roots and all that they depend on. A fed placeholder counts as having run."""
+    satisfied = {value.node for value in fed if value.node.op.startswith("Placeholder")}
+    found = dict.fromkeys(node for node in roots if node not in satisfied)
+    pending = list(found)
+    while pending:
+        node = pending.pop()
+        for source in [value.node for value in node.inputs if value not in fed] + node.controls:
+            if source not in found and source not in satisfied:
+                found[source] = None
+                pending.append(source)
+    return list(found)
+
+
+def function_roots(body: Body, wanted: Collection[int] | None) -> list[Node]:
+    """What a call must run to give the `wanted` results (None for all) and have its effects."""
+    results = [value.node for port, value in enumerate(body.results) if wanted is None or port in wanted]
+    return results + _effects(body)
+
+
+def _effects(body: Body) -> list[Node]:
+    """Functions from before control results existed run all their stateful nodes."""
+    return body.control_results or [
+        node
+        for node in body.nodes.values()
+        if node.definition and node.definition.stateful and effect_of(node) != Effect.READS
+    ]
+
+
+def used_ports(nodes: Iterable[Node], results: Iterable[Value]) -> dict[Node, set[int]]:
+    used: dict[Node, set[int]] = {}
+    for source, port in [*(value for node in nodes for value in node.inputs), *results]:
+        used.setdefault(source, set()).add(port)
+    return used
+
+
+def extract(
+    nodes: Sequence[Node], feeds: Sequence[Value], fetches: Sequence[Value], targets: Sequence[Node]
+) -> Body:
+    """A run of the graph, as a function of its feeds. `nodes` are the needed ones."""
+    params = [
+        Node(feed.name, "_Arg", attrs={"T": feed.dtype, "index": index}) for index, feed in enumerate(feeds)
+    ]
+    copies = {node: node.copy(()) for node in nodes}
+    return _wire(copies, dict(zip(feeds, params)), fetches, targets)
+
+
+def instantiate(
+    library: Library, function: FunctionRef, caller: str, wanted: Sequence[int] | None = None
+) -> Body:
+    """One call's own copy of a function, with only the `wanted` results. Its nodes are named after `caller`."""
+    body = library[function.name].body
+    needed = set(needed_nodes(function_roots(body, wanted)))
+    prefix = caller + CALL_SEPARATOR
+    is_generic = bool(library[function.name].signature.attrs)
+    bound = {**library[function.name].signature.defaults, **function.attrs}
+
+    def copy(node: Node) -> Node:
+        if not is_generic:
+            return node.copy((), name=prefix + node.name)
+        attrs = {name: _substitute(value, bound) for name, value in node.attrs.items()}
+        return Node(prefix + node.name, node.op, attrs=attrs, definition=node.definition)
+
+    copies = {node: copy(node) for node in body.nodes.values() if node in needed}
+    params = {Value(param, 0): copy(param) for param in body.params}
+    results = body.results if wanted is None else [body.results[port] for port in wanted]
+    return _wire(copies, params, results, _effects(body))
+
+
+def _substitute(value: Any, bound: Mapping[str, Any]) -> Any:
+    if isinstance(value, AttrVariable):
+        if value.name not in bound:
+            raise InvalidArgumentError(f"a call lacks the attribute {value.name!r}")
+        return bound[value.name]
+    if isinstance(value, FunctionRef):
+        return FunctionRef(value.name, {name: _substitute(x, bound) for name, x in value.attrs.items()})
+    return value
+
+
+def _wire(
+    copies: dict[Node, Node], params: dict[Value, Node], results: Sequence[Value], targets: Sequence[Node]
+) -> Body:
+    def translate(value: Value) -> Value:
+        param = params.get(value)
+        return Value(copies[value.node], value.port) if param is None else Value(param, 0)
+
+    for node, copy in copies.items():
+        copy.inputs = [translate(value) for value in node.inputs]
+        copy.controls = [copies[control] for control in node.controls if control in copies]
+    for copy in copies.values():
+        check_node(copy)
+    body = Body(
+        list(params.values()),
+        {copy.name: copy for copy in copies.values()},
+        [translate(value) for value in results],
+        [copies[target] for target in targets if target in copies],
+    )
+    make_reads_explicit(body)
+    return body

@@ -1,0 +1,243 @@
+"""Writes scheduled nodes into blocks. The result has dtypes but no other facts: `simplify` adds those."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tfless.ir.blocks import BRANCH, LOOP, Block, constant, nest, parameter, substitute
+from tfless.ir.control_flow import (
+    CASES,
+    ENTERS,
+    EXITS,
+    IFS,
+    NEXT_ITERATIONS,
+    SWITCHES,
+    WHILES,
+    branch_functions,
+    called_function,
+)
+from tfless.ir.dtypes import DType
+from tfless.ir.facts import Fact
+from tfless.ir.graph import Body, FunctionRef, Library, Node, Value
+from tfless.kernels.core.basics import IDENTITIES
+from tfless.limits import MAX_NODES
+from tfless.passes.frames import Frame, breadth_first
+from tfless.passes.pruning import instantiate, used_ports
+from tfless.passes.structure.scheduling import Trait, Traits, Unit, schedule
+from tfless.passes.structure.scopes import Scope, Scopes, Unstructured, is_loop_merge, true_predicate
+from tfless.passes.validation import check_call
+
+_DEEPEST_INLINING = 40
+
+
+def to_block(body: Body, library: Library) -> Block:
+    params = [parameter(param.name, Fact(param.output_dtypes[0])) for param in body.params]
+    block = Block(params)
+    block.results = _Writer(body, _Inlining(library), params).write(block.nodes)
+    return block
+
+
+class _Inlining:
+    """What all the bodies of one plan share."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.traits = library, Traits(library)
+        self._stack: list[str] = []
+        self._node_count = 0
+
+    def inline(
+        self,
+        node: Node,
+        function: FunctionRef,
+        caller: str,
+        arguments: Sequence[Value],
+        out: list[Node],
+        gives: Sequence[DType] | None,
+        wanted: Sequence[int] | None = None,
+    ) -> list[Value]:
+        if function.name in self._stack or len(self._stack) >= _DEEPEST_INLINING:
+            raise Unstructured(f"the calls of {function.name!r} are recursive or too deep")
+        body = instantiate(self.library, function, caller, wanted)
+        check_call(node, body, [value.dtype for value in arguments], gives)
+        self._node_count += len(body.nodes) + 1
+        if self._node_count > MAX_NODES:
+            raise Unstructured("inlining would make too many nodes")
+        self._stack.append(function.name)
+        results = _Writer(body, self, arguments).write(out)
+        self._stack.pop()
+        return results
+
+
+class _Writer:
+    """Writes one body. `values` gives, for each of the body's tensors, the value that stands for it."""
+
+    def __init__(self, body: Body, inlining: _Inlining, arguments: Sequence[Value]) -> None:
+        self.body, self.inlining = body, inlining
+        self.order = breadth_first(body)
+        self.scopes = Scopes(body, self.order)
+        self.values = {Value(param, 0): argument for param, argument in zip(body.params, arguments)}
+        self.used = used_ports(self.order, body.results)
+        self.awaited = {control for node in self.order for control in node.controls} | {*body.control_results}
+
+    def write(self, out: list[Node]) -> list[Value]:
+        self._write_scope(self.order, self.scopes.root, out)
+        return [self.values[result] for result in self.body.results]
+
+    def _write_scope(self, nodes: list[Node], scope: Scope, out: list[Node]) -> int:
+        """Gives the traits of what was written."""
+        traits = 0
+        for unit in schedule(nodes, scope, self.scopes, self.inlining.traits):
+            traits |= unit.traits
+            if unit.inner is None:
+                self._write_node(unit.nodes[0], out)
+            elif isinstance(unit.inner.owner, Frame):
+                self._write_frame(unit, unit.inner, out)
+            else:
+                self._write_arms(unit, unit.inner, out)
+        return traits
+
+    def _define(self, node: Node, outputs: Sequence[Value], ports: Sequence[int] | None = None) -> None:
+        for port, value in zip(ports or range(len(outputs)), outputs):
+            self.values[Value(node, port)] = value
+            value.node.pinned |= node in self.awaited
+
+    def _write_node(self, node: Node, out: list[Node]) -> None:
+        op, library = node.op, self.inlining.library
+        inputs = [self.values[value] for value in node.inputs]
+        if op in IDENTITIES or op in ENTERS or op in NEXT_ITERATIONS or op == "IdentityN":
+            self._define(node, inputs)
+        elif op in SWITCHES:
+            _append(out, node.name, "_SwitchPredicate", inputs[1]).node.pinned = True
+            self._define(node, [inputs[0]] * 2)
+        elif (function := called_function(node, library)) is not None:
+            wanted, gives = self._wanted(node)
+            self._define(
+                node, self.inlining.inline(node, function, node.name, inputs, out, gives, wanted), wanted
+            )
+        elif op in IFS or op in CASES:
+            self._write_functional_branch(node, inputs, out)
+        elif op in WHILES:
+            self._write_while(node, inputs, out)
+        elif op == "For":
+            raise Unstructured(f"{node} has no compiled form")
+        elif op not in ("NoOp", "ControlTrigger"):
+            copy = (
+                Node(node.name, op, inputs[:1], {"T": node.attrs["T"]})
+                if op == "_ReadRef"
+                else node.copy(inputs)
+            )
+            copy.pinned = node in self.awaited
+            out.append(copy)
+            self._define(node, copy.outputs)
+
+    def _wanted(self, node: Node) -> tuple[list[int], list[DType]]:
+        ports = sorted(self.used.get(node, ()))
+        return ports, [node.output_dtypes[port] for port in ports]
+
+    def _write_functional_branch(self, node: Node, inputs: list[Value], out: list[Node]) -> None:
+        functions, (wanted, gives) = branch_functions(node), self._wanted(node)
+        if node.op in IFS:
+            selector = _append(out, node.name, "ToBool", inputs[0], T=inputs[0].dtype)
+        else:
+            selector = _append(out, node.name, "_CaseIndex", inputs[0], count=len(functions))
+        selector.node.pinned = node in self.awaited
+        arms = [Block() for _ in functions]
+        for number, (arm, function) in enumerate(zip(arms, functions)):
+            caller = f"{node.name}/{number}"
+            arm.results = self.inlining.inline(node, function, caller, inputs[1:], arm.nodes, gives, wanted)
+        self._define(node, _add_branch(node.name, selector, arms, out), wanted)
+
+    def _write_while(self, node: Node, inputs: list[Value], out: list[Node]) -> None:
+        head, body, inline = Block(_carried(node.name, inputs)), Block(), self.inlining.inline
+        (test,) = inline(node, node.attrs["cond"], f"{node.name}/cond", head.params, head.nodes, None)
+        head.results = [_append(head.nodes, node.name, "ToBool", test, T=test.dtype)]
+        body.results = inline(
+            node, node.attrs["body"], f"{node.name}/body", head.params, body.nodes, node.output_dtypes
+        )
+        self._define(node, _add_loop(node.name, inputs, head, body, out))
+        out[-1].pinned = node in self.awaited
+
+    def _write_arms(self, unit: Unit, first_arm: Scope, out: list[Node]) -> None:
+        predicate, base, scopes = first_arm.owner, first_arm.parent, self.scopes
+        assert isinstance(predicate, Value)
+        merges = [node for node in unit.nodes if scopes.outer.get(node) is base]
+        arms = []
+        for side in (False, True):
+            scope, arm = base.child(predicate, side), Block()
+            members = [
+                x for x in unit.nodes if scope.encloses(scopes.home[x]) and scopes.outer.get(x) is not base
+            ]
+            self._write_scope(members, scope, arm.nodes)
+            for merge in merges:
+                slot = int(scopes.home[merge].side != side)
+                arm.results += [self.values[merge.inputs[slot]], constant(np.int32(slot))]
+            arms.append(arm)
+        name = (merges or unit.nodes)[0].name
+        selector = _append(out, name, "_SwitchPredicate", self.values[true_predicate(predicate)])
+        outputs = _add_branch(name, selector, arms, out)
+        for position, merge in enumerate(merges):
+            ports = sorted(self.used.get(merge, {0}))
+            self._define(merge, [outputs[2 * position + port] for port in ports], ports)
+
+    def _write_frame(self, unit: Unit, head_scope: Scope, out: list[Node]) -> None:
+        home, body_scope = self.scopes.home, head_scope.loop_arm(True)
+        merges = [node for node in unit.nodes if home[node] is head_scope and is_loop_merge(node)]
+        exits = [node for node in unit.nodes if node.op in EXITS and home[node].parent is head_scope]
+        if any(1 in self.used.get(merge, ()) for merge in merges):
+            raise Unstructured("a loop's Merge is asked for its value_index")
+        assert isinstance(condition := body_scope.owner, Value)
+        name = condition.node.name
+        # Each Merge has one Enter and one back edge, in either order.
+        edges = [sorted(merge.inputs, key=lambda value: value.node.op in NEXT_ITERATIONS) for merge in merges]
+        inputs = [self.values[enter] for enter, _ in edges]
+        head, body = Block(_carried(name, inputs)), Block()
+        self.values.update({Value(merge, 0): param for merge, param in zip(merges, head.params)})
+        in_body = [node for node in unit.nodes if body_scope.encloses(home[node])]
+        elsewhere = {*merges, *exits, *in_body}
+        head_traits = self._write_scope([x for x in unit.nodes if x not in elsewhere], head_scope, head.nodes)
+        body_traits = self._write_scope(in_body, body_scope, body.nodes)
+        if head_traits & Trait.WAITS and body_traits & Trait.WRITES:
+            raise Unstructured("an op that may wait runs beside a loop's body, not in it")
+        head.results = [_append(head.nodes, name, "_SwitchPredicate", self.values[condition])]
+        body.results = [self.values[back_edge] for _, back_edge in edges]
+        finals = dict(zip(merges, _add_loop(name, inputs, head, body, out)))
+        out[-1].pinned = not self.awaited.isdisjoint(exits)
+        for node in exits:
+            self._define(node, [finals[node.inputs[0].node.inputs[0].node]])
+
+
+def _append(out: list[Node], name: str, op: str, operand: Value, **attrs: object) -> Value:
+    out.append(Node(name, op, [operand], attrs))
+    return Value(out[-1], 0)
+
+
+def _carried(name: str, inputs: Sequence[Value]) -> list[Value]:
+    return [parameter(name, Fact(value.dtype)) for value in inputs]
+
+
+def _add_branch(name: str, selector: Value, arms: list[Block], out: list[Node]) -> list[Value]:
+    """Gives the outputs. A value that every arm passes on untouched bypasses the branch."""
+    columns = list(zip(*(arm.results for arm in arms)))
+    out.append(nest(name, BRANCH, [selector], arms, [Fact(column[0].dtype) for column in columns]))
+    return [
+        column[0] if len(set(column)) == 1 < len(arms) else x for column, x in zip(columns, out[-1].outputs)
+    ]
+
+
+def _add_loop(name: str, inputs: list[Value], head: Block, body: Block, out: list[Node]) -> list[Value]:
+    """Gives the final values. One that never changes is not carried: the loop uses it from outside."""
+    params = head.params
+    invariants = {
+        param: given for param, given, result in zip(params, inputs, body.results) if result == param
+    }
+    kept = [position for position, param in enumerate(params) if param not in invariants]
+    head.params, body.results = [params[i] for i in kept], [body.results[i] for i in kept]
+    substitute(head, invariants)
+    substitute(body, invariants)
+    out.append(
+        nest(name, LOOP, [inputs[i] for i in kept], (head, body), [param.fact for param in head.params])
+    )
+    finals = invariants | dict(zip(head.params, out[-1].outputs))
+    return [finals[param] for param in params]

@@ -1,0 +1,36 @@
+"""Checks a node against its op's definition, so that kernels can trust their attributes and dtypes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import DType, name_of
+from tfless.ir.graph import Body, Node
+
+
+def check_node(node: Node) -> None:
+    definition, attrs = node.definition, node.attrs
+    assert definition is not None
+    try:
+        definition.check_attrs(attrs)
+        if (count := sum(arg.count(attrs) for arg in definition.inputs)) != len(node.inputs):
+            raise InvalidArgumentError(f"there are {len(node.inputs)} inputs, not {count}")
+        inputs = iter(node.inputs)
+        for arg in definition.inputs:
+            for dtype, (source, port) in zip(arg.dtypes(attrs), inputs):
+                if port >= len(source.output_dtypes):
+                    raise InvalidArgumentError(f"{source} has no output {port}")
+                if (given := source.output_dtypes[port]) != dtype:
+                    raise InvalidArgumentError(f"{arg.name!r} is {name_of(given)}, not {name_of(dtype)}")
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(f"{error} [in {node}]") from None
+
+
+def check_call(node: Node, body: Body, arguments: Sequence[DType], results: Sequence[DType] | None) -> None:
+    """Refuse a function that does not take and give what its caller says. `results` is None for any one."""
+    takes = [param.output_dtypes[0] for param in body.params]
+    gives = [result.dtype for result in body.results]
+    if takes != list(arguments) or (len(gives) != 1 if results is None else gives != list(results)):
+        signature = " to ".join(f"({', '.join(map(name_of, dtypes))})" for dtypes in (takes, gives))
+        raise InvalidArgumentError(f"a function from {signature} does not fit its caller [in {node}]")

@@ -1,0 +1,88 @@
+"""What a session's plans and kernels share."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from tfless.backends.dataflow import Interpreter
+from tfless.ir.facts import Fact
+from tfless.ir.graph import Body, FunctionRef, Graph
+from tfless.passes.pruning import instantiate
+from tfless.passes.structure import Unstructured
+from tfless.resources.files import FileAccess
+from tfless.resources.manager import ResourceManager
+from tfless.resources.runs import Cancellation, finish
+from tfless.runtime.compiler import compile_body, compile_on_blocks
+
+
+class Engine:
+    def __init__(self, graph: Graph, mode: str, threads: int | None, files: FileAccess) -> None:
+        self.graph, self.library, self.mode, self.files = graph, graph.library, mode, files
+        self.threads = threads or _available_cores()
+        self.resources = ResourceManager()
+        self.cancellation = Cancellation()
+        self.plans: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._callees: dict[tuple[str, str], _Callee] = {}
+        if threads is not None:
+            from threadpoolctl import threadpool_limits
+
+            # BLAS has one pool for the whole process.
+            threadpool_limits(threads, user_api="blas")
+
+    def callee(self, function: FunctionRef, caller: str) -> _Callee:
+        return self._callees.setdefault((function.name, caller), _Callee(self, function, caller))
+
+    def interpret(self, body: Body) -> Callable[..., Sequence[Any]]:
+        start = Interpreter(body, self.library, self).start
+        return lambda *arguments: finish(start(arguments))
+
+    def close(self) -> None:
+        self.cancellation.cancel()
+        for plan in list(self.plans):
+            plan.close()
+        self.resources.close()
+        self._callees.clear()
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Callee:
+    """A function that a kernel calls, such as a dataset's; prepared on first use."""
+
+    def __init__(self, engine: Engine, function: FunctionRef, caller: str) -> None:
+        self._engine, self._function, self._caller = engine, function, caller
+        self._on_blocks: dict[Any, Callable[..., Sequence[Any]] | None] = {}
+
+    def __call__(self, *args: Any) -> Sequence[Any]:
+        return self._run(*args)
+
+    def on_blocks(self, facts: Sequence[Fact], blocked: int) -> Callable[..., Sequence[Any]] | None:
+        key = (blocked, *((fact.dtype, fact.shape) for fact in facts))
+        if key not in self._on_blocks:
+            plain = [Fact(fact.dtype, fact.shape) for fact in facts]
+            self._on_blocks[key] = (
+                None
+                if self._engine.mode == "never"
+                else compile_on_blocks(self._body, plain, blocked, self._engine)
+            )
+        return self._on_blocks[key]
+
+    @cached_property
+    def _body(self) -> Body:
+        return instantiate(self._engine.library, self._function, f"{self._caller}/{self._function.name}")
+
+    @cached_property
+    def _run(self) -> Callable[..., Sequence[Any]]:
+        if self._engine.mode != "never":
+            facts = [Fact(param.output_dtypes[0]) for param in self._body.params]
+            try:
+                return compile_body(self._body, facts, self._engine, self._engine.mode).code.function
+            except Unstructured:
+                pass
+        return self._engine.interpret(self._body)

@@ -1,0 +1,77 @@
+"""The function through which a compiled plan is called, with its checks and conversions decided beforehand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tfless.backends.python.operators import operator_for
+from tfless.ir.blocks import LOOP
+from tfless.ir.graph import Value
+from tfless.kernels.registry import Effect, effect_of
+from tfless.resources.runs import QUIET, Cancellation, Run, call_in_run
+from tfless.resources.variables import Guard
+from tfless.runtime.compiler import Compilation
+from tfless.runtime.feeds import Feed, as_result, private_copy
+
+
+def generate_entry(
+    compilation: Compilation,
+    feeds: Sequence[Feed],
+    is_tensor: Sequence[bool],
+    guard: Guard,
+    rebuild: Callable[..., list[Any]],
+    cancellation: Cancellation,
+) -> Callable[..., list[Any]]:
+    """Gives `entry(timeout, *feeds)`. `is_tensor` tells, for each fetch, whether it has a result."""
+    block = compilation.code.block
+    has_effects = any(effect_of(node) >= Effect.WRITES for node in block.nodes)
+    may_take_long = has_effects or any(node.op == LOOP for node in block.walk())
+    namespace: dict[str, Any] = {
+        "ndarray": np.ndarray, "guard": guard, "rebuild": rebuild, "body": compilation.code.function,
+        "quiet": QUIET.copy, "call_in_run": call_in_run, "new_run": partial(Run, cancellation),
+        "as_result": as_result, "private_copy": private_copy,
+    }  # fmt: skip
+    arguments = "".join(f", x{number}" for number in range(len(feeds)))
+    lines = [f"if guard.broken: return rebuild(timeout{arguments})"]
+    for number, feed in enumerate(feeds):
+        namespace |= {f"convert{number}": feed.convert, f"dtype{number}": feed.dtype}
+        lines.append(f"if {_needs_conversion(feed, number)}: x{number} = convert{number}(x{number})")
+        if has_effects:
+            lines.append(f"x{number} = private_copy(x{number})")
+    in_run = f"call_in_run(new_run(timeout), body{arguments})"
+    call = in_run if may_take_long else f"quiet().run(body{arguments})"
+    lines.append(f"[{', '.join(f'y{number}' for number in range(len(block.results)))}] = {call}")
+    uses = Counter(block.results)
+    results = iter(
+        f"y{number}"
+        if not has_effects and uses[value] == 1 and _is_new_array(value)
+        else f"as_result(y{number})"
+        for number, value in enumerate(block.results)
+    )
+    lines.append(f"return [{', '.join(next(results) if wanted else 'None' for wanted in is_tensor)}]")
+    exec("\n    ".join([f"def entry(timeout{arguments}):", *lines]), namespace)
+    return namespace["entry"]
+
+
+def _needs_conversion(feed: Feed, number: int) -> str:
+    """A test that is false for an array that can be used as it is."""
+    if feed.dtype.hasobject or feed.shape == ():
+        return "True"
+    x = f"x{number}"
+    tests = [f"type({x}) is not ndarray", f"{x}.dtype is not dtype{number}"]
+    if feed.shape is not None:
+        tests.append(f"{x}.ndim != {len(feed.shape)}")
+        tests += [
+            f"{x}.shape[{axis}] != {int(size)}" for axis, size in enumerate(feed.shape) if size is not None
+        ]
+    return " or ".join(tests)
+
+
+def _is_new_array(value: Value) -> bool:
+    """An operator always makes its result anew."""
+    return operator_for(value.node) is not None

@@ -1,0 +1,100 @@
+"""One way to run a graph: for one list of feeds and one of fetches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.ir.facts import Fact
+from tfless.ir.graph import Node, Value
+from tfless.passes.pruning import extract, needed_nodes
+from tfless.passes.structure import Unstructured
+from tfless.passes.support import missing_ops, reached_nodes, refuse_missing
+from tfless.resources.locking import Lockable
+from tfless.resources.runs import Run, call_in_run
+from tfless.resources.variables import Guard
+from tfless.runtime.compiler import Compilation, compile_body
+from tfless.runtime.engine import Engine
+from tfless.runtime.entry import generate_entry
+from tfless.runtime.feeds import Feed, as_result, private_copy
+
+
+class Plan(Lockable):
+    """`run(timeout, *feeds)` gives a list with one result for each fetch."""
+
+    run: Callable[..., list[Any]]
+
+    def __init__(self, engine: Engine, feeds: Sequence[str], fetches: Sequence[str], mode: str) -> None:
+        super().__init__()
+        self._engine, self.mode = engine, mode
+        self._fed = [_fed_tensor(engine.graph.find(name)) for name in feeds]
+        if len(set(self._fed)) < len(feeds):
+            raise InvalidArgumentError("a tensor is fed twice")
+        self._fetched = [engine.graph.find(name) for name in fetches]
+        self.compilation: Compilation | None = None
+        self.why_interpreted = "compile is 'never'"
+        self._guard = Guard()
+        self._build()
+        engine.plans.add(self)
+
+    def close(self) -> None:
+        self.run, self.compilation = _refuse, None
+
+    def _build(self) -> None:
+        engine, fetched = self._engine, self._fetched
+        tensors = [item for item in fetched if isinstance(item, Value)]
+        targets = [item for item in fetched if isinstance(item, Node)]
+        fed = set(self._fed)
+        nodes = needed_nodes([*(value.node for value in tensors if value not in fed), *targets], fed)
+        refuse_missing(missing_ops(reached_nodes(nodes, tensors, engine.library), engine.library))
+        self.feeds = [Feed.of(value) for value in self._fed]
+        self.node_count = len(nodes)
+        body = extract(nodes[::-1], self._fed, tensors, targets)
+        is_tensor = [isinstance(item, Value) for item in fetched]
+        if self.mode != "never":
+            guard = Guard()
+            try:
+                facts = [Fact(feed.dtype, feed.shape) for feed in self.feeds]
+                compilation = compile_body(body, facts, engine, self.mode, guard)
+            except Unstructured as reason:
+                self.why_interpreted = str(reason)
+            else:
+                rebuild = partial(self._rebuild, guard)
+                self.run = generate_entry(
+                    compilation, self.feeds, is_tensor, guard, rebuild, engine.cancellation
+                )
+                self.compilation, self._guard = compilation, guard
+                return
+        self.run = partial(_run_interpreted, engine, engine.interpret(body), self.feeds, is_tensor)
+
+    def _rebuild(self, broken: Guard, timeout: float | None, *feeds: Any) -> list[Any]:
+        """A variable that was compiled in as a constant has changed."""
+        with self.lock:
+            if self._guard is broken and self.run is not _refuse:
+                self._build()
+        return self.run(timeout, *feeds)
+
+
+def _fed_tensor(found: Value | Node) -> Value:
+    if isinstance(found, Node):
+        raise InvalidArgumentError(f"only a tensor can be fed: write {found.name + ':0'!r}")
+    return found
+
+
+def _refuse(*arguments: Any) -> list[Any]:
+    raise FailedPreconditionError("the session is closed")
+
+
+def _run_interpreted(
+    engine: Engine,
+    function: Callable[..., Sequence[Any]],
+    feeds: Sequence[Feed],
+    is_tensor: Sequence[bool],
+    timeout: float | None,
+    *given: Any,
+) -> list[Any]:
+    arguments = [private_copy(feed.convert(value)) for feed, value in zip(feeds, given, strict=True)]
+    results = iter(call_in_run(Run(engine.cancellation, timeout), function, *arguments))
+    return [as_result(next(results)) if wanted else None for wanted in is_tensor]

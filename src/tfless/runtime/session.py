@@ -1,0 +1,139 @@
+"""Runs a graph, and owns its state."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Mapping
+from types import TracebackType
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.resources.files import AnyPath, FileAccess
+from tfless.runtime.engine import Engine
+from tfless.runtime.graph import Graph
+from tfless.runtime.plans import Plan
+
+CompileMode: TypeAlias = Literal["auto", "always", "python", "never"]
+_MOST_CACHED_PLANS = 256
+
+
+class Session:
+    """Runs a graph and holds its variables, tables and other state. Thread-safe; survives `fork`.
+
+    `compile` is "auto", "always", "python" or "never" (by default `TFLESS_COMPILE`, or "auto").
+    `threads` bounds the threads of one op. `allow_read` and `allow_write` list the files and folders
+    that the graph's ops may touch.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        *,
+        compile: CompileMode | None = None,
+        threads: int | None = None,
+        allow_read: Iterable[AnyPath] | AnyPath = (),
+        allow_write: Iterable[AnyPath] | AnyPath = (),
+    ) -> None:
+        mode = compile or os.environ.get("TFLESS_COMPILE") or "auto"
+        if mode not in (modes := get_args(CompileMode)):
+            raise InvalidArgumentError(f"compile must be one of {', '.join(modes)}, not {mode!r}")
+        if threads is not None and threads < 1:
+            raise InvalidArgumentError(f"threads must be at least 1, not {threads}")
+        self.graph = graph
+        self.files = FileAccess(_paths(allow_read), _paths(allow_write))
+        self._engine = Engine(graph.ir, mode, threads, self.files)
+        self.resources = self._engine.resources
+        self._plans: OrderedDict[tuple[tuple[str, ...], tuple[str, ...]], Plan] = OrderedDict()
+        self._rewirings = graph.ir.rewirings
+        self._assets_allowed = 0
+        self._release = weakref.finalize(self, self._engine.close)
+        self._release.atexit = False  # type: ignore[misc]
+
+    def run(self, fetches: Any, feeds: Mapping[Any, Any] | None = None, timeout: float | None = None) -> Any:
+        """Compute `fetches`: a tensor, an op, or lists, tuples and dicts of them, which the result mirrors.
+
+        Tensors and ops are given by name ("y:0", "train") or as the builder's objects. An op gives None.
+        """
+        feeds = feeds or {}
+        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))))
+        return _mirror(fetches, iter(plan.run(timeout, *feeds.values())))
+
+    def run_once(self, fetches: Any, feeds: Mapping[Any, Any] | None = None) -> Any:
+        """Like `run`, for work such as restoring that is not worth compiling or remembering."""
+        feeds = feeds or {}
+        plan = self._plan(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))), "never")
+        return _mirror(fetches, iter(plan.run(None, *feeds.values())))
+
+    def prepare(self, feed_names: tuple[str, ...], fetch_names: tuple[str, ...]) -> Plan:
+        """The plan for these feeds and fetches, made on first use."""
+        if self._rewirings != self.graph.ir.rewirings:
+            self._plans, self._rewirings = OrderedDict(), self.graph.ir.rewirings
+        key = (feed_names, fetch_names)
+        if (plan := self._plans.get(key)) is None:
+            plan = self._plans[key] = self._plan(feed_names, fetch_names, self._engine.mode)
+            if len(self._plans) > _MOST_CACHED_PLANS:
+                self._plans.popitem(last=False)
+        return plan
+
+    def initialize(self) -> None:
+        """Run the initialisers of the variables and tables that the builder made in this graph."""
+        for node in self.graph.initializers:
+            self.run_once(node.name)
+
+    def explain(self, fetches: Any, feeds: Iterable[Any] = (), *, source: bool = False) -> str:
+        """The plan as text: which nodes go where and why, and with `source` the generated Python."""
+        from tfless.runtime.explanation import explain
+
+        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))))
+        return explain(plan, source=source)
+
+    def close(self) -> None:
+        """End the runs in progress with CANCELLED, and release all state."""
+        self._release()
+        self._plans.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _plan(self, feed_names: tuple[str, ...], fetch_names: tuple[str, ...], mode: str) -> Plan:
+        if not self._release.alive:
+            raise FailedPreconditionError("the session is closed")
+        new_assets = self.graph.assets[self._assets_allowed :]
+        self.files.read_roots += FileAccess(node.attrs["value"][()] for node in new_assets).read_roots
+        self._assets_allowed += len(new_assets)
+        return Plan(self._engine, feed_names, fetch_names, mode)
+
+    def _name(self, item: Any) -> str:
+        if isinstance(item, str):
+            return item
+        if not hasattr(item, "name_in"):
+            raise InvalidArgumentError(f"{item!r:.60} is not a tensor, an op or the name of one")
+        return item.name_in(self.graph)
+
+
+def _paths(given: Iterable[AnyPath] | AnyPath) -> Iterable[AnyPath]:
+    return [given] if isinstance(given, str | bytes | os.PathLike) else given
+
+
+def _leaves(fetches: Any) -> Iterator[Any]:
+    if isinstance(fetches, list | tuple | dict):
+        for item in fetches.values() if isinstance(fetches, dict) else fetches:
+            yield from _leaves(item)
+    else:
+        yield fetches
+
+
+def _mirror(fetches: Any, results: Iterator[Any]) -> Any:
+    if isinstance(fetches, dict):
+        return {key: _mirror(item, results) for key, item in fetches.items()}
+    if isinstance(fetches, list | tuple):
+        items = [_mirror(item, results) for item in fetches]
+        return getattr(fetches, "_make", type(fetches))(items)
+    return next(results)
