@@ -25,15 +25,13 @@ STRING: DType = np.dtype(object)
 RESOURCE: DType = np.dtype([("resource", object)])
 VARIANT: DType = np.dtype([("variant", object)])
 
-_NAMES_BY_NUMBER = dict(
-    enumerate(
-        "invalid float32 float64 int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 "
-        "bfloat16 qint16 quint16 uint16 complex128 float16 resource variant uint32 uint64 float8_e5m2 "
-        "float8_e4m3fn float8_e4m3fnuz float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2 "
-        "float4_e2m1fn".split(" ")
-    )
-)
-del _NAMES_BY_NUMBER[0]
+_NAMES = (
+    "float32", "float64", "int32", "uint8", "int16", "int8", "string", "complex64", "int64", "bool", "qint8",
+    "quint8", "qint32", "bfloat16", "qint16", "quint16", "uint16", "complex128", "float16", "resource",
+    "variant", "uint32", "uint64", "float8_e5m2", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz",
+    "float8_e5m2fnuz", "int4", "uint4", "int2", "uint2", "float4_e2m1fn",
+)  # fmt: skip
+_NAMES_BY_NUMBER = dict(enumerate(_NAMES, start=1))
 _NUMBERS_BY_NAME = {name: number for number, name in _NAMES_BY_NUMBER.items()}
 _REF_OFFSET = 100
 _ALIASES = {"float": "float32", "double": "float64", "half": "float16"}

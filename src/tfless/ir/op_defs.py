@@ -64,7 +64,7 @@ class ArgDef(NamedTuple):
     def dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
         if self.type_list_attr:
             return attrs[self.type_list_attr]
-        return [attrs[self.type_attr] if self.type_attr else self.dtype] * self.count(attrs)  # type: ignore[list-item]
+        return [attrs[self.type_attr] if self.type_attr else self.dtype] * self.count(attrs)
 
 
 class OpDef:

@@ -12,7 +12,7 @@ from tfless.kernels.registry import bind, find_kernel
 from tfless.resources.runs import QUIET
 
 _MOST_NEW_ELEMENTS = 2**20
-"""A fold may hold this many elements more than twice its inputs do. Larger results are computed in each run."""
+"""A fold may hold this many elements more than twice its inputs do. More is computed in each run."""
 
 
 def fold(node: Node) -> Sequence[Any] | None:

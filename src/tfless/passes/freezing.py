@@ -89,7 +89,7 @@ def _state_inputs(node: Node) -> Iterator[Value]:
 
 
 def _makes_new_state(node: Node) -> bool:
-    """Whether the node's handles are those of its own table, array or the like, and so of no named variable."""
+    """Whether the node's handles lead to its own table, array or the like, and so to no named variable."""
     definition = node.definition
     if definition is None or node.op == PARAM or node.blocks:
         return False

@@ -77,5 +77,5 @@ def _as_fact(found: Any, dtype: np.dtype[Any]) -> Fact:
         and found.shape is not None
         and None not in found.entries
     ):
-        return Fact(dtype, found.shape, np.array(found.entries).astype(dtype).reshape(found.shape))  # type: ignore[arg-type]
+        return Fact(dtype, found.shape, np.array(found.entries).astype(dtype).reshape(found.shape))
     return found

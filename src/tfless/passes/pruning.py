@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfless.errors import InvalidArgumentError
+from tfless.ir.control_flow import CALLS, CASES, IFS
 from tfless.ir.graph import CALL_SEPARATOR, AttrVariable, Body, FunctionRef, Library, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.refs import make_reads_explicit
@@ -26,26 +27,50 @@ def needed_nodes(roots: Iterable[Node], fed: Collection[Value] = ()) -> list[Nod
     return list(found)
 
 
-def function_roots(body: Body, wanted: Collection[int] | None) -> list[Node]:
-    """What a call must run to give the `wanted` results (None for all) and have its effects."""
-    results = [value.node for port, value in enumerate(body.results) if wanted is None or port in wanted]
-    return results + _effects(body)
+class Demand(NamedTuple):
+    """What a caller needs of a function, beyond its control results."""
+
+    ports: tuple[int, ...] | None = None
+    """The results that are used; None for all."""
+    stateful: bool = True
+    """If the function names no control results, whether all its stateful nodes run."""
+
+    def results(self, body: Body) -> list[Value]:
+        if self.ports and self.ports[-1] >= len(body.results):
+            raise InvalidArgumentError(f"a call uses result {self.ports[-1]} of a function that has fewer")
+        return body.results if self.ports is None else [body.results[port] for port in self.ports]
+
+    def targets(self, body: Body) -> list[Node]:
+        if body.control_results or not self.stateful:
+            return body.control_results
+        stateful = [node for node in body.nodes.values() if node.definition and node.definition.stateful]
+        return [node for node in stateful if effect_of(node) != Effect.READS]
 
 
-def _effects(body: Body) -> list[Node]:
-    """Functions from before control results existed run all their stateful nodes."""
-    return body.control_results or [
-        node
-        for node in body.nodes.values()
-        if node.definition and node.definition.stateful and effect_of(node) != Effect.READS
-    ]
+EVERYTHING = Demand()
 
 
-def used_ports(nodes: Iterable[Node], results: Iterable[Value]) -> dict[Node, set[int]]:
-    used: dict[Node, set[int]] = {}
-    for source, port in [*(value for node in nodes for value in node.inputs), *results]:
-        used.setdefault(source, set()).add(port)
-    return used
+class Uses:
+    """How the nodes of one body are used."""
+
+    def __init__(self, nodes: Collection[Node], results: Iterable[Value], targets: Iterable[Node]) -> None:
+        self.awaited = {control for node in nodes for control in node.controls}.union(targets)
+        self._ports: dict[Node, set[int]] = {}
+        for source, port in [*(value for node in nodes for value in node.inputs), *results]:
+            self._ports.setdefault(source, set()).add(port)
+
+    @classmethod
+    def within(cls, body: Body) -> Uses:
+        return cls(body.nodes.values(), body.results, body.control_results)
+
+    def ports(self, node: Node) -> tuple[int, ...]:
+        return tuple(sorted(self._ports.get(node, ())))
+
+    def demand(self, node: Node, library: Library) -> Demand:
+        """What the node needs of its functions. TensorFlow prunes those that it merges into the graph."""
+        is_merged = node.op in CALLS or bool(node.attrs.get("_lower_using_switch_merge"))
+        picks_results = node.op in CALLS or node.op in IFS or node.op in CASES or node.op in library
+        return Demand(self.ports(node) if picks_results else None, not is_merged or node in self.awaited)
 
 
 def extract(
@@ -59,12 +84,11 @@ def extract(
     return _wire(copies, dict(zip(feeds, params)), fetches, targets)
 
 
-def instantiate(
-    library: Library, function: FunctionRef, caller: str, wanted: Sequence[int] | None = None
-) -> Body:
-    """One call's own copy of a function, with only the `wanted` results. Its nodes are named after `caller`."""
+def instantiate(library: Library, function: FunctionRef, caller: str, demand: Demand = EVERYTHING) -> Body:
+    """One call's own copy of what it needs of a function. The nodes are named after `caller`."""
     body = library[function.name].body
-    needed = set(needed_nodes(function_roots(body, wanted)))
+    results, targets = demand.results(body), demand.targets(body)
+    needed = set(needed_nodes([*(value.node for value in results), *targets]))
     prefix = caller + CALL_SEPARATOR
     is_generic = bool(library[function.name].signature.attrs)
     bound = {**library[function.name].signature.defaults, **function.attrs}
@@ -77,8 +101,7 @@ def instantiate(
 
     copies = {node: copy(node) for node in body.nodes.values() if node in needed}
     params = {Value(param, 0): copy(param) for param in body.params}
-    results = body.results if wanted is None else [body.results[port] for port in wanted]
-    return _wire(copies, params, results, _effects(body))
+    return _wire(copies, params, results, targets)
 
 
 def _substitute(value: Any, bound: Mapping[str, Any]) -> Any:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tfless.errors import UnimplementedError
-from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, WHILES, referenced_functions
+from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, referenced_functions
 from tfless.ir.graph import Library, Node, Value
 from tfless.kernels.registry import find_kernel
-from tfless.passes.pruning import function_roots, needed_nodes, used_ports
+from tfless.passes.pruning import Demand, Uses, needed_nodes
 
 ENGINE_OPS = DATAFLOW_OPS | FUNCTIONAL_OPS
 """Supported without a kernel."""
@@ -24,29 +24,24 @@ _OUT_OF_SCOPE = {
 }  # fmt: skip
 
 
-def reached_nodes(nodes: Sequence[Node], results: Iterable[Value], library: Library) -> Iterator[Node]:
+def reached_nodes(
+    nodes: Sequence[Node], results: Sequence[Value], targets: Sequence[Node], library: Library
+) -> Iterator[Node]:
     """`nodes`, and the needed nodes of all the functions that they refer to."""
-    seen: set[tuple[str, frozenset[int] | None]] = set()
-    pending = [(nodes, list(results))]
+    seen: set[tuple[str, Demand]] = set()
+    pending = [(nodes, results, targets)]
     while pending:
-        nodes, results = pending.pop()
+        nodes, results, targets = pending.pop()
         yield from nodes
-        callers = [(node, found) for node in nodes if (found := referenced_functions(node, library))]
-        used = used_ports(nodes, results) if callers else {}
-        for node, functions in callers:
-            wanted = frozenset(used.get(node, ())) if gives_results_on_demand(node, library) else None
-            for name, _ in functions:
-                if (name, wanted) not in seen and node.op != "SymbolicGradient":
-                    seen.add((name, wanted))
-                    body = library[name].body
-                    inner = [x for x in needed_nodes(function_roots(body, wanted)) if x.op != "_Arg"]
-                    kept = [x for port, x in enumerate(body.results) if wanted is None or port in wanted]
-                    pending.append((inner, kept))
-
-
-def gives_results_on_demand(node: Node, library: Library) -> bool:
-    """Whether the node's functions compute only those of its outputs that are used."""
-    return node.op in library or (node.op in FUNCTIONAL_OPS and node.op not in WHILES and node.op != "For")
+        calls = [(node, function.name) for node in nodes for function in referenced_functions(node, library)]
+        uses = Uses(nodes if calls else (), results, targets)
+        for node, name in calls:
+            demand = uses.demand(node, library)
+            if (name, demand) not in seen and node.op != "SymbolicGradient":
+                seen.add((name, demand))
+                results, targets = demand.results(library[name].body), demand.targets(library[name].body)
+                needed = needed_nodes([*(value.node for value in results), *targets])
+                pending.append(([inner for inner in needed if inner.op != "_Arg"], results, targets))
 
 
 def missing_ops(nodes: Iterable[Node], library: Library) -> list[str]:

@@ -1,4 +1,4 @@
-"""The function through which a compiled plan is called, with its checks and conversions decided beforehand."""
+"""The function that calls a compiled plan, with its checks and conversions decided beforehand."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tfless.formats.graph_def import parse_graph, serialize_graph
+from tfless.formats.model_files import StoredModel
 from tfless.ir import graph as ir
 
 
@@ -15,6 +16,8 @@ class Graph:
         """What `Session.initialize` runs, in order."""
         self.assets: list[ir.Node] = []
         """Constants that hold the paths of files which the program gave to a builder helper."""
+        self.stored: StoredModel | None = None
+        """What else was in the files that `tfless.load` read the graph from."""
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Graph:

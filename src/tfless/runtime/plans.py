@@ -48,7 +48,7 @@ class Plan(Lockable):
         targets = [item for item in fetched if isinstance(item, Node)]
         fed = set(self._fed)
         nodes = needed_nodes([*(value.node for value in tensors if value not in fed), *targets], fed)
-        refuse_missing(missing_ops(reached_nodes(nodes, tensors, engine.library), engine.library))
+        refuse_missing(missing_ops(reached_nodes(nodes, tensors, targets, engine.library), engine.library))
         self.feeds = [Feed.of(value) for value in self._fed]
         self.node_count = len(nodes)
         body = extract(nodes[::-1], self._fed, tensors, targets)

@@ -42,14 +42,17 @@ class Session:
         if threads is not None and threads < 1:
             raise InvalidArgumentError(f"threads must be at least 1, not {threads}")
         self.graph = graph
-        self.files = FileAccess(_paths(allow_read), _paths(allow_write))
+        self.files = FileAccess(allow_read, allow_write)
+        roots = {"allow_read": list(self.files.read_roots), "allow_write": list(self.files.write_roots)}
+        self.options = {"compile": compile, "threads": threads, **roots}
+        """The keywords with which to make a session like this one."""
         self._engine = Engine(graph.ir, mode, threads, self.files)
         self.resources = self._engine.resources
         self._plans: OrderedDict[tuple[tuple[str, ...], tuple[str, ...]], Plan] = OrderedDict()
         self._rewirings = graph.ir.rewirings
         self._assets_allowed = 0
         self._release = weakref.finalize(self, self._engine.close)
-        self._release.atexit = False  # type: ignore[misc]
+        self._release.atexit = False
 
     def run(self, fetches: Any, feeds: Mapping[Any, Any] | None = None, timeout: float | None = None) -> Any:
         """Compute `fetches`: a tensor, an op, or lists, tuples and dicts of them, which the result mirrors.
@@ -81,6 +84,18 @@ class Session:
         """Run the initialisers of the variables and tables that the builder made in this graph."""
         for node in self.graph.initializers:
             self.run_once(node.name)
+
+    def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
+        """Write the variables and mutable tables as a V2 checkpoint, which replaces an old one in one step."""
+        from tfless.runtime.saving import save_checkpoint
+
+        save_checkpoint(self, prefix)
+
+    def restore_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
+        """Set the variables and mutable tables from a checkpoint, tfless's or one of the loaded model's own."""
+        from tfless.runtime.saving import restore_checkpoint
+
+        restore_checkpoint(self, prefix)
 
     def explain(self, fetches: Any, feeds: Iterable[Any] = (), *, source: bool = False) -> str:
         """The plan as text: which nodes go where and why, and with `source` the generated Python."""
@@ -116,10 +131,6 @@ class Session:
         if not hasattr(item, "name_in"):
             raise InvalidArgumentError(f"{item!r:.60} is not a tensor, an op or the name of one")
         return item.name_in(self.graph)
-
-
-def _paths(given: Iterable[AnyPath] | AnyPath) -> Iterable[AnyPath]:
-    return [given] if isinstance(given, str | bytes | os.PathLike) else given
 
 
 def _leaves(fetches: Any) -> Iterator[Any]:

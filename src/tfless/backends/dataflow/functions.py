@@ -19,7 +19,7 @@ from tfless.kernels.context import Host
 from tfless.kernels.core.control import case_index, to_bool
 from tfless.kernels.registry import bind, find_kernel
 from tfless.limits import MAX_CALL_DEPTH
-from tfless.passes.pruning import instantiate, used_ports
+from tfless.passes.pruning import Uses, instantiate
 from tfless.passes.validation import check_call
 from tfless.resources.runs import Waiting
 
@@ -32,7 +32,7 @@ class Interpreter:
 
     def __init__(self, body: Body, library: Library, host: Host, depth: int = 0) -> None:
         self._library, self._host, self._depth = library, host, depth
-        self._used = used_ports(body.nodes.values(), body.results)
+        self._uses = Uses.within(body)
         self._program = Program(body, self._action)
 
     def start(self, arguments: Sequence[Any]) -> Waiting[list[Any]]:
@@ -60,10 +60,10 @@ class Interpreter:
 
     def _on_demand(self, node: Node, function: FunctionRef, caller: str, skipped: int) -> _Function:
         """A function that computes only the outputs of `node` that are used."""
-        wanted = sorted(self._used.get(node, ()))
+        wanted = self._uses.ports(node)
         takes = [value.dtype for value in node.inputs[skipped:]]
         gives = [node.output_dtypes[port] for port in wanted]
-        start = self._function(node, function, caller, takes, gives, wanted)
+        start = self._function(node, function, caller, takes, gives)
 
         def call(arguments: Sequence[Any]) -> Waiting[list[Any]]:
             outputs = [None] * len(node.output_dtypes)
@@ -80,16 +80,16 @@ class Interpreter:
         caller: str,
         takes: Sequence[DType],
         gives: Sequence[DType] | None,
-        wanted: Sequence[int] | None = None,
     ) -> _Function:
         library, host, depth = self._library, self._host, self._depth + 1
+        demand = self._uses.demand(node, library)
 
         @cache
         def prepare() -> Interpreter:
             """On first use, since a function may call itself."""
             if depth > MAX_CALL_DEPTH:
                 raise ResourceExhaustedError(f"calls are nested more than {MAX_CALL_DEPTH} deep")
-            body = instantiate(library, function, caller, wanted)
+            body = instantiate(library, function, caller, demand)
             check_call(node, body, takes, gives)
             return Interpreter(body, library, host, depth)
 

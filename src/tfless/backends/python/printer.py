@@ -70,7 +70,7 @@ class Printer:
             return self._names[value]
         if (value, beside_array) not in self._constants:
             if isinstance(tensor, np.ndarray | np.generic) and not tensor.ndim and not tensor.dtype.hasobject:
-                tensor = np.asarray(tensor) if beside_array else tensor[()]
+                tensor = np.asarray(tensor) if beside_array else np.asarray(tensor)[()]
             self._constants[value, beside_array] = self._global("c", tensor)
         return self._constants[value, beside_array]
 

@@ -24,7 +24,7 @@ from tfless.ir.graph import Body, FunctionRef, Library, Node, Value
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.limits import MAX_NODES
 from tfless.passes.frames import Frame, breadth_first
-from tfless.passes.pruning import instantiate, used_ports
+from tfless.passes.pruning import Demand, Uses, instantiate
 from tfless.passes.structure.scheduling import Trait, Traits, Unit, schedule
 from tfless.passes.structure.scopes import Scope, Scopes, Unstructured, is_loop_merge, true_predicate
 from tfless.passes.validation import check_call
@@ -55,11 +55,11 @@ class _Inlining:
         arguments: Sequence[Value],
         out: list[Node],
         gives: Sequence[DType] | None,
-        wanted: Sequence[int] | None = None,
+        demand: Demand,
     ) -> list[Value]:
         if function.name in self._stack or len(self._stack) >= _DEEPEST_INLINING:
             raise Unstructured(f"the calls of {function.name!r} are recursive or too deep")
-        body = instantiate(self.library, function, caller, wanted)
+        body = instantiate(self.library, function, caller, demand)
         check_call(node, body, [value.dtype for value in arguments], gives)
         self._node_count += len(body.nodes) + 1
         if self._node_count > MAX_NODES:
@@ -78,8 +78,8 @@ class _Writer:
         self.order = breadth_first(body)
         self.scopes = Scopes(body, self.order)
         self.values = {Value(param, 0): argument for param, argument in zip(body.params, arguments)}
-        self.used = used_ports(self.order, body.results)
-        self.awaited = {control for node in self.order for control in node.controls} | {*body.control_results}
+        self.uses = Uses.within(body)
+        self.awaited = self.uses.awaited
 
     def write(self, out: list[Node]) -> list[Value]:
         self._write_scope(self.order, self.scopes.root, out)
@@ -112,10 +112,7 @@ class _Writer:
             _append(out, node.name, "_SwitchPredicate", inputs[1]).node.pinned = True
             self._define(node, [inputs[0]] * 2)
         elif (function := called_function(node, library)) is not None:
-            wanted, gives = self._wanted(node)
-            self._define(
-                node, self.inlining.inline(node, function, node.name, inputs, out, gives, wanted), wanted
-            )
+            self._define(node, self._inline(node, function, "", inputs, out), self.uses.ports(node))
         elif op in IFS or op in CASES:
             self._write_functional_branch(node, inputs, out)
         elif op in WHILES:
@@ -132,12 +129,16 @@ class _Writer:
             out.append(copy)
             self._define(node, copy.outputs)
 
-    def _wanted(self, node: Node) -> tuple[list[int], list[DType]]:
-        ports = sorted(self.used.get(node, ()))
-        return ports, [node.output_dtypes[port] for port in ports]
+    def _inline(
+        self, node: Node, function: FunctionRef, role: str, given: list[Value], out: list[Node]
+    ) -> list[Value]:
+        demand = self.uses.demand(node, self.inlining.library)
+        ports = range(len(node.output_dtypes)) if demand.ports is None else demand.ports
+        gives = None if role == "/cond" else [node.output_dtypes[port] for port in ports]
+        return self.inlining.inline(node, function, node.name + role, given, out, gives, demand)
 
     def _write_functional_branch(self, node: Node, inputs: list[Value], out: list[Node]) -> None:
-        functions, (wanted, gives) = branch_functions(node), self._wanted(node)
+        functions = branch_functions(node)
         if node.op in IFS:
             selector = _append(out, node.name, "ToBool", inputs[0], T=inputs[0].dtype)
         else:
@@ -145,17 +146,14 @@ class _Writer:
         selector.node.pinned = node in self.awaited
         arms = [Block() for _ in functions]
         for number, (arm, function) in enumerate(zip(arms, functions)):
-            caller = f"{node.name}/{number}"
-            arm.results = self.inlining.inline(node, function, caller, inputs[1:], arm.nodes, gives, wanted)
-        self._define(node, _add_branch(node.name, selector, arms, out), wanted)
+            arm.results = self._inline(node, function, f"/{number}", inputs[1:], arm.nodes)
+        self._define(node, _add_branch(node.name, selector, arms, out), self.uses.ports(node))
 
     def _write_while(self, node: Node, inputs: list[Value], out: list[Node]) -> None:
-        head, body, inline = Block(_carried(node.name, inputs)), Block(), self.inlining.inline
-        (test,) = inline(node, node.attrs["cond"], f"{node.name}/cond", head.params, head.nodes, None)
+        head, body = Block(_carried(node.name, inputs)), Block()
+        (test,) = self._inline(node, node.attrs["cond"], "/cond", head.params, head.nodes)
         head.results = [_append(head.nodes, node.name, "ToBool", test, T=test.dtype)]
-        body.results = inline(
-            node, node.attrs["body"], f"{node.name}/body", head.params, body.nodes, node.output_dtypes
-        )
+        body.results = self._inline(node, node.attrs["body"], "/body", head.params, body.nodes)
         self._define(node, _add_loop(node.name, inputs, head, body, out))
         out[-1].pinned = node in self.awaited
 
@@ -178,16 +176,17 @@ class _Writer:
         selector = _append(out, name, "_SwitchPredicate", self.values[true_predicate(predicate)])
         outputs = _add_branch(name, selector, arms, out)
         for position, merge in enumerate(merges):
-            ports = sorted(self.used.get(merge, {0}))
+            ports = self.uses.ports(merge) or (0,)
             self._define(merge, [outputs[2 * position + port] for port in ports], ports)
 
     def _write_frame(self, unit: Unit, head_scope: Scope, out: list[Node]) -> None:
         home, body_scope = self.scopes.home, head_scope.loop_arm(True)
         merges = [node for node in unit.nodes if home[node] is head_scope and is_loop_merge(node)]
         exits = [node for node in unit.nodes if node.op in EXITS and home[node].parent is head_scope]
-        if any(1 in self.used.get(merge, ()) for merge in merges):
+        if any(1 in self.uses.ports(merge) for merge in merges):
             raise Unstructured("a loop's Merge is asked for its value_index")
-        assert isinstance(condition := body_scope.owner, Value)
+        condition = body_scope.owner
+        assert isinstance(condition, Value)
         name = condition.node.name
         # Each Merge has one Enter and one back edge, in either order.
         edges = [sorted(merge.inputs, key=lambda value: value.node.op in NEXT_ITERATIONS) for merge in merges]
