@@ -26,6 +26,9 @@ MAX_DECOMPRESSED_BYTES = 2**31
 MAX_CHECKPOINT_KEY_BYTES = 4096
 """A tensor's name in a checkpoint. Keys share prefixes, so a small index could spell out huge ones."""
 
+MAX_PICTURE_PIXELS = 2**28
+"""A picture to be decoded, counting all the frames of an animation."""
+
 
 def check(amount: int, limit: int, what: str) -> None:
     """Refuse an amount past its limit. `what` names the unit and the thing, as in "nodes in the graph"."""

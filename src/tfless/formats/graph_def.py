@@ -10,7 +10,7 @@ from tfless.formats.nodes import fill_node_proto, unwired_nodes
 from tfless.formats.protos import Message, message_class, parse_message
 from tfless.ir.graph import Graph, Node, Value
 
-_LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
+LAST_PRODUCER_WITHOUT_SCALAR_SHAPES = 21
 
 
 def parse_graph(data: bytes) -> Graph:
@@ -35,7 +35,7 @@ def graph_from_proto(proto: Message) -> Graph:
     graph.nodes = unwired_nodes(proto.node, graph.library)
     for node in graph.nodes.values():
         _wire(node, graph.nodes)
-        if node.op == "Placeholder" and graph.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS:
+        if node.op == "Placeholder" and graph.producer <= LAST_PRODUCER_WITHOUT_SCALAR_SHAPES:
             _widen_empty_shape(node.origin)
     return graph
 

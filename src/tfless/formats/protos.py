@@ -9,10 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-from google.protobuf.message import DecodeError
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+from google.protobuf.message import DecodeError, EncodeError
 
-from tfless import limits
 from tfless.errors import InvalidArgumentError, OpError
 
 Message: TypeAlias = Any
@@ -38,17 +37,13 @@ def parse_message(full_name: str, data: bytes, error: type[OpError] = InvalidArg
         raise error(f"the bytes are not a whole {full_name.rpartition('.')[2]}") from None
 
 
-def parse_text_message(full_name: str, data: bytes, error: type[OpError] = InvalidArgumentError) -> Message:
-    """Fields that newer versions of TensorFlow add are skipped, as they are in the binary format."""
-    from google.protobuf import text_format
-
-    limits.check(len(data), limits.MAX_TEXT_FILE_BYTES, "bytes of protobuf text")
+def parse_text_message(full_name: str, data: bytes) -> Message:
     try:
-        return text_format.Parse(
-            data.decode("utf-8-sig"),
-            message_class(full_name)(),
-            descriptor_pool=POOL,
-            allow_unknown_field=True,
+        message = text_format.Parse(
+            data.decode("utf-8-sig"), message_class(full_name)(), descriptor_pool=POOL
         )
-    except (text_format.Error, ValueError, TypeError, RecursionError) as cause:
-        raise error(f"the text is not a {full_name.rpartition('.')[2]}: {str(cause)[:200]!r}") from None
+        # The binary parser limits how deeply messages nest, and the text parser does not.
+        return parse_message(full_name, message.SerializeToString())
+    except (text_format.Error, EncodeError, ValueError, TypeError, RecursionError) as error:
+        kind = full_name.rpartition(".")[2]
+        raise InvalidArgumentError(f"the text is not a {kind}: {str(error)[:200]!r}") from None

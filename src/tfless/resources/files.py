@@ -13,7 +13,7 @@ from tfless.errors import InvalidArgumentError, PermissionDeniedError
 
 AnyPath: TypeAlias = str | bytes | os.PathLike[str]
 
-_CHECKPOINT_SUFFIX = re.compile(r"(\.index|\.data-\d+-of-\d+|-[\d?]+-of-[\d?]+)?")
+_CHECKPOINT_SUFFIX = re.compile(r"(-[\d?]+-of-[\d?]+)?(\.index|\.data-\d+-of-\d+)?")
 
 
 class FileAccess:
@@ -35,14 +35,10 @@ class FileAccess:
     def writable(self, path: AnyPath) -> Path:
         return _confine(path, self.write_roots, "write", "allow_write")
 
-    def grant_read(self, path: AnyPath) -> None:
-        """Allow a file or folder that the program itself has named."""
-        if (root := resolve(path)) not in self.read_roots:
-            self.read_roots.append(root)
-
     @contextmanager
     def restoring(self, prefix: str) -> Iterator[None]:
         """Meanwhile, restore ops may read the checkpoint with this prefix, even if its files are links."""
+        prefix = prefix.removesuffix("-?????-of-?????")
         self._checkpoints.append(prefix)
         try:
             yield

@@ -41,7 +41,7 @@ def whole(shape: tuple[int, ...]) -> Slice:
 
 
 def parse_slice(spec: str) -> Slice:
-    """From text such as "10 4 0,5:-": the whole tensor's shape, then "start,length" or "-" for each dimension."""
+    """From text such as "10 4 0,5:-": the full shape, then "start,length" or "-" for each dimension."""
     if not _SPEC.fullmatch(spec):
         raise InvalidArgumentError(f"{spec!r} is not a shape and a slice")
     *sizes, extents = spec.split(" ")

@@ -1,0 +1,72 @@
+"""From a path to a model that is ready to run."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+
+from tfless.errors import OpError, PermissionDeniedError
+from tfless.formats.model_files import Restorer, StoredModel, read_model
+from tfless.resources.files import AnyPath
+from tfless.runtime.graph import Graph
+from tfless.runtime.model import Model
+from tfless.runtime.session import CompileMode, Session
+from tfless.runtime.signature import Signature
+
+
+def load(
+    path: str | os.PathLike[str],
+    tags: str | Iterable[str] | None = None,
+    *,
+    compile: CompileMode | None = None,
+    threads: int | None = None,
+    allow_read: Iterable[AnyPath] | AnyPath = (),
+    allow_write: Iterable[AnyPath] | AnyPath = (),
+) -> Model:
+    """Load a SavedModel folder, a frozen `.pb` or `.pbtxt`, or a `.meta` file beside its checkpoint.
+
+    `tags` chooses among a SavedModel's graphs; by default the only one, or else the one tagged "serve".
+    The other options are those of `Session`.
+    """
+    stored = read_model(path, tags)
+    graph = Graph.from_ir(stored.graph)
+    graph.stored = stored
+    session = Session(graph, compile=compile, threads=threads, allow_read=allow_read, allow_write=allow_write)
+    if stored.folder is not None:
+        session.files.read_roots.append(stored.folder)
+    try:
+        if stored.restorer is not None and _needs_checkpoint(stored):
+            run_restorer(session, stored.restorer, stored.checkpoint)
+        _initialize(session, stored)
+    except BaseException:
+        session.close()
+        raise
+    return Model(
+        session, {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
+    )
+
+
+def _needs_checkpoint(stored: StoredModel) -> bool:
+    """A model without state may have a saver all the same, and no checkpoint."""
+    return os.path.exists(f"{stored.checkpoint}.index") or any(
+        node.op.startswith(("Variable", "VarHandleOp", "Mutable")) for node in stored.graph.nodes.values()
+    )
+
+
+def run_restorer(session: Session, restorer: Restorer, prefix: str) -> None:
+    with session.files.restoring(prefix):
+        session.run_once(restorer.op.partition(":")[0], {restorer.prefix_tensor: os.fsencode(prefix)})
+
+
+def _initialize(session: Session, stored: StoredModel) -> None:
+    if not stored.init_ops:
+        return
+    try:
+        session.run_once(stored.init_ops)
+    except OpError as error:
+        if stored.declares_init or isinstance(error, PermissionDeniedError):
+            raise
+        # TensorFlow would not have run these, and what does not use the tables works without them.
+        warnings.warn(f"the model's tables could not be initialised: {error}", stacklevel=3)
+        stored.init_ops = []

@@ -1,0 +1,130 @@
+"""The nodes that save and restore a session's state, added to a copy of its graph."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any
+
+from tfless.formats.meta_graph import SAVER_SCOPE, SaverNodes, VariableNodes
+from tfless.ir import graph as ir
+from tfless.ir.dtypes import STRING, string_array
+from tfless.ir.graph import Node, Value
+from tfless.ir.op_defs import attr_bytes
+from tfless.resources.files import FileAccess
+from tfless.runtime.plans import Plan
+from tfless.runtime.session import Session
+from tfless.runtime.state import State
+
+
+class Saver:
+    """The session's own graph is left as it is."""
+
+    def __init__(self, session: Session, keep: Iterable[Node] = ()) -> None:
+        """The nodes of an earlier save are dropped, unless the graph or `keep` has come to use them."""
+        self._session = session
+        self.graph = copy.copy(session.graph.ir)
+        nodes = {
+            name: node for name, node in self.graph.nodes.items() if not name.startswith(f"{SAVER_SCOPE}/")
+        }
+        used = [
+            source for node in nodes.values() for source in (*(x.node for x in node.inputs), *node.controls)
+        ]
+        is_free = all(node.name in nodes for node in (*used, *keep))
+        self.graph.nodes = nodes if is_free else dict(self.graph.nodes)
+        self._numbers = count()
+        self._handles: dict[State, Value] = {}
+        self.variables: list[VariableNodes] = []
+
+    def add(self, op: str, inputs: Iterable[Value] = (), controls: Iterable[Node] = (), **attrs: Any) -> Node:
+        names = (f"{SAVER_SCOPE}/{op}_{number}" for number in self._numbers)
+        name = next(name for name in names if name not in self.graph.nodes)
+        return self.graph.add(Node(name, op, inputs, attrs, controls))
+
+    def initialized(self, states: Sequence[State]) -> list[State]:
+        """Those that hold something now. A mutable table always does."""
+        probes = {
+            state: self._probe(state) for state in states if state.is_static_table or not state.is_table
+        }
+        answers = dict(zip(probes, self._run([f"{node.name}:0" for node in probes.values()], FileAccess())))
+        for node in probes.values():
+            del self.graph.nodes[node.name]
+        return [state for state in states if answers.get(state, True)]
+
+    def build(self, states: Sequence[State]) -> SaverNodes:
+        entries = [entry for state in states for entry in state.entries]
+        dtypes = [entry.dtype for entry in entries]
+        prefix = self._strings(b"model")
+        keys = self._strings([attr_bytes(entry.key) for entry in entries])
+        slices = self._strings([entry.slice_spec.encode() for entry in entries])
+        reads = [self._read(state) for state in states]
+        save = self.add("SaveV2", [prefix, keys, slices, *(x for read in reads for x in read)], dtypes=dtypes)
+        restored = iter(self.add("RestoreV2", [prefix, keys, slices], dtypes=dtypes).outputs)
+        writes = [self._write(state, [next(restored) for _ in state.entries]) for state in states]
+        for state, read, write in zip(states, reads, writes):
+            # TensorFlow 2 gives a listed variable a new home, where an alias would no longer find it.
+            if not state.is_table and not state.has_aliases:
+                handle = self._handle(state)
+                self.variables.append(VariableNodes(handle.name, write.name, read[0].name, handle != read[0]))
+        saved = self.add("Identity", [prefix], [save], T=STRING)
+        return SaverNodes(prefix.name, f"{saved.name}:0", self.add("NoOp", controls=writes).name)
+
+    def save(self, nodes: SaverNodes, prefix: str) -> None:
+        files = FileAccess(allow_write=os.path.dirname(os.path.realpath(prefix)))
+        self._run([nodes.save_tensor], files, {nodes.prefix_tensor: os.fsencode(os.path.realpath(prefix))})
+
+    def restore(self, nodes: SaverNodes, prefix: str) -> None:
+        files = FileAccess()
+        with files.restoring(prefix):
+            self._run([nodes.restore_op], files, {nodes.prefix_tensor: os.fsencode(prefix)})
+
+    def _run(
+        self, fetches: Sequence[str], files: FileAccess, feeds: dict[str, Any] | None = None
+    ) -> list[Any]:
+        """On the session's state, with a right to files that the model's own ops never get."""
+        self._session.run_once([])  # refuses a closed session
+        engine = copy.copy(self._session._engine)
+        engine.graph, engine.files, feeds = self.graph, files, feeds or {}
+        return Plan(engine, list(feeds), fetches, "never").run(None, *feeds.values())
+
+    def _strings(self, items: bytes | list[bytes]) -> Value:
+        return Value(self.add("Const", dtype=STRING, value=string_array(items)), 0)
+
+    def _handle(self, state: State) -> Value:
+        if state not in self._handles:
+            node = state.node
+            if state.in_function or self.graph.nodes.get(node.name) is not node:
+                constants = [Value(self.add("Const", **value.node.attrs), 0) for value in node.inputs]
+                node = self.add(node.op, constants, **node.attrs)
+            self._handles[state] = Value(node, 0)
+        return self._handles[state]
+
+    def _table_op(self, op: str, state: State, inputs: Iterable[Value] = (), **attrs: Any) -> Node:
+        return self.add(
+            f"{op}V2" if state.node.op.endswith("V2") else op, [self._handle(state), *inputs], **attrs
+        )
+
+    def _probe(self, state: State) -> Node:
+        if state.is_table:
+            return self._table_op("LookupTableSize", state)
+        if state.node.op == "VarHandleOp":
+            return self.add("VarIsInitializedOp", [self._handle(state)])
+        return self.add("IsVariableInitialized", [self._handle(state)], dtype=state.entries[0].dtype)
+
+    def _read(self, state: State) -> list[Value]:
+        dtypes = [entry.dtype for entry in state.entries]
+        if state.is_table:
+            return self._table_op("LookupTableExport", state, Tkeys=dtypes[0], Tvalues=dtypes[1]).outputs
+        if state.node.op == "VarHandleOp":
+            return self.add("ReadVariableOp", [self._handle(state)], dtype=dtypes[0]).outputs
+        return [self._handle(state)]
+
+    def _write(self, state: State, tensors: Sequence[Value]) -> Node:
+        dtypes = [entry.dtype for entry in state.entries]
+        if state.is_table:
+            return self._table_op("LookupTableImport", state, tensors, Tin=dtypes[0], Tout=dtypes[1])
+        if state.node.op == "VarHandleOp":
+            return self.add("AssignVariableOp", [self._handle(state), *tensors], dtype=dtypes[0])
+        return self.add("Assign", [self._handle(state), *tensors], T=dtypes[0], validate_shape=False)
