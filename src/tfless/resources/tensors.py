@@ -111,11 +111,6 @@ def stack_padded(tensors: Sequence[Any], shape: Sequence[int | None], fill: Any)
     return padded
 
 
-def kept(tensors: Sequence[Any]) -> tuple[Any, ...]:
-    """Tensors that are safe to hold after the run, when the caller may change what it fed."""
-    return tuple(tensor.copy() if type(tensor) is np.ndarray else tensor for tensor in tensors)
-
-
 def scalar(tensor: Any, what: str) -> Any:
     """The Python value of an input that must have rank 0."""
     if tensor.ndim:

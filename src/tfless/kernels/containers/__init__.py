@@ -1,5 +1,5 @@
 """Kernels: lists, maps, tensor arrays, stacks, queues and staging areas."""
 
-from tfless.kernels.containers import lists, maps, tensor_arrays
+from tfless.kernels.containers import lists, maps, queues, staging, tensor_arrays
 
-__all__ = ["lists", "maps", "tensor_arrays"]
+__all__ = ["lists", "maps", "queues", "staging", "tensor_arrays"]

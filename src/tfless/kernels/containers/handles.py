@@ -9,7 +9,7 @@ from tfless.errors import InvalidArgumentError, NotFoundError
 from tfless.ir.dtypes import Array, string_array
 from tfless.resources.manager import Handle, Resource
 from tfless.resources.runs import current_run
-from tfless.resources.variables import Variable
+from tfless.resources.variables import RefVariable
 
 R = TypeVar("R", bound=Resource)
 
@@ -23,15 +23,13 @@ def name_for_run(container: str, resource: Resource) -> Array:
 
 
 def as_ref(names: Array) -> Handle:
-    variable = Variable()
-    variable.assign(names)
-    return Handle(resource=variable)
+    return Handle(resource=RefVariable(names.shape, names))
 
 
 def resolve(handle: Any, kind: type[R]) -> R:
     """The resource behind a resource handle, a string handle or a reference to one."""
     if type(handle) is Handle:
-        if type(handle.resource) is not Variable:
+        if type(handle.resource) is not RefVariable:
             return handle.get(kind)
         handle = handle.resource.value
     if handle is None or handle.shape != (2,):

@@ -1,0 +1,1 @@
+"""Datasets: immutable recipes for streams of elements. `base` describes the streams."""

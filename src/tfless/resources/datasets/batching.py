@@ -1,0 +1,166 @@
+"""Datasets that gather elements together, or take them apart."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tfless.errors import DataLossError, InvalidArgumentError, OpError
+from tfless.ir.facts import Dim, shape_text
+from tfless.resources import tensors
+from tfless.resources.datasets.base import (
+    UNKNOWN,
+    Chunk,
+    Dataset,
+    Element,
+    Item,
+    Reader,
+    Spec,
+    Stage,
+    Stream,
+    elements,
+    length_of,
+)
+from tfless.resources.datasets.sources import Listed
+
+
+class Batch(Stage):
+    def __init__(self, source: Dataset, spec: Spec, size: int, drop_remainder: bool) -> None:
+        super().__init__(source, spec)
+        self.size, self.drop_remainder = size, drop_remainder
+
+    def transform(self, stream: Stream) -> Stream:
+        reader, size = Reader(stream), self.size
+        parts: list[Element | Chunk] = []
+        held = 0
+        while True:
+            whole = 0 if held or size == 1 else reader.stacked() // size
+            item = reader.read(whole * size or size - held)
+            if item is None:
+                break
+            if isinstance(item, OpError):
+                parts, held = [], 0
+                yield item
+            elif whole and isinstance(item, Chunk):
+                yield Chunk([column.reshape(whole, size, *column.shape[1:]) for column in item.columns])
+            else:
+                parts.append(item)
+                held += length_of(item)
+                if held == size:
+                    yield self._attempt(parts)
+                    parts, held = [], 0
+        if parts and not self.drop_remainder:
+            yield self._attempt(parts)
+
+    def _attempt(self, parts: Sequence[Element | Chunk]) -> Item:
+        try:
+            return self._join(parts)
+        except OpError as error:
+            return error
+
+    def _join(self, parts: Sequence[Any]) -> Element:
+        runs: list[Sequence[Any]] = []
+        for kind, run in itertools.groupby(parts, type):
+            if kind is Chunk:
+                runs += [chunk.columns for chunk in run]
+            else:
+                runs.append([tensors.stack(component) for component in zip(*run)])
+        if len(runs) == 1:
+            return tuple(runs[0])
+        try:
+            return tuple(np.concatenate(component) for component in zip(*runs))
+        except ValueError:
+            raise InvalidArgumentError("cannot batch elements of different shapes") from None
+
+    def count_from(self, count: int) -> int:
+        return count // self.size if self.drop_remainder else -(-count // self.size)
+
+    def _at(self, index: int) -> Element:
+        stop = min((index + 1) * self.size, self.source.cardinality(thorough=True))
+        return self._join([self.source.at(place) for place in range(index * self.size, stop)])
+
+    def can_be_permuted(self) -> bool:
+        return self.drop_remainder and super().can_be_permuted()
+
+
+class PaddedBatch(Batch):
+    _at = Dataset._at
+
+    def __init__(
+        self,
+        source: Dataset,
+        spec: Spec,
+        size: int,
+        drop_remainder: bool,
+        shapes: Sequence[tuple[Dim, ...]],
+        fills: Element,
+    ) -> None:
+        super().__init__(source, spec, size, drop_remainder)
+        self.shapes, self.fills = shapes, fills
+
+    def transform(self, stream: Stream) -> Stream:
+        return super().transform(elements(stream))
+
+    def _join(self, parts: Sequence[Any]) -> Element:
+        return tuple(map(self._padded, zip(*parts), self.shapes, self.fills))
+
+    @staticmethod
+    def _padded(component: Sequence[Any], shape: tuple[Dim, ...], fill: Any) -> Any:
+        for tensor in component:
+            overflows = (size is not None and found > size for found, size in zip(tensor.shape, shape))
+            if tensor.ndim == len(shape) and any(overflows):
+                raise DataLossError(f"cannot pad {tensors.describe(tensor)} down to {shape_text(shape)}")
+        return tensors.stack_padded(component, shape, fill)
+
+
+class Unbatch(Stage):
+    def transform(self, stream: Stream) -> Stream:
+        for item in elements(stream):
+            if isinstance(item, OpError):
+                yield item
+            elif any(tensor.ndim == 0 or len(tensor) != len(item[0]) for tensor in item):
+                yield InvalidArgumentError("all components must have a first dimension, of one size")
+            elif len(item[0]):
+                yield Chunk(item)
+
+    def count_from(self, count: int) -> int:
+        size = next((shape[0] for shape in self.source.spec.shapes if shape and shape[0] is not None), None)
+        return count * size if size else UNKNOWN
+
+
+class Window(Stage):
+    """Each component of an element is a small dataset."""
+
+    def __init__(
+        self, source: Dataset, spec: Spec, size: int, shift: int, stride: int, drop_remainder: bool
+    ) -> None:
+        super().__init__(source, spec)
+        self.shift, self.stride, self.drop_remainder = shift, stride, drop_remainder
+        self.span = (size - 1) * stride + 1
+
+    def transform(self, stream: Stream) -> Stream:
+        inputs = elements(stream)
+        specs = [Spec([dtype], [shape]) for dtype, shape in zip(*self.source.spec)]
+        buffer: deque[Any] = deque()
+        while True:
+            buffer.extend(itertools.islice(inputs, min(self.span - len(buffer), sys.maxsize)))
+            if not buffer or (self.drop_remainder and len(buffer) < self.span):
+                return
+            chosen = list(buffer)[:: self.stride]
+            deque(itertools.islice(inputs, max(self.shift - len(buffer), 0)), maxlen=0)
+            for _ in range(min(self.shift, len(buffer))):
+                buffer.popleft()
+            if failures := [item for item in chosen if isinstance(item, OpError)]:
+                yield failures[0]
+            else:
+                yield tuple(Listed(list(zip(column)), spec) for column, spec in zip(zip(*chosen), specs))
+
+    def count_from(self, count: int) -> int:
+        if self.drop_remainder:
+            return max((count - self.span) // self.shift + 1, 0)
+        return -(-count // self.shift)

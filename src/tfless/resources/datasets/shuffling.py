@@ -1,0 +1,147 @@
+"""Shuffles, which give TensorFlow's order for the same seeds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tfless.errors import OpError
+from tfless.resources import philox
+from tfless.resources.datasets.base import Dataset, Element, Stage, Stream, elements, interruptions
+from tfless.resources.locking import Lockable
+
+
+class Seeds(Lockable):
+    """Gives each pass over a dataset its pair of seeds: a new one, or always the same."""
+
+    def __init__(self, seed: int, seed2: int, reshuffle: bool) -> None:
+        super().__init__()
+        self.pair = (seed, seed2) if seed or seed2 else (philox.random_seed(), philox.random_seed())
+        self.reshuffle = reshuffle
+        self._words = philox.word_stream(*self.pair)
+
+    def draw(self) -> tuple[int, int]:
+        with self.lock:
+            return (next(self._words), next(self._words)) if self.reshuffle else self.pair
+
+
+class Shuffle(Stage):
+    """Draws each element from a buffer of the next `capacity`, or of all if that is negative."""
+
+    def __init__(self, source: Dataset, capacity: int, seeds: Seeds) -> None:
+        super().__init__(source)
+        self.capacity, self.seeds = capacity, seeds
+
+    def open(self) -> Stream:
+        return self._shuffled(philox.word_stream(*self.seeds.draw()))
+
+    def _shuffled(self, words: Iterator[int]) -> Stream:
+        buffer: list[Element] = []
+        start = 0
+        inputs = elements(self.source.open())
+        while True:
+            while len(buffer) - start != self.capacity and (item := next(inputs, None)) is not None:
+                if isinstance(item, OpError):
+                    yield item
+                else:
+                    buffer.append(item)
+            if start == len(buffer):
+                return
+            place = start + next(words) % (len(buffer) - start)
+            chosen, buffer[place], buffer[start] = buffer[place], buffer[start], ()
+            start += 1
+            if 2 * start > len(buffer):
+                del buffer[:start]
+                start = 0
+            yield chosen
+
+    @cached_property
+    def _order(self) -> list[int]:
+        seed, seed2 = self.seeds.pair
+        # Without reshuffling, TensorFlow's random access uses the first seed twice.
+        words = philox.word_stream(seed, seed2 if self.seeds.reshuffle else seed)
+        order = list(range(self.cardinality(thorough=True)))
+        for start, word in zip(range(len(order)), words):
+            place = start + word % (len(order) - start)
+            order[start], order[place] = order[place], order[start]
+        return order
+
+    def _at(self, index: int) -> Element:
+        return self.source.at(self._order[index])
+
+    def can_be_permuted(self) -> bool:
+        return False
+
+
+class GlobalShuffle(Stage):
+    """Reads all of a dataset by random access."""
+
+    def __init__(self, source: Dataset, seeds: Seeds) -> None:
+        super().__init__(source)
+        self.seeds, self.count = seeds, source.cardinality(thorough=True)
+
+    def _draw_permutation(self) -> Callable[[int], int]:
+        return _permutation([*self.seeds.draw(), self.seeds.draw()[0]], self.count - 1)
+
+    def open(self) -> Stream:
+        return self._permuted(self._draw_permutation())
+
+    def _permuted(self, permutation: Callable[[int], int]) -> Stream:
+        for index in range(self.count):
+            yield from interruptions()
+            try:
+                yield self.source.at(permutation(index))
+            except OpError as error:
+                yield error
+
+    @cached_property
+    def _fixed_permutation(self) -> Callable[[int], int]:
+        return self._draw_permutation()
+
+    def _at(self, index: int) -> Element:
+        return self.source.at(self._fixed_permutation(index))
+
+
+_ROUNDS = 8
+_LEAST_BITS = 16
+_KEY_CONSTANT = 0xFFFFFFFC
+_KEY_SEQUENCE = 0x7369F885192C0EF5
+
+
+def _permutation(seeds: list[int], largest: int) -> Callable[[int], int]:
+    """A permutation of 0 to `largest`: the Simon cipher, applied until the result is within range."""
+    if largest == 0:
+        return lambda index: 0
+    width = max(math.ceil(math.log2(largest)) + 1, _LEAST_BITS) // 2
+    mask = (1 << width) - 1
+
+    def rotated(word: Any, by: int) -> Any:
+        return (word << by | word >> (width - by)) & mask
+
+    keys = [seed & mask for seed in seeds]
+    for step in range(_ROUNDS - len(seeds)):
+        mixed = rotated(keys[-1], width - 3) ^ rotated(keys[-1], width - 4)
+        keys.append((_KEY_CONSTANT ^ (_KEY_SEQUENCE >> step & 1) ^ keys[-3] ^ mixed) & mask)
+
+    def encrypted(value: Any) -> Any:
+        other, active = value >> width & mask, value & mask
+        for key in keys:
+            other, active = (
+                active,
+                other ^ (rotated(active, 1) & rotated(active, 8)) ^ rotated(active, 2) ^ key,
+            )
+        return other << width | active
+
+    # A short dataset needs very many steps to land within range, so those are looked up.
+    step_from = encrypted(np.arange(1 << _LEAST_BITS)).item if 2 * width == _LEAST_BITS else encrypted
+
+    def permuted(index: int) -> int:
+        while (index := step_from(index)) > largest:
+            pass
+        return index
+
+    return permuted
