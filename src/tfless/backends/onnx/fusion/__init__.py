@@ -1,0 +1,16 @@
+"""Rewrites of terms into the forms that ONNX Runtime runs fastest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfless.backends.onnx.fusion import convolutions, transformers
+from tfless.backends.onnx.fusion.accuracy import make_accurate
+from tfless.backends.onnx.fusion.driver import rewrite
+from tfless.backends.onnx.terms import Term
+
+
+def fuse(outputs: Sequence[Term]) -> list[Term]:
+    outputs = rewrite(outputs, transformers.RULES)
+    outputs = rewrite(outputs, convolutions.RULES)
+    return make_accurate(outputs)

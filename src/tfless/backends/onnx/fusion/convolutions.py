@@ -1,0 +1,100 @@
+"""Folding padding, scales and shifts into convolutions and matrix products."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tfless.backends.onnx.fusion.driver import Rules, along, either_way, scalar
+from tfless.backends.onnx.terms import Term, constant, matmul
+
+
+def _spatial_pads(term: Term) -> list[int] | None:
+    """The sum of a windowed op's own padding and that of zeros just before it."""
+    pad = term.inputs[0]
+    if pad.op != "Pad" or pad.attrs.get("mode") != "constant" or scalar(pad.inputs[2]) != 0:
+        return None
+    pads = pad.inputs[1].value.reshape(2, -1)
+    if "pads" not in term.attrs or pads[:, :2].any():
+        return None
+    return (pads[:, 2:].ravel() + term.attrs["pads"]).tolist()
+
+
+def _padded_by(term: Term, pads: list[int]) -> Term:
+    inputs = [term.inputs[0].inputs[0], *term.inputs[1:]]
+    return Term(term.op, inputs, term.dtype, term.shape, **term.attrs | {"pads": pads})
+
+
+def pad_into_convolution(term: Term) -> Term | None:
+    pads = _spatial_pads(term)
+    return None if pads is None else _padded_by(term, pads)
+
+
+def pad_into_max_pool(term: Term) -> Term | None:
+    """A pool ignores its own padding, which is as good as zeros only where nothing is negative."""
+    pads = _spatial_pads(term)
+    if pads is None or any(pad >= size for pad, size in zip(pads, term.attrs["kernel_shape"] * 2)):
+        return None
+    source = term.inputs[0].inputs[0]
+    is_rectified = source.op == "Relu" or (source.op == "Clip" and source.inputs[1].value >= 0)
+    return _padded_by(term, pads) if is_rectified else None
+
+
+def _has_own_weights(x: Term) -> bool:
+    return x.op == "Conv" and x.uses <= 1 and all(term.value is not None for term in x.inputs[1:])
+
+
+def _bias(conv: Term) -> np.ndarray:
+    return conv.inputs[2].value if len(conv.inputs) > 2 else np.zeros(conv.inputs[1].shape[0], conv.dtype)
+
+
+def scale_into_weights(term: Term) -> Term | None:
+    for x, factor in either_way(term, "Mul"):
+        if _has_own_weights(x) and (scale := along(factor, x, 1)) is not None:
+            weights = np.multiply(x.inputs[1].value, scale.reshape(-1, *[1] * (x.rank - 1)), order="C")
+            inputs = [x.inputs[0], constant(weights), constant(_bias(x) * scale)]
+            return Term("Conv", inputs, x.dtype, x.shape, **x.attrs)
+        if x.uses > 1 or x.rank == 0 or (scale := along(factor, x, -1)) is None:
+            continue
+        for product, bias in [(x, None), *either_way(x, "Add")]:
+            is_layer = product.op == "MatMul" and product.uses <= 1 and product.inputs[1].value is not None
+            if is_layer and product.shape == x.shape and (bias is None or bias.value is not None):
+                scaled = matmul(product.inputs[0], constant(product.inputs[1].value * scale))
+                return scaled if bias is None else scaled + constant(bias.value * scale)
+    return None
+
+
+def shift_into_bias(term: Term) -> Term | None:
+    pairs = either_way(term, "Add") if term.op == "Add" else [(term.inputs[0], term.inputs[1])]
+    sign = 1 if term.op == "Add" else -1
+    for x, offset in pairs:
+        if _has_own_weights(x) and (shift := along(offset, x, 1)) is not None:
+            return Term(
+                "Conv", [*x.inputs[:2], constant(_bias(x) + sign * shift)], x.dtype, x.shape, **x.attrs
+            )
+        if x.uses > 1 or x.rank == 0 or (shift := along(offset, x, -1)) is None:
+            continue
+        for product, bias in either_way(x, "Add"):
+            if product.op == "MatMul" and bias.value is not None:
+                return product + constant(bias.value + sign * shift)
+    return None
+
+
+def bounds_as_clip(term: Term) -> Term | None:
+    """ONNX Runtime fuses Relu and Clip into a convolution, but not Max and Min."""
+    for x, bound in either_way(term, term.op):
+        if term.op == "Max" and scalar(bound) == 0:
+            return Term("Relu", [x], x.dtype, x.shape)
+        if term.op == "Min" and x.op == "Relu" and (scalar(bound) or 0) > 0:
+            return Term("Clip", [x.inputs[0], constant(0, x.dtype), bound], x.dtype, x.shape)
+    return None
+
+
+RULES: Rules = {
+    "Conv": [pad_into_convolution],
+    "MaxPool": [pad_into_max_pool],
+    "Mul": [scale_into_weights],
+    "Add": [shift_into_bias],
+    "Sub": [shift_into_bias],
+    "Max": [bounds_as_clip],
+    "Min": [bounds_as_clip],
+}
