@@ -1,0 +1,3 @@
+from tfless.ir.dtypes import Array, DType
+
+def parse_numbers(tensor: Array, dtype: DType) -> Array: ...
