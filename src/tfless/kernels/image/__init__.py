@@ -1,5 +1,5 @@
 """Kernels for images."""
 
-from tfless.kernels.image import resizing, scaling
+from tfless.kernels.image import coding, colours, resizing, scaling, suppression, warping
 
-__all__ = ["resizing", "scaling"]
+__all__ = ["coding", "colours", "resizing", "scaling", "suppression", "warping"]

@@ -1,4 +1,4 @@
-"""Resizing. Coordinates are computed in float32, as TensorFlow does, since they decide which pixels are read."""
+"""Resizing. Coordinates decide which pixels are read, so they are in float32 as in TensorFlow."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
-from tfless.kernels.nn.precision import narrow, widen
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
 
 _BICUBIC_STEPS = 1024
@@ -130,7 +131,7 @@ def _area_taps(length: int, outputs: int, align_corners: bool) -> Taps:
     return Taps(np.minimum(cells, last).astype(np.intp), overlaps / scale)
 
 
-def _interpolate(low: Array, high: Array, fractions: Array) -> Array:
+def interpolate(low: Array, high: Array, fractions: Array) -> Array:
     """Overwrites `high`."""
     high -= low
     high *= fractions
@@ -152,8 +153,8 @@ def resize_bilinear(images: Array, size: Array, *, align_corners: bool, half_pix
     # With a row's pixels and channels as one axis, NumPy's inner loops are long.
     flat = (batch, images.shape[1], new_width * channels)
     low, high = (images.take(side, 2).astype(FLOAT32, copy=False).reshape(flat) for side in (left, right))
-    rows = _interpolate(low, high, across.repeat(channels))
-    result = _interpolate(rows.take(top, 1), rows.take(bottom, 1), down[:, None])
+    rows = interpolate(low, high, across.repeat(channels))
+    result = interpolate(rows.take(top, 1), rows.take(bottom, 1), down[:, None])
     return result.reshape(batch, new_height, new_width, channels)
 
 
@@ -188,7 +189,7 @@ def _gradient(
     check_images(grads)
     height, width = size
     rows, columns = (make_taps(*axis, *flags) for axis in zip(size, grads.shape[1:3]))
-    return resample_gradient(widen(grads), rows, columns, height, width)
+    return resample_gradient(widened(grads), rows, columns, height, width)
 
 
 @kernel("ResizeBilinearGrad")

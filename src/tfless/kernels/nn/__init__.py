@@ -1,5 +1,25 @@
 """Kernels for neural networks."""
 
-from tfless.kernels.nn import activations, convolution, fused, losses, normalization, patches, pooling
+from tfless.kernels.nn import (
+    activations,
+    convolution,
+    ctc,
+    fused,
+    losses,
+    normalization,
+    patches,
+    pooling,
+    recurrent,
+)
 
-__all__ = ["activations", "convolution", "fused", "losses", "normalization", "patches", "pooling"]
+__all__ = [
+    "activations",
+    "convolution",
+    "ctc",
+    "fused",
+    "losses",
+    "normalization",
+    "patches",
+    "pooling",
+    "recurrent",
+]

@@ -6,7 +6,8 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
-from tfless.kernels.nn.precision import narrow, widen
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
 
 SELU_SCALE = 1.0507009873554805
@@ -32,33 +33,33 @@ def leaky_relu(features: Array, *, alpha: float) -> Array:
 
 @kernel("Elu")
 def elu(features: Array) -> Array:
-    x = widen(features)
+    x = widened(features)
     return narrow(np.maximum(x, 0) + np.expm1(np.minimum(x, 0)), features.dtype)
 
 
 @kernel("Selu")
 def selu(features: Array) -> Array:
-    x = widen(features)
+    x = widened(features)
     result = SELU_SCALE * np.maximum(x, 0) + SELU_SCALED_ALPHA * np.expm1(np.minimum(x, 0))
     return narrow(result, features.dtype)
 
 
 @kernel("Softplus")
 def softplus(features: Array) -> Array:
-    x = widen(features)
+    x = widened(features)
     return narrow(np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x))), features.dtype)
 
 
 @kernel("Softsign")
 def softsign(features: Array) -> Array:
-    x = widen(features)
+    x = widened(features)
     return narrow(x / (np.abs(x) + 1), features.dtype)
 
 
 def _widen_alike(gradients: Array, values: Array) -> tuple[Array, Array]:
     if gradients.shape != values.shape:
         raise InvalidArgumentError("the gradients must have the shape of the activations")
-    return widen(gradients), widen(values)
+    return widened(gradients), widened(values)
 
 
 @kernel("ReluGrad")
@@ -117,4 +118,4 @@ def bias_add_grad(out_backprop: Array, *, data_format: str) -> Array:
     if rank < 2:
         raise InvalidArgumentError("the gradient needs rank 2 or more")
     axes = tuple(range(rank - 1)) if data_format == "NHWC" else (0, *range(2, rank))
-    return narrow(widen(out_backprop).sum(axes), out_backprop.dtype)
+    return narrow(widened(out_backprop).sum(axes), out_backprop.dtype)

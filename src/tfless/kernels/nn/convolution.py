@@ -9,8 +9,10 @@ from typing import Any
 
 from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.ir.dtypes import Array
+from tfless.kernels import checks
+from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.correlation import correlate, filter_gradient, input_gradient
-from tfless.kernels.nn.precision import narrow, widen
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.nn.windows import Sliding, Span
 from tfless.kernels.registry import kernel, kernel_factory
 
@@ -34,7 +36,7 @@ def _as_grouped(sliding: Sliding, input_shape: Sequence[int], shape: Sequence[in
 
 def _convolve(sliding: Sliding, x: Array, weights: Array) -> Array:
     x = sliding.to_channels_last(x)
-    result = correlate(widen(x), widen(weights), sliding.spans(x.shape[1:-1], weights.shape))
+    result = correlate(widened(x), widened(weights), sliding.spans(x.shape[1:-1], weights.shape))
     return sliding.from_channels_last(narrow(result, x.dtype))
 
 
@@ -68,7 +70,7 @@ def _backprop_input(sliding: Sliding, shape: Sequence[int], weights: Array, grad
     spans = _gradient_spans(sliding, shape, weights.shape, grad)
     batch, lengths, channels = sliding.split(shape)
     result = input_gradient(
-        (batch, *lengths, channels), widen(weights), widen(sliding.to_channels_last(grad)), spans
+        (batch, *lengths, channels), widened(weights), widened(sliding.to_channels_last(grad)), spans
     )
     return sliding.from_channels_last(narrow(result, grad.dtype))
 
@@ -76,17 +78,11 @@ def _backprop_input(sliding: Sliding, shape: Sequence[int], weights: Array, grad
 def _backprop_filter(sliding: Sliding, x: Array, shape: Sequence[int], grad: Array) -> Array:
     spans = _gradient_spans(sliding, x.shape, shape, grad)
     x, rows = sliding.to_channels_last(x), sliding.to_channels_last(grad)
-    return narrow(filter_gradient(widen(x), shape, widen(rows), spans), grad.dtype)
-
-
-def _sizes(sizes: Array) -> list[int]:
-    if sizes.ndim != 1 or (sizes < 0).any():
-        raise InvalidArgumentError("sizes must be a vector with no negative entry")
-    return sizes.tolist()
+    return narrow(filter_gradient(widened(x), shape, widened(rows), spans), grad.dtype)
 
 
 def backprop_input(sliding: Sliding, input_sizes: Array, weights: Array, grad: Array) -> Array:
-    shape: Sequence[int] = _sizes(input_sizes)
+    shape: Sequence[int] = checks.sizes(input_sizes, "input_sizes")
     if len(shape) == 2 and sliding.rank == weights.ndim == grad.ndim == 4:
         shape = sliding.join(grad.shape[0], shape, weights.shape[2])
     return _backprop_input(sliding, shape, weights, grad)
@@ -97,7 +93,7 @@ def backprop_input_like(sliding: Sliding, x: Array, weights: Array, grad: Array)
 
 
 def backprop_filter(sliding: Sliding, x: Array, filter_sizes: Array, grad: Array) -> Array:
-    return _backprop_filter(sliding, x, _sizes(filter_sizes), grad)
+    return _backprop_filter(sliding, x, checks.sizes(filter_sizes, "filter_sizes"), grad)
 
 
 def backprop_filter_like(sliding: Sliding, x: Array, weights: Array, grad: Array) -> Array:
@@ -105,12 +101,12 @@ def backprop_filter_like(sliding: Sliding, x: Array, weights: Array, grad: Array
 
 
 def depthwise_backprop_input(sliding: Sliding, input_sizes: Array, weights: Array, grad: Array) -> Array:
-    shape = _sizes(input_sizes)
+    shape = checks.sizes(input_sizes, "input_sizes")
     return _backprop_input(sliding, shape, weights.reshape(_as_grouped(sliding, shape, weights.shape)), grad)
 
 
 def depthwise_backprop_filter(sliding: Sliding, x: Array, filter_sizes: Array, grad: Array) -> Array:
-    shape = _sizes(filter_sizes)
+    shape = checks.sizes(filter_sizes, "filter_sizes")
     return _backprop_filter(sliding, x, _as_grouped(sliding, x.shape, shape), grad).reshape(shape)
 
 

@@ -8,9 +8,11 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, is_float
+from tfless.kernels.math.precision import widened
+from tfless.kernels.math.unary import sigmoid
 from tfless.kernels.nn import activations
 from tfless.kernels.nn.convolution import convolve, convolve_depthwise
-from tfless.kernels.nn.precision import narrow, sigmoid, widen
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.nn.windows import Sliding
 from tfless.kernels.registry import kernel
 
@@ -36,7 +38,7 @@ def _finish(
     """Apply `fused_ops` in order, each taking its share of `args`."""
     if not fused_ops or len(args) != sum(_ARGUMENT_COUNTS.get(name, 0) for name in fused_ops):
         raise InvalidArgumentError(f"{len(args)} arguments do not suit the fused ops {list(fused_ops)}")
-    pending = map(widen, args)
+    pending = map(widened, args)
     for name in fused_ops:
         if name == "BiasAdd":
             y = activations.bias_add(y, next(pending).reshape(-1), data_format=data_format)
@@ -78,7 +80,7 @@ def _fused_convolution(function: Callable[[Sliding, Array, Array], Array]) -> Ca
         sliding = Sliding.of(
             4, strides, padding, explicit_paddings, data_format, dilations, UnimplementedError
         )
-        y = function(sliding, widen(x), widen(weights))
+        y = function(sliding, widened(x), widened(weights))
         return narrow(_finish(y, args, fused_ops, epsilon, leakyrelu_alpha, data_format), x.dtype)
 
     return run
@@ -102,5 +104,5 @@ def fused_mat_mul(
 ) -> Array:
     if a.ndim != 2 or b.ndim != 2:
         raise InvalidArgumentError("both operands must be matrices")
-    y = widen(a.T if transpose_a else a) @ widen(b.T if transpose_b else b)
+    y = widened(a.T if transpose_a else a) @ widened(b.T if transpose_b else b)
     return narrow(_finish(y, args, fused_ops, epsilon, leakyrelu_alpha, "NHWC"), a.dtype)

@@ -1,20 +1,25 @@
-"""Softmax, and the losses."""
+"""Softmax, the losses, and what they are built from."""
 
 from __future__ import annotations
+
+import math
 
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import Array
-from tfless.kernels.nn.precision import narrow, widen
+from tfless.ir.dtypes import FLOAT32, INT32, Array, DType
+from tfless.kernels.checks import check_min_rank, check_rank, require
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
+from tfless.native.greedy import pool_violators
 
 
 def _shifted(logits: Array) -> Array:
     """A new array whose rows each have a maximum of zero."""
     if logits.ndim == 0:
         raise InvalidArgumentError("logits need rank 1 or more")
-    x = widen(logits)
+    x = widened(logits)
     return x - np.maximum.reduce(x, -1, keepdims=True, initial=-np.inf)
 
 
@@ -39,7 +44,7 @@ def softmax_cross_entropy(features: Array, labels: Array) -> tuple[Array, Array]
         features, labels = np.broadcast_arrays(features, labels)
     if features.ndim != 2:
         raise InvalidArgumentError("logits and labels must broadcast to a matrix")
-    x, targets = _shifted(features), widen(labels)
+    x, targets = _shifted(features), widened(labels)
     powers = np.exp(x)
     totals = powers.sum(1, keepdims=True)
     loss = (targets * (np.log(totals) - x)).sum(1)
@@ -62,4 +67,23 @@ def sparse_softmax_cross_entropy(features: Array, labels: Array) -> tuple[Array,
 
 @kernel("L2Loss")
 def l2_loss(t: Array) -> Array:
-    return narrow(np.square(widen(t)).sum() * 0.5, t.dtype)
+    return narrow(np.square(widened(t)).sum() * 0.5, t.dtype)
+
+
+@kernel("ComputeAccidentalHits")
+def compute_accidental_hits(
+    true_classes: Array, candidates: Array, *, num_true: int
+) -> tuple[Array, Array, Array]:
+    require(true_classes.shape[1:] == (num_true,), "true_classes must be [batch, num_true]")
+    check_rank(candidates, 1, "sampled_candidates")
+    rows, columns = np.isin(true_classes, candidates).nonzero()
+    order = candidates.argsort(kind="stable")
+    last_places = order[candidates[order].searchsorted(true_classes[rows, columns], "right") - 1]
+    return rows.astype(INT32), last_places, np.full(rows.size, np.finfo(FLOAT32).min)
+
+
+@kernel("IsotonicRegression")
+def isotonic_regression(x: Array, *, output_dtype: DType) -> tuple[Array, Array]:
+    check_min_rank(x, 1, "input")
+    fitted, segments = pool_violators(x.astype(np.float64).reshape(math.prod(x.shape[:-1]), x.shape[-1]))
+    return fitted.astype(output_dtype).reshape(x.shape), segments.reshape(x.shape)

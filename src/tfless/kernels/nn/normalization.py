@@ -9,7 +9,8 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
-from tfless.kernels.nn.precision import narrow, widen
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import narrow
 from tfless.kernels.nn.windows import is_channels_first, span
 from tfless.kernels.registry import kernel
 
@@ -17,7 +18,7 @@ from tfless.kernels.registry import kernel
 def _channels_last(x: Array, data_format: str) -> Array:
     if x.ndim not in (4, 5):
         raise InvalidArgumentError("the input must have rank 4 or 5")
-    return widen(np.moveaxis(x, 1, -1) if is_channels_first(data_format) else x)
+    return widened(np.moveaxis(x, 1, -1) if is_channels_first(data_format) else x)
 
 
 def _like(result: Array, x: Array, data_format: str) -> Array:
@@ -127,8 +128,10 @@ def global_batch_norm(
 ) -> Array:
     _check_images(t)
     _check_per_channel(t, mean, variance, beta, gamma)
-    factor = (widen(gamma) if scale_after_normalization else 1) / np.sqrt(widen(variance) + variance_epsilon)
-    return narrow((widen(t) - widen(mean)) * factor + widen(beta), t.dtype)
+    factor = (widened(gamma) if scale_after_normalization else 1) / np.sqrt(
+        widened(variance) + variance_epsilon
+    )
+    return narrow((widened(t) - widened(mean)) * factor + widened(beta), t.dtype)
 
 
 @kernel("BatchNormWithGlobalNormalizationGrad")
@@ -144,9 +147,9 @@ def global_batch_norm_grad(
 ) -> tuple[Array, ...]:
     _check_images(t, backprop)
     _check_per_channel(t, mean, variance, gamma)
-    grad, spread = widen(backprop), widen(variance) + variance_epsilon
-    factor = (widen(gamma) if scale_after_normalization else 1) / np.sqrt(spread)
-    beta_grad, moment = _channel_sums(grad), _channel_sums(grad * (widen(t) - widen(mean)))
+    grad, spread = widened(backprop), widened(variance) + variance_epsilon
+    factor = (widened(gamma) if scale_after_normalization else 1) / np.sqrt(spread)
+    beta_grad, moment = _channel_sums(grad), _channel_sums(grad * (widened(t) - widened(mean)))
     gamma_grad = moment / np.sqrt(spread) if scale_after_normalization else np.zeros_like(moment)
     results = grad * factor, -beta_grad * factor, -0.5 * moment * factor / spread, beta_grad, gamma_grad
     return tuple(narrow(result, t.dtype) for result in results)
@@ -164,7 +167,7 @@ def _neighbourhood_sums(x: Array, radius: int) -> Array:
 @kernel("LRN")
 def lrn(images: Array, *, depth_radius: int, bias: float, alpha: float, beta: float) -> Array:
     _check_images(images)
-    x = widen(images)
+    x = widened(images)
     return narrow(x * (bias + alpha * _neighbourhood_sums(x * x, depth_radius)) ** -beta, images.dtype)
 
 
@@ -173,7 +176,7 @@ def lrn_grad(
     grads: Array, images: Array, outputs: Array, *, depth_radius: int, bias: float, alpha: float, beta: float
 ) -> Array:
     _check_images(grads, images, outputs)
-    grad, x = widen(grads), widen(images)
+    grad, x = widened(grads), widened(images)
     norm = bias + alpha * _neighbourhood_sums(x * x, depth_radius)
-    through_norm = _neighbourhood_sums(grad * widen(outputs) / norm, depth_radius)
+    through_norm = _neighbourhood_sums(grad * widened(outputs) / norm, depth_radius)
     return narrow(grad * norm**-beta - 2 * alpha * beta * x * through_norm, images.dtype)

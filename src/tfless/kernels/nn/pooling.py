@@ -11,7 +11,8 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType
-from tfless.kernels.nn.precision import lowest, narrow, widen
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import lowest, narrow
 from tfless.kernels.nn.windows import Sliding, Span, pooling_window, taps
 from tfless.kernels.registry import kernel, kernel_factory
 
@@ -58,7 +59,7 @@ def _counts(spans: Sequence[Span], dtype: DType) -> Array | int:
 
 def max_pool(sliding: Sliding, sizes: Sequence[int], x: Array) -> Array:
     x = sliding.to_channels_last(x)
-    result = _fold(widen(x), _spans(sliding, sizes, x.shape), np.maximum, lowest(x.dtype))
+    result = _fold(widened(x), _spans(sliding, sizes, x.shape), np.maximum, lowest(x.dtype))
     return sliding.from_channels_last(narrow(result, x.dtype))
 
 
@@ -72,7 +73,7 @@ def _max_pool_channels(sliding: Sliding, depth: int, x: Array) -> Array:
 def avg_pool(sliding: Sliding, sizes: Sequence[int], x: Array) -> Array:
     x = sliding.to_channels_last(x)
     spans = _spans(sliding, sizes, x.shape)
-    totals = _fold(widen(x), spans, np.add, 0)
+    totals = _fold(widened(x), spans, np.add, 0)
     totals /= _counts(spans, totals.dtype)
     return sliding.from_channels_last(narrow(totals, x.dtype))
 
@@ -87,7 +88,7 @@ def avg_pool_grad(sliding: Sliding, sizes: Sequence[int], input_shape: Array, gr
     if input_shape.ndim != 1:
         raise InvalidArgumentError("orig_input_shape must be a vector")
     batch, lengths, channels = sliding.split(input_shape.tolist())
-    shape, shares = (batch, *lengths, channels), widen(sliding.to_channels_last(grad))
+    shape, shares = (batch, *lengths, channels), widened(sliding.to_channels_last(grad))
     result = np.zeros(shape, shares.dtype)
     if result.size:
         spans = _spans(sliding, sizes, shape)
@@ -100,7 +101,7 @@ def avg_pool_grad(sliding: Sliding, sizes: Sequence[int], input_shape: Array, gr
 
 def _argmax(x: Array, spans: Sequence[Span]) -> Array:
     """The flat index in `x` of the first largest element of each window."""
-    shape, x = _pooled_shape(x.shape, spans), widen(x)
+    shape, x = _pooled_shape(x.shape, spans), widened(x)
     best, found = np.zeros(shape, x.dtype), np.full(shape, -1, np.int64)
     indices = np.arange(x.size).reshape(x.shape)
     for _, positions, inputs in taps(spans):
@@ -111,7 +112,7 @@ def _argmax(x: Array, spans: Sequence[Span]) -> Array:
 
 
 def _scatter_sum(indices: Array, values: Array, shape: Sequence[int]) -> Array:
-    wide = widen(values)
+    wide = widened(values)
     result = np.zeros(math.prod(shape), wide.dtype)
     np.add.at(result, indices.reshape(-1), wide.reshape(-1))
     return narrow(result, values.dtype).reshape(shape)

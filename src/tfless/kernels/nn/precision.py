@@ -1,14 +1,10 @@
-"""Arithmetic on 16-bit floats is done in float32 and rounded once."""
+"""Rounding a result that was computed in float32, and the ends of a dtype's range."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from tfless.ir.dtypes import FLOAT32, Array, DType
-
-
-def widen(x: Array) -> Array:
-    return x.astype(FLOAT32) if x.itemsize == 2 and x.dtype.kind in "fV" else x
+from tfless.ir.dtypes import Array, DType
 
 
 def narrow(x: Array, dtype: DType) -> Array:
@@ -24,7 +20,3 @@ def lowest(dtype: DType) -> int | float:
     import ml_dtypes
 
     return float(ml_dtypes.finfo(dtype).min)
-
-
-def sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))

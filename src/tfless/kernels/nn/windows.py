@@ -175,7 +175,7 @@ def pooling_window(
     explicit_paddings: Sequence[int] = (),
     data_format: str = "NHWC",
 ) -> tuple[Sliding, tuple[int, ...], int]:
-    """A pooling op's attributes: how it slides, its spatial sizes, and how many channels it pools into one."""
+    """How a pooling op slides, its spatial sizes, and how many channels it pools into one."""
     first = is_channels_first(data_format)
     if len(ksize) != rank or len(strides) != rank or min(*ksize, *strides) < 1:
         raise InvalidArgumentError(f"ksize and strides must each be {rank} positive numbers")

@@ -1,1 +1,5 @@
-"""Kernels: training."""
+"""Kernels for optimisers."""
+
+from tfless.kernels.training import updates
+
+__all__ = ["updates"]

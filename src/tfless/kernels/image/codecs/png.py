@@ -1,0 +1,174 @@
+"""PNG, at every depth. Pillow would drop the low byte of 16-bit colour."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import Array
+from tfless.kernels.checks import require
+from tfless.kernels.image.codecs import check_size
+from tfless.native.pictures import unfilter_png
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_HEADER = struct.Struct(">IIBBBBB")
+_GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
+_SAMPLES = {_GREY: 1, _GREY_ALPHA: 2, _RGB: 3, _RGBA: 4, _PALETTE: 1}
+_DEPTHS = {_GREY: (1, 2, 4, 8, 16), _PALETTE: (1, 2, 4, 8)}
+_ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
+"""Each pass's first row and column, and its steps down and across."""
+_LUMA = np.array([9797, 19234, 3737], np.uint32)
+"""The weights of red, green and blue in grey, out of 2**15."""
+_CHUNK_BYTES = 8192
+
+
+def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    view, start, name = memoryview(data), len(SIGNATURE), b""
+    while name != b"IEND":
+        name, end = data[start + 4 : start + 8], start + 8 + int.from_bytes(data[start : start + 4])
+        require(end + 4 <= len(data), "the PNG is cut short")
+        if zlib.crc32(view[start + 4 : end]) == int.from_bytes(data[end : end + 4]):
+            yield name, view[start + 8 : end]
+        else:
+            require(name[:1].islower(), "a chunk of the PNG is damaged")
+        start = end + 4
+
+
+def _unpack(lines: Array, width: int, samples: int, depth: int) -> Array:
+    step = max(1, samples * depth // 8)
+    rows = np.zeros((lines.shape[0] + 1, lines.shape[1] - 1 + step), np.uint8)
+    unfilter_png(lines, rows)
+    rows = rows[1:, step:]
+    if depth == 16:
+        rows = rows.view(">u2")
+    elif depth < 8:
+        shifts = np.arange(8 - depth, -1, -depth, dtype=np.uint8)
+        rows = (rows[..., None] >> shifts & (1 << depth) - 1).reshape(len(rows), -1)[:, :width]
+    return rows.reshape(len(rows), width, samples)
+
+
+def _samples(stream: bytes, height: int, width: int, samples: int, depth: int, interlaced: bool) -> Array:
+    pixels = np.empty((height, width, samples), np.uint16 if depth == 16 else np.uint8)
+    parts = [pixels[y::down, x::across] for y, x, down, across in _ADAM7] if interlaced else [pixels]
+    inflater = zlib.decompressobj()
+    for part in (part for part in parts if part.size):
+        size = len(part) * (1 + (part.shape[1] * samples * depth + 7) // 8)
+        try:
+            lines, stream = inflater.decompress(stream, size), inflater.unconsumed_tail
+        except zlib.error as error:
+            raise InvalidArgumentError(f"bad PNG data: {error}") from None
+        require(len(lines) == size, "the PNG has too few pixels")
+        part[...] = _unpack(
+            np.frombuffer(lines, np.uint8).reshape(len(part), -1), part.shape[1], samples, depth
+        )
+    return pixels
+
+
+def _palette(colours: bytes, alphas: bytes) -> Array:
+    require(0 < len(colours) <= 768 and len(colours) % 3 == 0, "the PNG has no valid palette")
+    table = np.empty((256, 4), np.uint8)
+    table[:, :3] = np.frombuffer(colours.ljust(768, b"\0"), np.uint8).reshape(256, 3)
+    table[:, 3] = np.frombuffer(alphas[:256].ljust(256, b"\xff"), np.uint8)
+    return table
+
+
+def _to_grey(colour: Array) -> Array:
+    rounding = 1 << 14 if colour.itemsize == 2 else 0
+    return ((colour @ _LUMA + rounding) >> 15).astype(colour.dtype)[..., None]
+
+
+def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes) -> Array:
+    """Grey or colour samples with or without alpha, as 1, 3 or 4 channels of 8 or 16 bits."""
+    samples, largest = pixels.shape[2], (1 << depth) - 1
+    colour = pixels[..., : 1 if samples < 3 else 3]
+    alpha = pixels[..., colour.shape[2] :]
+    if channels == 4 and samples % 2:
+        if len(transparent) == 2 * samples:
+            opaque = (colour != np.frombuffer(transparent, ">u2") & largest).any(-1, keepdims=True)
+            alpha = opaque * pixels.dtype.type(max(largest, 255))
+        else:
+            # TensorFlow fills with the file's own largest value even if that is of under 8 bits.
+            alpha = np.full_like(colour[..., :1], largest)
+    if depth < 8:
+        colour = colour * (255 // largest)
+    if channels == 1:
+        return colour if samples < 3 else _to_grey(colour)
+    colour = colour.repeat(3, -1) if samples < 3 else colour
+    return colour if channels == 3 else np.concatenate([colour, alpha], -1)
+
+
+def decode(data: bytes, channels: int, wide: bool) -> Array:
+    """As uint16 if `wide`, else as uint8."""
+    found: dict[bytes, list[memoryview]] = {}
+    for name, body in _chunks(data):
+        found.setdefault(name, []).append(body)
+    header, colours, alphas, stream = (
+        b"".join(found.get(name, ())) for name in (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+    )
+    require(len(header) == _HEADER.size, "the PNG has no header")
+    width, height, depth, kind, compression, filtering, interlace = _HEADER.unpack(header)
+    known = kind in _SAMPLES and depth in _DEPTHS.get(kind, (8, 16)) and compression == filtering == 0
+    require(known and width and height and interlace < 2, "the PNG's header is not valid")
+    check_size(width * height)
+    pixels = _samples(stream, height, width, _SAMPLES[kind], depth, interlace == 1)
+    if kind == _PALETTE:
+        table = _palette(colours, alphas)[:, : channels or (4 if alphas else 3)]
+        if channels == 4 and not alphas:
+            table[:, 3] = (1 << depth) - 1
+        # Asked for one channel, TensorFlow gives the indices themselves.
+        pixels = pixels if channels == 1 else table.take(pixels[..., 0], 0)
+    elif depth < 8 or channels not in (0, pixels.shape[2]):
+        pixels = _with_channels(pixels, channels or 1, depth, alphas)
+    if wide:
+        return pixels if depth == 16 else pixels * np.uint16(257)
+    return (pixels >> 8).astype(np.uint8) if depth == 16 else pixels
+
+
+def _filtered(rows: Array, step: int) -> Array:
+    """Each row after the filter that leaves its bytes smallest, and led by that filter's number."""
+    padded = np.pad(rows, ((1, 0), (step, 0))).astype(np.int16)
+    left, above, corner = padded[1:, :-step], padded[:-1, step:], padded[:-1, :-step]
+    to_left, to_above, to_corner = (
+        np.abs(above - corner),
+        np.abs(left - corner),
+        np.abs(left + above - 2 * corner),
+    )
+    paeth = np.where(
+        (to_left <= to_above) & (to_left <= to_corner), left, np.where(to_above <= to_corner, above, corner)
+    )
+    guesses = (0, left, above, (left + above) >> 1, paeth)
+    residues = np.stack([(rows - guess).astype(np.uint8) for guess in guesses])
+    costs = np.minimum(residues, -residues).sum(-1, np.int64)
+    if len(rows) == 1 or rows.shape[1] == step:
+        costs = costs[:3]
+    best = costs.argmin(0)
+    return np.column_stack([best.astype(np.uint8), residues[best, np.arange(len(rows))]])
+
+
+def _deflate(data: bytes, level: int) -> bytes:
+    """With libpng's settings, so that the file is the one that TensorFlow writes."""
+    window_bits = min(15, max(9, (len(data) + 261).bit_length()))
+    deflater = zlib.compressobj(level, zlib.DEFLATED, window_bits, 9, zlib.Z_FILTERED)
+    stream = deflater.compress(data) + deflater.flush()
+    declared_bits = min(window_bits, max(8, (len(data) - 1).bit_length()))
+    header = (declared_bits - 8) << 12 | zlib.DEFLATED << 8 | stream[1] & 0xE0
+    return (header + 31 - header % 31).to_bytes(2) + stream[2:]
+
+
+def encode(pixels: Array, level: int) -> bytes:
+    height, width, samples = pixels.shape
+    kind = (_GREY, _GREY_ALPHA, _RGB, _RGBA)[samples - 1]
+    rows = pixels.astype(pixels.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(height, -1)
+    stream = _deflate(_filtered(rows, samples * pixels.itemsize).tobytes(), level)
+    chunks = [
+        b"IHDR" + _HEADER.pack(width, height, 8 * pixels.itemsize, kind, 0, 0, 0),
+        *(b"IDAT" + stream[start : start + _CHUNK_BYTES] for start in range(0, len(stream), _CHUNK_BYTES)),
+        b"IEND",
+    ]
+    return SIGNATURE + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )

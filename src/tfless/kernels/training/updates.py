@@ -1,0 +1,124 @@
+"""The Apply ops: an optimiser's rule applied to whole variables, or to some of their rows."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tfless.ir.dtypes import Array
+from tfless.ir.op_defs import op_def
+from tfless.kernels.checks import check_indices, check_rank, check_same_shape, require
+from tfless.kernels.math.precision import widened
+from tfless.kernels.nn.precision import narrow
+from tfless.kernels.registry import kernel_factory, keywords_of
+from tfless.kernels.state.variables import check_dtype, initialized
+from tfless.kernels.training import rules
+from tfless.resources.manager import Handle
+from tfless.resources.variables import Variable
+
+Rule = Callable[..., rules.State]
+
+_DENSE_AND_SPARSE: dict[str, Rule] = {
+    "Adadelta": rules.adadelta,
+    "Adagrad": rules.adagrad,
+    "AdagradV2": rules.adagrad,
+    "CenteredRMSProp": rules.centered_rms_prop,
+    "Ftrl": rules.ftrl,
+    "FtrlV2": rules.ftrl,
+    "Momentum": rules.momentum,
+    "ProximalAdagrad": rules.proximal_adagrad,
+    "ProximalGradientDescent": rules.proximal_gradient_descent,
+    "RMSProp": rules.rms_prop,
+}
+_DENSE: dict[str, Rule] = {
+    **_DENSE_AND_SPARSE,
+    "AdaMax": rules.adamax,
+    "Adam": rules.adam,
+    "GradientDescent": rules.gradient_descent,
+}
+REF_OPS = {
+    **{f"Apply{name}": rule for name, rule in _DENSE.items()},
+    **{f"SparseApply{name}": rule for name, rule in _DENSE_AND_SPARSE.items()},
+}
+_RESOURCE_OPS: dict[str, Rule] = {
+    **{f"Resource{op}": rule for op, rule in REF_OPS.items()},
+    "ResourceApplyAdamWithAmsgrad": rules.amsgrad,
+    "ResourceApplyKerasMomentum": rules.keras_momentum,
+    "ResourceSparseApplyKerasMomentum": rules.keras_momentum,
+}
+
+
+def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array) -> None:
+    check_same_shape(variables[0].value, grad, "the variable and its gradient")
+    for variable, value in zip(variables, rule(*(widened(each.value) for each in variables), widened(grad))):
+        variable.assign(narrow(value, grad.dtype))
+
+
+def _rounds(indices: Array) -> Iterator[Array]:
+    """Positions in `indices`: each one's first occurrence, then its second, and so on. At least one round."""
+    order = indices.argsort(kind="stable")
+    ordered = indices[order]
+    occurrences = np.arange(indices.size) - ordered.searchsorted(ordered)
+    yield from np.split(order[occurrences.argsort()], np.bincount(occurrences).cumsum()[:-1])
+
+
+def _update_rows(rule: Rule, variables: Sequence[Variable], grad: Array, indices: Array) -> None:
+    shape = variables[0].value.shape
+    check_rank(indices, 1, "indices")
+    require(
+        shape and grad.shape == (indices.size, *shape[1:]),
+        "grad must hold a row of the variable for each index",
+    )
+    require(0 not in shape[1:], "the variable's rows are empty")
+    check_indices(indices, shape[0])
+    for positions in _rounds(indices):
+        rows = indices[positions]
+        values = rule(*(widened(variable.value[rows]) for variable in variables), widened(grad[positions]))
+        for variable, value in zip(variables, values):
+            variable.writable()[rows] = value
+
+
+def _apply(op: str, rule: Rule) -> Callable[..., Any]:
+    def bind(
+        *, use_nesterov: bool = False, update_slots: bool = True, multiply_linear_by_lr: bool = False
+    ) -> Callable[..., Handle | None]:
+        flags = {
+            "use_nesterov": use_nesterov,
+            "update_slots": update_slots,
+            "multiply_linear_by_lr": multiply_linear_by_lr,
+        }
+        configured = partial(rule, **{name: flags[name] for name in keywords_of(rule) if name in flags})
+        slots = rule.__code__.co_argcount - 1
+        names = ["grad" if arg.name == "delta" else arg.name for arg in op_def(op).inputs[slots:]]
+
+        def run(*inputs: Any) -> Handle | None:
+            variables = [initialized(handle) for handle in inputs[:slots]]
+            scalars = dict(zip(names, inputs[slots:]))
+            grad, indices = scalars.pop("grad"), scalars.pop("indices", None)
+            for name, value in scalars.items():
+                check_rank(value, 0, name)
+            step = partial(configured, **{name: widened(value) for name, value in scalars.items()})
+            with contextlib.ExitStack() as locks:
+                # One order for all ops, so that two which share variables cannot deadlock.
+                for variable in sorted(variables, key=id):
+                    locks.enter_context(variable.lock)
+                for variable in variables:
+                    check_dtype(variable.value, grad.dtype)
+                    check_same_shape(variable.value, variables[0].value, "the variable and its slots")
+                if indices is None:
+                    _update_all(step, variables, grad)
+                else:
+                    _update_rows(step, variables, grad, indices)
+            return inputs[0] if op in REF_OPS else None
+
+        return run
+
+    return bind
+
+
+for _op, _rule in (REF_OPS | _RESOURCE_OPS).items():
+    kernel_factory(_op)(_apply(_op, _rule))
