@@ -12,7 +12,7 @@ import numpy as np
 from tfless import limits
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.formats.protos import Message, message_class, parse_message
-from tfless.formats.varints import Bytes, read_varints
+from tfless.formats.varints import Bytes, read_varints, write_varints
 from tfless.ir import dtypes
 from tfless.ir.dtypes import STRING, Array, DType
 
@@ -138,7 +138,11 @@ def parse_tensor(data: bytes) -> Array:
     return tensor_from_proto(parse_message("tensorflow.TensorProto", data))
 
 
-def serialize_tensor(tensor: Any, dtype: DType | None = None) -> bytes:
+def serialize_tensor(tensor: Any, dtype: DType | None = None, *, packed: bool = False) -> bytes:
+    """With `packed`, strings go in `tensor_content` as numbers do."""
     proto = message_class("tensorflow.TensorProto")()
     fill_tensor_proto(proto, tensor, dtype)
+    if packed and proto.string_val:
+        proto.tensor_content = write_varints(map(len, proto.string_val)) + b"".join(proto.string_val)
+        proto.ClearField("string_val")
     return proto.SerializeToString()

@@ -33,12 +33,12 @@ def qr(tensor: Array, *, full_matrices: bool) -> tuple[Array, Array]:
 
 def _finite_only(matrices: Array) -> tuple[Array, Array]:
     """LAPACK refuses a whole batch for one NaN: zero such matrices, and say which they were."""
-    broken = ~np.isfinite(matrices).all(axis=(-2, -1))
+    broken = np.asarray(~np.isfinite(matrices).all(axis=(-2, -1)))
     return np.where(broken[..., None, None], 0, matrices), broken
 
 
 def _with_nans(result: Array, broken: Array, like: Array) -> Array:
-    result = result.astype(like.dtype, copy=False)
+    result = np.asarray(result, like.dtype)
     result[broken] = np.nan
     return result
 
@@ -61,12 +61,18 @@ def self_adjoint_eig(tensor: Array, *, compute_v: bool) -> tuple[Array, ...]:
     return tuple(_with_nans(factor, broken, tensor) for factor in np.linalg.eigh(matrices))
 
 
+def _has_nan(matrices: Array) -> Array:
+    """LAPACK may take a NaN for a zero pivot."""
+    return np.asarray(np.isnan(matrices).any(axis=(-2, -1)))
+
+
 @kernel("MatrixDeterminant")
 def determinant(tensor: Array) -> Array:
-    return np.linalg.det(as_squares(tensor)).astype(tensor.dtype, copy=False)
+    return _with_nans(np.linalg.det(as_squares(tensor)), _has_nan(tensor), tensor)
 
 
 @kernel("LogMatrixDeterminant")
 def log_determinant(tensor: Array) -> tuple[Array, Array]:
     sign, logarithm = np.linalg.slogdet(as_squares(tensor))
-    return sign.astype(tensor.dtype, copy=False), logarithm.astype(tensor.dtype, copy=False)
+    broken = _has_nan(tensor) | np.isnan(logarithm)
+    return _with_nans(sign, broken, tensor), _with_nans(logarithm, broken, tensor)

@@ -9,13 +9,14 @@ from functools import cache
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import FLOAT64, INT64, Array, DType
+from tfless.ir.dtypes import INT64, Array, DType
 from tfless.kernels import checks
 from tfless.kernels.context import Context
 from tfless.kernels.random import distributions
 from tfless.kernels.random.distributions import BLOCKS_A_SAMPLE, Position
 from tfless.kernels.random.stateless import check_algorithm
 from tfless.kernels.registry import kernel, kernel_factory
+from tfless.resources.datasets.states import PASS_STATES
 from tfless.resources.manager import Handle
 from tfless.resources.philox import Generator
 from tfless.resources.variables import Variable
@@ -23,7 +24,14 @@ from tfless.resources.variables import Variable
 
 def _generator_of(context: Context, seed: int, seed2: int) -> Callable[[], Generator]:
     """The node's generator, which is not looked up until the node first runs."""
-    return cache(lambda: context.state(lambda: Generator(seed, seed2)))
+    lasting, name = cache(lambda: context.state(lambda: Generator(seed, seed2))), context.node.name
+
+    def find() -> Generator:
+        if (states := PASS_STATES.get()) is None:
+            return lasting()
+        return states.get(name) or states.setdefault(name, Generator(seed, seed2))
+
+    return find
 
 
 def _register(op: str, draw: Callable[[Position, int, DType], Array]) -> None:
@@ -77,7 +85,7 @@ def multinomial(*, context: Context, seed: int, seed2: int, output_dtype: DType)
 
     def run(logits: Array, num_samples: Array) -> Array:
         count = distributions.sample_count(logits, num_samples)
-        reserved = len(logits) * math.ceil(count / 4) * (8 if logits.dtype == FLOAT64 else 4)
+        reserved = len(logits) * math.ceil(count / 4) * 8
         position = generator().reserve(reserved * BLOCKS_A_SAMPLE)
         return distributions.categorical(position, logits, count, output_dtype)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType
 from tfless.kernels import checks
 from tfless.kernels.random import distributions
@@ -15,12 +15,15 @@ from tfless.kernels.random.distributions import Position
 from tfless.kernels.registry import Effect, kernel
 from tfless.native import philox
 
-_PHILOX, _ANY_ALGORITHM = 1, 3
+_PHILOX, _THREEFRY, _ANY_ALGORITHM = 1, 2, 3
 _SCRAMBLING_KEY = 0x02461E29_3EC8F720
 
 
 def check_algorithm(algorithm: Array) -> None:
-    if algorithm.tolist() not in (_PHILOX, _ANY_ALGORITHM):
+    number = checks.scalar(algorithm, "the algorithm")
+    if number == _THREEFRY:
+        raise UnimplementedError("the ThreeFry algorithm is not supported")
+    if number not in (_PHILOX, _ANY_ALGORITHM):
         raise InvalidArgumentError(f"the algorithm must be Philox (1) or automatic (3), not {algorithm}")
 
 

@@ -58,14 +58,17 @@ def _mel(frequency: Any) -> Any:
 @lru_cache(maxsize=16)
 def _filterbank(
     bins: int, sample_rate: int, lowest: float, highest: float, channels: int
-) -> tuple[int, Array]:
-    """The first bin used, and the share of each bin from there on in each triangular mel channel."""
+) -> tuple[int, Array] | None:
+    """The first bin used, and the share of each bin from there on in each triangular mel channel.
+
+    None if the channels reach beyond the last bin.
+    """
     if bins < 2 or sample_rate < 1:
         raise InvalidArgumentError("the spectrogram needs at least two bins, and a positive sample rate")
     bin_width = 0.5 * sample_rate / (bins - 1)
     first, last = int(1.5 + lowest / bin_width), int(highest / bin_width)
     if last >= bins:
-        raise InvalidArgumentError("upper_frequency_limit is above half the sample rate")
+        return None
     spacing = (_mel(highest) - _mel(lowest)) / (channels + 1)
     positions = (_mel(np.arange(first, last + 1) * bin_width) - _mel(lowest)) / spacing
     return first, np.maximum(1 - np.abs(positions[:, None] - np.arange(1, channels + 1)), 0)
@@ -90,9 +93,13 @@ def mfcc(
     def run(power: Array, sample_rate: Array) -> Array:
         if power.ndim != 3 or sample_rate.ndim:
             raise InvalidArgumentError("the spectrogram must have rank 3, and the sample rate be a scalar")
-        first, weights = _filterbank(
+        bank = _filterbank(
             power.shape[2], int(sample_rate), lower_frequency_limit, upper_frequency_limit, channels
         )
+        if bank is None:
+            # TensorFlow logs this mistake and carries on, so a model may have been trained on the zeros.
+            return np.zeros((*power.shape[:2], dct_coefficient_count), np.float32)
+        first, weights = bank
         energies = np.sqrt(power[..., first : first + len(weights)], dtype=np.float64) @ weights
         return (np.log(np.maximum(energies, _ENERGY_FLOOR)) @ cosines).astype(np.float32)
 

@@ -28,6 +28,11 @@ def _lengths(tensor: Array, fft_length: Array, rank: int) -> list[int]:
     return lengths
 
 
+def _check_precisions(real: DType, complex_: DType) -> None:
+    if 2 * real.itemsize != complex_.itemsize:
+        raise InvalidArgumentError(f"{real} and {complex_} differ in precision")
+
+
 def _check_long_enough(tensor: Array, needed: Sequence[int]) -> None:
     """A long axis is cropped, but a short one is not padded."""
     for size, least in zip(tensor.shape[-len(needed) :], needed):
@@ -55,23 +60,25 @@ def _register(rank: int, suffix: str) -> None:
     @kernel(f"RFFT{suffix}")
     def real_forward(signal: Array, fft_length: Array, *, Tcomplex: DType) -> Array:
         lengths = _lengths(signal, fft_length, rank)
+        _check_precisions(signal.dtype, Tcomplex)
         _check_long_enough(signal, lengths)
         if not signal.size or 0 in lengths:
             return np.zeros((*signal.shape[:-rank], *lengths[:-1], bin_count(lengths[-1])), Tcomplex)
         spectrum = np.fft.rfft(signal, lengths[-1])
         for axis in axes[:-1]:
             spectrum = np.fft.fft(spectrum, lengths[axis], axis)
-        return spectrum.astype(Tcomplex, copy=False)
+        return spectrum
 
     @kernel(f"IRFFT{suffix}")
     def real_inverse(spectrum: Array, fft_length: Array, *, Treal: DType) -> Array:
         lengths = _lengths(spectrum, fft_length, rank)
+        _check_precisions(Treal, spectrum.dtype)
         _check_long_enough(spectrum, [*lengths[:-1], lengths[-1] // 2 + 1])
         if not spectrum.size or 0 in lengths:
             return np.zeros((*spectrum.shape[:-rank], *lengths), Treal)
         for axis in axes[:-1]:
             spectrum = np.fft.ifft(spectrum, lengths[axis], axis)
-        return np.fft.irfft(spectrum, lengths[-1]).astype(Treal, copy=False)
+        return np.fft.irfft(spectrum, lengths[-1])
 
 
 for _rank, _suffix in SUFFIXES.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InternalError, InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array, is_float
 from tfless.kernels.checks import axis_index, check_rank
 from tfless.kernels.registry import kernel
@@ -58,7 +58,6 @@ def sparse_add(
 ) -> Triple:
     check_rank(threshold, 0, "the threshold")
     indices, a, b, shared = _align((a_indices, a_values, a_shape), (b_indices, b_values, b_shape))
-    check_bounds(indices, a_shape)
     total = a + b
     kept = ~shared | (np.abs(total) >= threshold)
     return indices[kept], total[kept], a_shape
@@ -82,6 +81,7 @@ def sparse_add_grad(
 def _on_union(choose: np.ufunc) -> Callable[..., tuple[Array, Array]]:
     def run(*parts: Any) -> tuple[Array, Array]:
         indices, a, b, _ = _align(parts[:3], parts[3:])
+        check_bounds(indices, parts[2])
         return indices, choose(a, b)
 
     return run
@@ -198,7 +198,7 @@ def _register_reduction(op: str, combine: np.ufunc) -> None:
     def to_dense(indices: Array, values: Array, shape: Array, axes: Array, *, keep_dims: bool) -> Array:
         indices, values, shape = _reduce(combine, indices, values, shape, axes, keep_dims)
         dense = np.zeros(shape.tolist(), values.dtype)
-        dense.ravel()[flat_positions(indices, dense.shape)] = values
+        dense.ravel()[flat_positions(indices, dense.shape, InternalError)] = values
         return dense
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InvalidArgumentError, OpError
 from tfless.ir.dtypes import Array
 from tfless.native.sparse import is_ordered
 
@@ -42,11 +42,11 @@ def checked_sizes(indices: Array, values: Array, shape: Array) -> list[int]:
     return sizes
 
 
-def check_bounds(indices: Array, shape: Array) -> None:
+def check_bounds(indices: Array, shape: Array, error: type[OpError] = InvalidArgumentError) -> None:
     outside = (indices < 0) | (indices >= shape)
     if outside.any():
         entry = outside.any(axis=1).argmax()
-        raise InvalidArgumentError(f"index {indices[entry].tolist()} is outside the shape {shape.tolist()}")
+        raise error(f"index {indices[entry].tolist()} is outside the shape {shape.tolist()}")
 
 
 def check_order(indices: Array) -> None:
@@ -54,14 +54,16 @@ def check_order(indices: Array) -> None:
         raise InvalidArgumentError("sparse indices are repeated or out of order")
 
 
-def flat_positions(indices: Array, sizes: Sequence[int]) -> Array:
-    """Where each entry lies in the flattened dense tensor."""
+def flat_positions(
+    indices: Array, sizes: Sequence[int], error: type[OpError] = InvalidArgumentError
+) -> Array:
+    """Where each entry lies in the flattened dense tensor. `error` is raised for one outside it."""
     if not indices.size:
         return np.zeros(len(indices), np.int64)
     try:
-        return np.ravel_multi_index(indices.T, sizes)  # type: ignore[call-overload]
+        return np.ravel_multi_index(indices.T, sizes)  # type: ignore[return-value]
     except ValueError:
-        check_bounds(indices, np.array(sizes))
+        check_bounds(indices, np.array(sizes), error)
         raise
 
 

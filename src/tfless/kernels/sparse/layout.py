@@ -8,12 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InternalError, InvalidArgumentError
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import axis_index, check_indices, check_rank
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import (
     Triple,
+    check_bounds,
     check_order,
     check_parts,
     checked_sizes,
@@ -151,8 +152,8 @@ def sparse_split(
     axis = axis_index(int(split_dim), len(sizes))
     if num_split > sizes[axis]:
         raise InvalidArgumentError(f"an axis of size {sizes[axis]} cannot be split {num_split} ways")
+    check_bounds(indices, shape)
     column = indices[:, axis]
-    check_indices(column, sizes[axis])
     width, wider = divmod(sizes[axis], num_split)
     new_indices, new_values, new_shapes = [], [], []
     for start, stop in pairwise(part * width + min(part, wider) for part in range(num_split + 1)):
@@ -170,7 +171,7 @@ def sparse_slice(indices: Array, values: Array, shape: Array, start: Array, size
     if start.shape != shape.shape or size.shape != shape.shape:
         raise InvalidArgumentError("start and size must have one entry for each axis")
     stop = start + size
-    new_shape = np.where(start >= shape, 0, np.where(stop < shape, size, shape - start))
+    new_shape = np.where(start < shape - size, size, np.where(start < shape, shape - start, 0))
     dense_size(new_shape.tolist())
     inside = ((indices >= start) & (indices < stop)).all(axis=1)
     return indices[inside] - start, values[inside], new_shape
@@ -180,14 +181,14 @@ def sparse_slice(indices: Array, values: Array, shape: Array, start: Array, size
 def sparse_slice_grad(grad: Array, indices: Array, start: Array, sliced_indices: Array) -> Array:
     check_parts(sliced_indices, grad, start)
     check_rank(indices, 2, "the input indices")
-    if indices.shape[1:] != start.shape:
-        raise InvalidArgumentError("the input and the slice differ in rank")
+    if indices.shape[1:] != start.shape or len(indices) < len(sliced_indices):
+        raise InvalidArgumentError("the slice must have the input's rank, and no more entries")
     # A slice keeps the order of its entries, so sorting both sides stably pairs them up.
     sliced_indices, grad = in_order(sliced_indices + start, grad)
     indices, origins = in_order(indices, np.arange(len(indices)))
     in_input, in_slice = merge(indices, sliced_indices)
     if len(in_input) != len(indices):
-        raise InvalidArgumentError("the slice has entries that the input lacks")
+        raise InternalError("the slice has entries that the input lacks")
     result = np.zeros(len(indices), grad.dtype)
     result[origins[in_slice >= 0]] = grad
     return result

@@ -32,6 +32,13 @@ def _padded_shape(wanted: Array, found: list[int], value_shape: tuple[int, ...])
     return sizes
 
 
+def _spread_default(default: Array, values: Array) -> Array:
+    """TensorFlow compares the shapes from the left, and then broadcasts from the right."""
+    if default.ndim >= values.ndim or any(a not in (1, b) for a, b in zip(default.shape, values.shape[1:])):
+        raise InvalidArgumentError("the default value does not fit the shape of one value")
+    return np.broadcast_to(default, values.shape[1:])
+
+
 @kernel_factory("RaggedTensorToTensor")
 def ragged_to_tensor(*, row_partition_types: Sequence[str]) -> Callable[..., Array]:
     counted = list(row_partition_types[:1]) == ["FIRST_DIM_SIZE"]
@@ -43,8 +50,8 @@ def ragged_to_tensor(*, row_partition_types: Sequence[str]) -> Callable[..., Arr
     def run(shape: Array, values: Array, default: Array, partitions: list[Array]) -> Array:
         if len(partitions) != len(row_partition_types):
             raise InvalidArgumentError("there must be one row partition for each type")
-        if default.ndim >= values.ndim:
-            raise InvalidArgumentError("the default value must have a lower rank than the values")
+        if default.ndim or not values.ndim:
+            default = _spread_default(default, values)
         if counted and (partitions[0].ndim or partitions[0] < 0):
             raise InvalidArgumentError("the number of rows must be a scalar and not negative")
         found = [int(partitions[0]) if counted else partitions[0].size - 1]
@@ -59,8 +66,6 @@ def ragged_to_tensor(*, row_partition_types: Sequence[str]) -> Callable[..., Arr
                 coordinates = [rows, columns]
             found.append(width)
         sizes = _padded_shape(shape, found, values.shape[1:])
-        if default.ndim:
-            default = np.broadcast_to(default, values.shape[1:])
         dense = filled(sizes, default)
         if not dense.size:
             return dense

@@ -24,7 +24,9 @@ class WrappedTensor(Opaque):
 
 
 def _pack(tensor: Array, dtype: DType, out_type: DType) -> bytes | WrappedTensor:
-    return serialize_tensor(tensor, dtype) if out_type == STRING else WrappedTensor(tensor.copy())
+    return (
+        serialize_tensor(tensor, dtype, packed=True) if out_type == STRING else WrappedTensor(tensor.copy())
+    )
 
 
 def _unpack(packed: Any, dtype: DType) -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InternalError, InvalidArgumentError
 from tfless.ir.dtypes import Array
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import (
@@ -118,7 +118,7 @@ def set_size(indices: Array, values: Array, shape: Array, *, validate_indices: b
 
 
 def _sequences(indices: Array, symbols: Array, shape: list[int]) -> dict[int, Array]:
-    groups = flat_positions(indices[:, :-1], shape)
+    groups = flat_positions(indices[:, :-1], shape, InternalError)
     order = groups.argsort(kind="stable")
     present, starts = np.unique(groups[order], return_index=True)
     return dict(zip(present.tolist(), np.split(symbols[order], starts[1:])))
