@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from tfless.ir.graph import Node
+from tfless.kernels.context import Host
 
 Compiled: TypeAlias = Callable[..., Sequence[Any]]
 """A block as a function: one tensor for each parameter in, one for each result out."""
@@ -21,6 +22,8 @@ class Placement:
     threads: int
     declined: dict[Node, str] = field(default_factory=dict)
     """Why a node stayed in generated Python."""
+    host: Host | None = None
+    """The session, whose tables and staging maps a native loop works on."""
 
 
 class Region(Protocol):

@@ -16,7 +16,7 @@ from tfless.kernels.context import Context
 from tfless.kernels.registry import Effect, kernel, kernel_factory
 from tfless.kernels.state.names import check_names
 from tfless.kernels.state.variables import scalar_handle
-from tfless.resources.manager import Handle
+from tfless.resources.manager import Handle, ResourceManager
 from tfless.resources.tables import DenseHashTable, HashTable, MutableHashTable, Table
 from tfless.resources.variables import RefVariable
 from tfless.resources.vocabulary import Layout, initialize_from_file
@@ -99,7 +99,7 @@ def named_table(
     return open_table
 
 
-def table_handle(handle: Handle, context: Context) -> Handle:
+def table_handle(handle: Handle, resources: ResourceManager) -> Handle:
     """The table's own handle. A V1 handle is a ref to the vector [container, name]."""
     ref = scalar_handle(handle).resource
     if not isinstance(ref, RefVariable):
@@ -107,12 +107,12 @@ def table_handle(handle: Handle, context: Context) -> Handle:
     if ref.value is None or ref.value.size != 2:
         raise InvalidArgumentError("a table's handle must hold a container and a name")
     container, name = (item.decode(errors="surrogateescape") for item in ref.value.flat)
-    return context.host.resources.handle(container, name, Table)
+    return resources.handle(container, name, Table)
 
 
 def _table(handle: Handle, context: Context) -> Table:
     table = getattr(handle, "resource", None)
-    return table if isinstance(table, Table) else table_handle(handle, context).get(Table)
+    return table if isinstance(table, Table) else table_handle(handle, context.host.resources).get(Table)
 
 
 @kernel("LookupTableSize", "LookupTableSizeV2", effect=Effect.READS)

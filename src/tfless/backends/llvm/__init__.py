@@ -1,0 +1,45 @@
+"""Compiles loops of scalars, with the variables, tables and staging maps that they touch, through LLVM."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from tfless.backends.promotion import Placement
+from tfless.ir.blocks import LOOP, Block
+from tfless.ir.graph import Node
+
+if TYPE_CHECKING:
+    from tfless.backends.llvm.loop import LlvmLoop
+
+__all__ = ["place_loops"]
+
+
+def place_loops(block: Block, placement: Placement, outer: LlvmLoop | None = None) -> None:
+    """Give each loop that can be compiled the attribute "native".
+
+    A loop inside such a loop gets it too, for the trips that the outer one runs in Python.
+    """
+    for node in block.nodes:
+        native = _native_loop(node, placement, outer) if node.op == LOOP else None
+        if native is not None:
+            node.attrs["native"] = native
+        for inner in node.blocks:
+            place_loops(inner, placement, native or outer)
+
+
+def _native_loop(node: Node, placement: Placement, outer: LlvmLoop | None) -> LlvmLoop | None:
+    # Most plans have no loop, and so never import these.
+    from tfless.backends.llvm.loop import LlvmLoop
+    from tfless.backends.llvm.lowering import lower
+    from tfless.backends.llvm.writer import Declined
+
+    try:
+        program = lower(node, placement.host)
+    except Declined as declined:
+        placement.declined[node] = f"not for LLVM: {declined}"
+        return None
+    if find_spec("llvmlite") is None:
+        placement.declined[node] = "LLVM could compile it, but the `jit` extra is not installed"
+        return None
+    return LlvmLoop(program, placement.host, placement.at_once, outer)
