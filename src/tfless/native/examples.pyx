@@ -269,7 +269,7 @@ cdef inline size_t hash_key(Span key) noexcept:
 
 @cython.final
 cdef class Locator:
-    """Finds distinct keys in a map: an Example's features, or a SequenceExample's context or lists.
+    """Finds keys in a map: an Example's features, or a SequenceExample's context or lists.
 
     The last entry for a key counts. For the first `valued` keys, an entry with no kind does not.
     """
@@ -279,6 +279,7 @@ cdef class Locator:
     cdef Py_ssize_t valued
     cdef cnp.ndarray slots
     cdef size_t mask
+    cdef list repeats
 
     def __cinit__(self, keys, dtypes, Py_ssize_t valued=0, bint feature_lists=False):
         self.keys = tuple([bytes(key) for key in keys])
@@ -290,8 +291,14 @@ cdef class Locator:
         self.mask = (4 << len(self.keys).bit_length()) - 1
         self.slots = new_vector(self.mask + 1, cnp.NPY_INT64)
         self.slots.fill(-1)
+        self.repeats = []
+        cdef int64_t* slot
         for index, key in enumerate(self.keys):
-            self.slot_of(span_of(key))[0] = index
+            slot = self.slot_of(span_of(key))
+            if slot[0] < 0:
+                slot[0] = index
+            else:
+                self.repeats.append((index, slot[0]))
 
     cdef inline int64_t* slot_of(self, Span key) noexcept:
         """The slot with the key's index, or the empty one where it would be."""
@@ -347,4 +354,6 @@ cdef class Locator:
         for row in range(rows):
             if not self.scan(span_of(string_at(records, row)), columns, row):
                 raise InvalidArgumentError(f"record {row} is not a serialized Example")
+        for index, first in self.repeats:
+            memcpy((<Column>columns[index]).spans, (<Column>columns[first]).spans, rows * sizeof(Span))
         return columns

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from oracle import Failure, check_op, outcome, sample, strings
+from oracle import Failure, check_graph, check_op, outcome, sample, strings, v1
 from tfless.ir.dtypes import FLOAT32, INT64, STRING
 from tfless.native.examples import Locator
 
@@ -75,7 +75,6 @@ def test_bad_requests():
     for result in [
         parse_dense([b""], ["a"], [np.float32([1, 2, 3])], [[2]]),
         parse_dense([b""], ["a"], [np.float32([1, 2])], [[None]]),
-        parse_dense([b""], ["a", "a"], [1.0, 1.0], [[], []]),
         parse_dense([b""], ["a", "b"], [1.0], [[]]),
         parse_dense([[b""]], ["a"], [1.0], [[]]),
         parse_dense([b""], ["a"], [1.0], [[]], names=["x", "y"]),
@@ -109,14 +108,14 @@ def sequence_example(rng):
     return message.SerializeToString()
 
 
-@pytest.mark.parametrize("seed", range(32))
+@pytest.mark.parametrize("seed", range(24))
 def test_parse_sequence_example(seed):
     rng = np.random.default_rng(seed)
-    x = records(rng, [(), (0,), (1,), (3,)][seed % 4], sequence_example)
+    x = records(rng, [(0,), (1,), (3,)][seed % 3], sequence_example)
     keys = [["i_any"], list(DENSE), ["s_any"], ["i_bag"], ["f_steps", "s_steps"], ["s_bag"]]
     check_op(
         "ParseSequenceExampleV2",
-        *(x, NONE, *keys, [True, bool(seed % 3)], dense_defaults(rng)),
+        *(x, NONE, *keys, [True, bool(seed % 4)], dense_defaults(rng)),
         Ncontext_sparse=1,
         context_sparse_types=[tf.int64],
         context_dense_shapes=[[2], [], [2, 2]],
@@ -130,6 +129,28 @@ def test_parse_sequence_example(seed):
         feature_list_ragged_value_types=[tf.string],
         feature_list_ragged_split_types=[tf.int32],
     )
+
+
+def test_parse_lone_sequence_example():
+    """TensorFlow leaves the outermost row splits of a lone record unset, so this goes through `tf.io`."""
+    rng = np.random.default_rng(0)
+
+    def build():
+        x = v1.placeholder(tf.string, [])
+        context = {
+            "f_pair": tf.io.FixedLenFeature([2], tf.float32, [1, 2]),
+            "i_any": tf.io.VarLenFeature(tf.int64),
+            "s_any": tf.io.RaggedFeature(tf.string),
+        }
+        lists = {
+            "f_steps": tf.io.FixedLenSequenceFeature([2], tf.float32, allow_missing=True),
+            "i_bag": tf.io.VarLenFeature(tf.int64),
+            "s_bag": tf.io.RaggedFeature(tf.string),
+        }
+        fetches = tf.nest.flatten(tf.io.parse_sequence_example(x, context, lists), expand_composites=True)
+        return [(fetches, {x: sequence_example(rng)}) for _ in range(12)]
+
+    check_graph(build)
 
 
 def test_damaged_records_give_a_result_or_an_op_error():

@@ -51,11 +51,12 @@ def test_crosses(seed):
     # TensorFlow's strong hash crashes on dense integers.
     check_op("SparseCrossHashed", *sparse, dense[:1], np.int64(buckets), True, np.int64([1, -2]))
     values, splits = ragged(rng, rows)
+    splits = splits.astype(rng.choice(["int32", "int64"]))
     order = "".join(rng.permutation(list("R" + "S" * len(sparse[0]) + "D" * len(dense))))
     for dtype in (tf.string, tf.int64):
         attrs = {"hashed_output": dtype == tf.int64, "num_buckets": buckets, "hash_key": key}
         check_op("SparseCross", *sparse, dense, out_type=dtype, internal_type=tf.int64, **attrs)
-        attrs |= {"input_order": order, "out_values_type": dtype, "out_row_splits_type": tf.int32}
+        attrs |= {"input_order": order, "out_values_type": dtype, "out_row_splits_type": splits.dtype}
         check_op("RaggedCross", [values], [splits], *sparse, dense, **attrs)
 
 

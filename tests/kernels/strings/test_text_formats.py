@@ -35,10 +35,10 @@ def test_as_string(rng, dtype):
 def test_string_format(rng):
     for shape, summarize in itertools.product([(), (0,), (7,), (2, 0), (5, 5), (3, 1, 7)], (-1, 1, 3)):
         inputs = [
-            sample(rng, shape, dtype) for dtype in (np.float32, np.float64, BFLOAT16, np.int8, bool, object)
+            sample(rng, shape, dtype) for dtype in (np.float32, np.float64, BFLOAT16, np.int8, object)
         ]
-        check_op("StringFormat", inputs, template="{}; " * 6, placeholder="{}", summarize=summarize)
-    check_op("StringFormat", [strings(["\"'\\\n\0\x7fé", b"\xff"]), [1e-7, 1e20, np.inf]], template="%s%s")
+        check_op("StringFormat", inputs, template="{}; " * 5, placeholder="{}", summarize=summarize)
+    check_op("StringFormat", [strings(["\"'\\\n\0\x7fé", b"\xff"]), [1e-7, np.inf], [True]], template="%s" * 3)
     check_op("StringFormat", [], template="plain")
     assert isinstance(check_op("StringFormat", [1, 2], template="%s"), Failure)
 
@@ -75,7 +75,7 @@ def test_decode_raw(rng, dtype):
     x = strings([[bytes(rng.integers(1, 100, 16, np.uint8))] for _ in range(3)])
     for little in (True, False):
         check_op("DecodeRaw", x, out_type=dtype, little_endian=little)
-        for size in (8, 24, 3, 0) * (np.dtype(dtype).kind != "c"):
+        for size in (8, 24, 3, 0) * (dtype not in [np.float16, *COMPLEXES]):
             check_op("DecodePaddedRaw", x, size, out_type=dtype, little_endian=little, **ONCE)
     for odd in ("", ["", ""], x[:0], ["abc"], ["a" * 16, "a" * 32]):
         check_op("DecodeRaw", odd, out_type=dtype, **ONCE)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tfless.errors import InternalError, InvalidArgumentError, OpError
+from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import STRING, Array, DType
 from tfless.ir.facts import Shape, is_static, shape_text
 from tfless.ir.op_defs import attr_bytes
@@ -68,7 +68,6 @@ class _Features(NamedTuple):
 class _MapParser:
     """Reads one map of the records. Keys are inputs of the op, but seldom change."""
 
-    repeated_key_error: type[OpError] = InvalidArgumentError
     skips_empty_dense = False
     reads_lists = False
 
@@ -95,8 +94,6 @@ class _MapParser:
         if list(map(len, dtypes)) != [len(dense), len(sparse), len(ragged)]:
             raise InvalidArgumentError("there must be one key for each feature")
         keys = dense + sparse + ragged
-        if len(set(keys)) != len(keys):
-            raise self.repeated_key_error("a feature is asked for twice")
         valued = len(dense) if self.skips_empty_dense else 0
         return Locator(keys, [dtype for group in dtypes for dtype in group], valued, self.reads_lists)
 
@@ -130,7 +127,6 @@ class _ContextParser(_MapParser):
 
 
 class _ExampleParser(_ContextParser):
-    repeated_key_error = InternalError
     skips_empty_dense = True
 
     def allows(self, shape: Shape) -> bool:
@@ -204,7 +200,10 @@ def parse_example_v2(
         serialized: Array, names: Array, sparse: Array, dense: Array, ragged: Array, defaults: list[Array]
     ) -> Outputs:
         _check_records(serialized, names)
-        return parse(serialized, _keys(dense), _keys(sparse), _keys(ragged), defaults)
+        outputs = parse(serialized, _keys(dense), _keys(sparse), _keys(ragged), defaults)
+        if not serialized.ndim:
+            outputs[5][:] = [splits[:0] for splits in outputs[5]]  # a lone record has no rows to split
+        return outputs
 
     return run
 
@@ -299,6 +298,9 @@ def parse_sequence_example_v2(
         sparse, dense, ragged, list_sparse, list_dense, list_ragged = map(_keys, keys)
         context = parse_context(serialized, dense, sparse, ragged, defaults)
         lists = parse_lists(serialized, list_dense, list_sparse, list_ragged, optional.reshape(-1).tolist())
+        if not serialized.ndim:
+            for group in (context[5], lists[6]):
+                group[:] = [splits[0] for splits in group]  # a lone record has no rows to split
         return context + lists
 
     return run

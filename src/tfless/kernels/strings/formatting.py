@@ -99,7 +99,7 @@ def _nested_text(tensor: Array, edge: int, depth: int) -> bytes:
 def _summary(tensor: Any, edge: int) -> bytes:
     """At most `edge` items from each end of each axis; all of them if it is negative."""
     if tensor.ndim:
-        return _nested_text(tensor, tensor.size if edge < 0 else edge, 0)
+        return _nested_text(tensor, tensor.size if edge < 0 else min(edge, tensor.size), 0)
     return _element_text(tensor if isinstance(tensor, Opaque) else tensor[()]) if edge else b"..."
 
 

@@ -171,8 +171,10 @@ def _parsed(
     return *([part] * sparse_count for part in sparse), dense
 
 
-def _row_splits(serialized: Fact) -> Shape:
-    return (_plus(element_count(serialized.shape), 1),)
+def _row_splits(serialized: Fact, if_scalar: Shape) -> Shape:
+    if serialized.shape is None:
+        return None
+    return (_plus(serialized.shape[0], 1),) if serialized.shape else if_scalar
 
 
 def _count(count: int, dtypes: list[DType]) -> int:
@@ -215,7 +217,7 @@ def parse_example_v2(
     return (
         *_parsed(serialized, 1, _count(num_sparse, sparse_types), dense_shapes, len(others[-1])),
         [(None,)] * len(ragged_value_types),
-        [_row_splits(serialized)] * len(ragged_split_types),
+        [_row_splits(serialized, (0,))] * len(ragged_split_types),
     )
 
 
@@ -242,10 +244,10 @@ def parse_sequence_example_v2(
     return (
         *_parsed(serialized, 1, context_sparse, context_dense_shapes, len(others[-1])),
         [(None,)] * len(context_ragged_value_types),
-        [_row_splits(serialized)] * len(context_ragged_split_types),
+        [_row_splits(serialized, ())] * len(context_ragged_split_types),
         *_parsed(serialized, 2, list_sparse, feature_list_dense_shapes, list_dense),
         [serialized.shape] * list_dense,
         [(None,)] * len(feature_list_ragged_value_types),
-        [_row_splits(serialized)] * len(feature_list_ragged_split_types),
+        [_row_splits(serialized, ())] * len(feature_list_ragged_split_types),
         [(None,)] * len(feature_list_ragged_split_types),
     )
