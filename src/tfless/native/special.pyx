@@ -3,7 +3,7 @@
 
 cimport cython
 from libc cimport math
-from libc.math cimport M_PI, NAN, exp, fabs, floor, isinf, isnan, log, sqrt, tan
+from libc.math cimport INFINITY, M_PI, NAN, exp, fabs, floor, isinf, isnan, log, sqrt, tan
 
 cdef double EPSILON = 1e-16
 cdef double TINY = 1e-300
@@ -34,7 +34,9 @@ cdef double log_gamma(double x) noexcept nogil:
 @cython.ufunc
 cdef double digamma(double x) noexcept nogil:
     cdef double total = 0, z
-    if x <= 0:
+    if x == 0:
+        return -INFINITY
+    if x < 0:
         if x == floor(x):
             return NAN
         total = -M_PI / tan(M_PI * (x - floor(x)))
@@ -80,8 +82,8 @@ cdef double incomplete_gamma(double a, double x, bint upper) noexcept nogil:
     cdef double part
     if not (a > 0 and x >= 0):
         return NAN
-    if x < a + 1:
-        part = gamma_series(a, x)
+    if isinf(a) or x < a + 1:
+        part = 0 if isinf(a) else gamma_series(a, x)
         return 1 - part if upper else part
     part = 0 if isinf(x) else gamma_fraction(a, x)
     return part if upper else 1 - part

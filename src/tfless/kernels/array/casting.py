@@ -44,6 +44,8 @@ def _dropped_bits(source: DType, target: DType) -> int:
 
     if not all(is_float(dtype) or dtype.kind == "c" for dtype in (source, target)):
         return 0
+    if target.name == "bfloat16" and source != FLOAT32:
+        return 0  # TensorFlow rounds these whatever it is asked.
     return ml_dtypes.finfo(source).nmant - ml_dtypes.finfo(target).nmant
 
 

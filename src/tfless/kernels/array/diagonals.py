@@ -35,10 +35,14 @@ class Band(NamedTuple):
         """The shape that holds one matrix's diagonals, the highest first."""
         return (length,) if self.rank == 1 else (self.highest - self.lowest + 1, length)
 
-    def longest(self, rows: int, columns: int) -> int:
-        """The length of the longest diagonal, which must all lie in a matrix of this size."""
+    def within(self, rows: int, columns: int) -> Band:
+        """The band itself, which must lie in a matrix of this size."""
         if any(end and not -rows < end < columns for end in self):
             raise InvalidArgumentError(f"the diagonals {list(self)} lie outside a {rows}x{columns} matrix")
+        return self
+
+    def longest(self, rows: int, columns: int) -> int:
+        """The length of the longest diagonal in a matrix of this size."""
         return min(rows + min(self.highest, 0), columns - max(self.lowest, 0))
 
     def cells(self, rows: int, columns: int, align: str) -> tuple[Array, Array, Array]:
@@ -97,7 +101,7 @@ def matrix_diag(
 @kernel("MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3")
 def matrix_set_diag(x: Array, diagonal: Array, k: Array | None = None, *, align: str = "LEFT_LEFT") -> Array:
     checks.check_min_rank(x, 2, "input")
-    return _set_band(x.copy(), diagonal, Band.of(k), align)
+    return _set_band(x.copy(), diagonal, Band.of(k).within(*x.shape[-2:]), align)
 
 
 @kernel("MatrixDiagPart")
@@ -109,7 +113,7 @@ def matrix_diag_part_v1(x: Array) -> Array:
 def matrix_diag_part(x: Array, k: Array, padding: Array, *, align: str = "LEFT_LEFT") -> Array:
     checks.check_min_rank(x, 2, "input")
     checks.check_rank(padding, 0, "padding_value")
-    used, row, column = Band.of(k).cells(x.shape[-2], x.shape[-1], align)
+    used, row, column = Band.of(k).within(*x.shape[-2:]).cells(x.shape[-2], x.shape[-1], align)
     diagonals = filled(x.shape[:-2] + used.shape, padding)
     diagonals[..., used] = x[..., row, column]
     return diagonals

@@ -101,6 +101,7 @@ def gather_nd(params: Array, indices: Array, *, bad_indices_policy: str = "") ->
 
 @kernel("Where")
 def where(condition: Array) -> Array:
+    checks.check_min_rank(condition, 1, "condition")
     if condition.ndim == 1:
         return condition.nonzero()[0].reshape(-1, 1)
     return np.ascontiguousarray(np.argwhere(condition))

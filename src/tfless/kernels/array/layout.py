@@ -98,7 +98,7 @@ def _check_formats(source: str, target: str) -> None:
 @kernel("DataFormatDimMap")
 def data_format_dim_map(x: Array, *, src_format: str, dst_format: str) -> Array:
     _check_formats(src_format, dst_format)
-    return np.array([dst_format.index(axis) for axis in src_format], x.dtype).take(x)
+    return np.array([dst_format.index(axis) for axis in src_format], x.dtype).take(x % len(src_format))
 
 
 @kernel("DataFormatVecPermute")

@@ -89,13 +89,15 @@ def scatter_nd(
 
 @kernel("ScatterNd")
 def scatter_into_zeros(indices: Array, updates: Array, shape: Array, *, bad_indices_policy: str) -> Array:
+    checks.check_min_rank(indices, 2, "indices")
     target = zeros(checks.sizes(shape, "shape"), updates.dtype)
     scatter_nd(target, indices, updates, np.add, bad_indices_policy)
     return target
 
 
-def _scatter_into_copy(combine: np.ufunc | None) -> Callable[..., Array]:
+def _scatter_into_copy(combine: np.ufunc | None, least_rank: int = 2) -> Callable[..., Array]:
     def run(x: Array, indices: Array, updates: Array, *, bad_indices_policy: str) -> Array:
+        checks.check_min_rank(indices, least_rank, "indices")
         target = np.array(boxed(x), order="C")
         scatter_nd(target, indices, updates, combine, bad_indices_policy)
         return target
@@ -104,7 +106,8 @@ def _scatter_into_copy(combine: np.ufunc | None) -> Callable[..., Array]:
 
 
 kernel("TensorScatterUpdate")(_scatter_into_copy(None))
-kernel("TensorScatterAdd", "ScatterNdNonAliasingAdd")(_scatter_into_copy(np.add))
+kernel("ScatterNdNonAliasingAdd")(_scatter_into_copy(np.add, least_rank=1))
+kernel("TensorScatterAdd")(_scatter_into_copy(np.add))
 kernel("TensorScatterSub")(_scatter_into_copy(np.subtract))
 kernel("TensorScatterMin")(_scatter_into_copy(np.minimum))
 kernel("TensorScatterMax")(_scatter_into_copy(np.maximum))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -66,8 +67,8 @@ def list_diff(x: Array, y: Array, *, out_idx: DType) -> tuple[Array, Array]:
 
 
 def _top_columns(rows: Array, k: int) -> Array:
-    """The columns of each row's `k` greatest elements, from the greatest, and the leftmost of equals first."""
-    if k == 1:
+    """The columns of each row's `k` greatest elements, in falling order; of equals, the leftmost first."""
+    if k == 1 and not math.isnan(checks.greatest(rows)):
         return rows.argmax(1, keepdims=True)
     keys = ~rows if rows.dtype.kind in "iu" else -rows
     if k and rows.shape[1] >= max(_FEW, 2 * k):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
 from tfless.kernels import checks
 from tfless.kernels.array.values import boxed, zeros
@@ -68,13 +68,8 @@ def strided_index(begin: Array, end: Array, strides: Array, masks: SliceMasks) -
 def assign_slice(target: Array, index: Index, value: Array) -> None:
     """Write `value`, broadcast, into part of `target`, in place."""
     part = target[index if ... in index else (*index, ...)]
-    try:
-        if part.size:
-            part[...] = boxed(value)
-    except ValueError:
-        raise UnimplementedError(
-            f"a value of shape {list(value.shape)} does not broadcast to a slice of shape {list(part.shape)}"
-        ) from None
+    if part.size:
+        part[...] = boxed(value)
 
 
 @kernel_factory("StridedSlice")
@@ -130,14 +125,16 @@ def slice_(x: Array, begin: Array, size: Array) -> Array:
 
 @kernel("ReverseV2")
 def reverse(x: Array, axis: Array) -> Array:
-    if not x.ndim or not x.size:
-        return x
-    return np.flip(x, checks.vector(axis, "axis"))
+    axes = checks.vector(axis, "axis")
+    return np.flip(x, axes) if axes else x
 
 
 @kernel("Reverse")
 def reverse_v1(x: Array, dims: Array) -> Array:
-    checks.require(not x.ndim or dims.shape == (x.ndim,), "dims must have one element for each axis")
+    if not x.ndim:
+        return x
+    checks.require(dims.shape == (x.ndim,), "dims must have one element for each axis")
+    checks.require(len(x), "the first axis is empty")
     return reverse(x, np.flatnonzero(dims))
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import FailedPreconditionError, InternalError, InvalidArgumentError, OpError
 from tfless.ir.dtypes import Array, DType
 from tfless.kernels import checks
 from tfless.kernels.array.values import boxed
@@ -61,9 +61,9 @@ def approximate_equal(x: Array, y: Array, *, tolerance: float) -> Array:
     return abs(x - y) < x.dtype.type(tolerance)
 
 
-def _check_divisor(x: Array, y: Array) -> None:
+def _check_divisor(x: Array, y: Array, error: type[OpError] = InvalidArgumentError) -> None:
     if (np.count_nonzero(y) < y.size if y.ndim else not y) and x.size:
-        raise InvalidArgumentError("integer division by zero")
+        raise error("integer division by zero")
 
 
 def floor_divide_integers(x: Array, y: Array) -> Array:
@@ -71,8 +71,8 @@ def floor_divide_integers(x: Array, y: Array) -> Array:
     return x // y
 
 
-def truncate_divide_integers(x: Array, y: Array) -> Array:
-    _check_divisor(x, y)
+def truncate_divide_integers(x: Array, y: Array, error: type[OpError] = InvalidArgumentError) -> Array:
+    _check_divisor(x, y, error)
     return (x - np.fmod(x, y)) // y
 
 
@@ -92,8 +92,8 @@ def floor_mod_integers(x: Array, y: Array) -> Array:
     return np.subtract(x, multiple, out=multiple)
 
 
-def truncate_mod_integers(x: Array, y: Array) -> Array:
-    _check_divisor(x, y)
+def truncate_mod_integers(x: Array, y: Array, error: type[OpError] = InvalidArgumentError) -> Array:
+    _check_divisor(x, y, error)
     return np.fmod(x, y)
 
 
@@ -103,9 +103,13 @@ def _by_kind(integers: Callable[..., Array], others: Callable[..., Array]) -> Ca
 
 kernel_factory("Div", "RealDiv")(_by_kind(truncate_divide_integers, operator.truediv))
 kernel_factory("FloorDiv")(_by_kind(floor_divide_integers, lambda x, y: np.floor(x / y)))
-kernel_factory("TruncateDiv")(_by_kind(truncate_divide_integers, lambda x, y: np.trunc(x / y)))
 kernel_factory("FloorMod")(_by_kind(floor_mod_integers, np.remainder))
-kernel_factory("Mod", "TruncateMod")(_by_kind(truncate_mod_integers, np.fmod))
+kernel_factory("Mod")(_by_kind(truncate_mod_integers, np.fmod))
+# For these two, TensorFlow gives a division by zero another code.
+kernel_factory("TruncateMod")(_by_kind(partial(truncate_mod_integers, error=InternalError), np.fmod))
+kernel_factory("TruncateDiv")(
+    _by_kind(partial(truncate_divide_integers, error=InternalError), lambda x, y: np.trunc(x / y))
+)
 
 
 def _zero_where_zero(gate: Array, result: Array) -> Array:
@@ -156,6 +160,9 @@ def add_n(terms: list[Any]) -> Any:
 def clip_by_value(x: Array, low: Array, high: Array) -> Array:
     checks.require(low.shape in ((), x.shape), "clip_value_min must be a scalar or have the input's shape")
     checks.require(high.shape in ((), x.shape), "clip_value_max must be a scalar or have the input's shape")
+    if x.dtype.kind == "c":
+        real, imag = (clip_by_value(part(x), part(low), part(high)) for part in (np.real, np.imag))
+        return make_complex(real, imag, Tout=x.dtype)
     return np.maximum(np.minimum(x, high), low)
 
 
@@ -180,5 +187,7 @@ def select_v2(condition: Array, x: Array, y: Array) -> Array:
 @kernel("Cross")
 def cross(a: Array, b: Array) -> Array:
     checks.check_same_shape(a, b, "a and b")
-    checks.require(a.shape[-1:] == (3,), "the last axis must have size 3")
+    checks.check_min_rank(a, 1, "a")
+    if a.shape[-1] != 3:
+        raise FailedPreconditionError("the last axis must have size 3")
     return np.cross(a, b)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
-
 from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import FLOAT64, Array
 from tfless.kernels import checks
@@ -45,7 +43,10 @@ SCIPY_NAMES = {
     "Dawsn": "dawsn",
     "Expint": "expi",
     "Spence": "spence",
-    **{f"Bessel{name}": name.lower() for name in ["I0", "I1", "J0", "J1", "K0", "K1", "K0e", "K1e", "Y0", "Y1"]},
+    **{
+        f"Bessel{name}": name.lower()
+        for name in ["I0", "I1", "J0", "J1", "K0", "K1", "K0e", "K1e", "Y0", "Y1"]
+    },
 }
 for _op, _name in SCIPY_NAMES.items():
     kernel(_op)(_from_scipy(_name))
@@ -53,7 +54,5 @@ for _op, _name in SCIPY_NAMES.items():
 
 @kernel("Betainc")
 def betainc(a: Array, b: Array, x: Array) -> Array:
-    checks.require(
-        len({a.shape, b.shape, x.shape} - {()}) <= 1, "the inputs must be scalars or have one shape"
-    )
-    return np.where((a > 0) & (b > 0), _from_scipy("betainc")(a, b, x), np.nan)
+    checks.require(len({a.shape, b.shape, x.shape} - {()}) <= 1, "shapes must be equal or scalar")
+    return _from_scipy("betainc")(a, b, x)

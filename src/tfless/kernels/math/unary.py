@@ -80,16 +80,16 @@ def _gradient(formula: Callable[[Array, Array], Array]) -> Callable[[Array, Arra
 
     def run(y: Array, dy: Array) -> Array:
         checks.require(y.size == dy.size, "y and dy must have one size")
-        return widened_formula(y.conj() if y.dtype.kind == "c" else y, dy.reshape(y.shape))
+        return widened_formula(y, dy.reshape(y.shape))
 
     return run
 
 
 kernel("SigmoidGrad")(_gradient(lambda y, dy: dy * y * (1 - y)))
 kernel("TanhGrad")(_gradient(lambda y, dy: dy * (1 - y * y)))
-kernel("SqrtGrad")(_gradient(lambda y, dy: 0.5 * dy / y))
-kernel("RsqrtGrad")(_gradient(lambda y, dy: -0.5 * (dy * y) * (y * y)))
-kernel("ReciprocalGrad", "InvGrad")(_gradient(lambda y, dy: -dy * y * y))
+kernel("SqrtGrad")(_gradient(lambda y, dy: 0.5 * dy / y.conj()))
+kernel("RsqrtGrad")(_gradient(lambda y, dy: -0.5 * (dy * y.conj()) * (y * y).conj()))
+kernel("ReciprocalGrad", "InvGrad")(_gradient(lambda y, dy: -dy * (y * y).conj()))
 
 
 @kernel("CheckNumerics", "CheckNumericsV2", effect=Effect.READS)

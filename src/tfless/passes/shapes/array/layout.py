@@ -100,5 +100,5 @@ def matrix_diag_part(x: Fact, k: Fact | None = None, *padding_value: Fact) -> Sh
     band = Band(0, 0) if k is None else Band.of(k.value)
     rows, columns = shape[-2:]
     return shape[:-2] + band.packed_shape(
-        None if rows is None or columns is None else band.longest(rows, columns)
+        None if rows is None or columns is None else band.within(rows, columns).longest(rows, columns)
     )
