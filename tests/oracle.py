@@ -1,6 +1,7 @@
 """The one comparer: runs the same work in a live TensorFlow and in tfless, and demands the same outcome."""
 
 import contextlib
+import inspect
 
 import numpy as np
 import tensorflow as tf
@@ -113,14 +114,16 @@ def check_op(op, *inputs, modes=("never", "always"), rtol=None, atol=None, **att
         for arg, given in zip(args, inputs, strict=True)
     }
     raw_op = getattr(tf.raw_ops, op)
-    keys = {name: name + "_" if name in ("lambda", "in", "from") else name for name in tensors}
+    keys = dict(zip(tensors, inspect.signature(raw_op).parameters))
     eager = {keys[name]: tf.nest.map_structure(tf.constant, value) for name, value in tensors.items()}
     want = outcome(lambda: [x.numpy() for x in tf.nest.flatten(raw_op(**eager, **attrs)) if x is not None])
 
     feeds = {}
 
     def feed(value):
-        placeholder = v1.placeholder(value.dtype)
+        # TensorFlow builds these two ops only with a block_shape of known length.
+        is_block_shape = op in ("SpaceToBatchND", "BatchToSpaceND") and value is tensors["block_shape"]
+        placeholder = v1.placeholder(value.dtype, value.shape if is_block_shape else None)
         feeds[placeholder.name] = value
         return placeholder
 
