@@ -144,6 +144,12 @@ BY_IDS = {"row_partition_types": ["FIRST_DIM_SIZE", "VALUE_ROWIDS"]}
         ("RaggedGather", ([[0, 2]], [1, 2], [-1]), {"OUTPUT_RAGGED_RANK": 1}),
         ("RaggedGather", ([[0, 3]], [1, 2], [0]), {"OUTPUT_RAGGED_RANK": 1}),
         ("RaggedRange", ([0], [3], [0]), {}),
+        ("RaggedRange", ([0.0], [3.0], [np.nan]), {}),
+        (
+            "RaggedTensorToTensor",
+            (-1, [1], 0, [[0, 1], [0, 1, 1]]),
+            {"row_partition_types": ["ROW_SPLITS"] * 2},
+        ),
         ("RaggedRange", ([0], [3, 4], 1), {}),
         ("RaggedRange", ([[0]], 3, 1), {}),
         ("RaggedRange", ([0.0], [1e30], [1.0]), {}),

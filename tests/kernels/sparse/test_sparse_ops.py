@@ -168,6 +168,19 @@ SHORT = INDICES, VALUES[:1], SHAPE
 ZERO, DATA = np.float32(0), np.ones((3, 2), np.float32)
 
 
+@pytest.mark.parametrize("size", [2**30, 2**40], ids=["large", "overflowing"])
+def test_huge_dense_shapes(size):
+    parts = INDICES, VALUES, longs(size, size)
+    check_op("SparseReorder", INDICES[::-1], *parts[1:])
+    check_op("SparseReshape", INDICES, parts[2], longs(-1, 2))
+    check_op("SparseSlice", *parts, longs(0, 0), longs(1, 2))
+    check_op("SparseSplit", np.int64(0), *parts, num_split=2)
+    check_op("SparseConcat", *([part, part] for part in parts), concat_dim=1)
+    check_op("SparseAdd", *parts, *parts, ZERO)
+    check_op("SparseSoftmax", *parts)
+    check_op("SparseReduceSumSparse", *parts, [0])
+
+
 @pytest.mark.parametrize(
     ("op", "inputs", "attrs"),
     [
@@ -183,6 +196,7 @@ ZERO, DATA = np.float32(0), np.ones((3, 2), np.float32)
         ("SparseReshape", (INDICES, SHAPE, longs(0, -1)), {}),
         ("SparseReorder", SHORT, {}),
         ("SparseConcat", ([INDICES] * 2, [VALUES] * 2, [SHAPE, SHAPE + 1]), {"concat_dim": 0}),
+        ("SparseConcat", ([INDICES] * 2, [VALUES] * 2, [SHAPE, longs(0, 2)]), {"concat_dim": 0}),
         ("SparseSplit", (np.int64(0), *GOOD), {"num_split": 3}),
         ("SparseSlice", (*GOOD, longs(0, 0), longs(-1, 1)), {}),
         ("SparseAdd", (*GOOD, INDICES, VALUES, SHAPE + 1, ZERO), {}),

@@ -120,7 +120,7 @@ def sparse_reshape(indices: Array, shape: Array, new_shape: Array) -> tuple[Arra
 
 @kernel("SparseReorder")
 def sparse_reorder(indices: Array, values: Array, shape: Array) -> tuple[Array, Array]:
-    checked_sizes(indices, values, shape)
+    check_parts(indices, values, shape)
     return in_order(indices, values)
 
 
@@ -132,6 +132,8 @@ def sparse_concat(
     axis = axis_index(concat_dim, len(all_sizes[0]))
     if len({(len(sizes), *sizes[:axis], *sizes[axis + 1 :]) for sizes in all_sizes}) > 1:
         raise InvalidArgumentError(f"the shapes {all_sizes} may differ only along axis {axis}")
+    if any(len(part) and 0 in sizes for part, sizes in zip(indices, all_sizes)):
+        raise InvalidArgumentError("a sparse tensor with no elements cannot have entries")
     joined = np.concatenate(indices)
     start = offset = 0
     for part, sizes in zip(indices, all_sizes):

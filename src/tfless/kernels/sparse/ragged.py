@@ -59,6 +59,8 @@ def ragged_to_tensor(*, row_partition_types: Sequence[str]) -> Callable[..., Arr
         for locate, partition in zip(locators, partitions[counted:]):
             rows, columns, width = locate(partition.ravel())
             if coordinates:
+                if locate is locate_by_splits and partition.size > len(coordinates[0]) + 1:
+                    raise InvalidArgumentError("row splits have more rows than the level above has items")
                 coordinates = [*(outer[rows] for outer in coordinates), columns]
             elif counted and len(rows) and rows[-1] >= found[0]:
                 raise InvalidArgumentError(f"row {rows[-1]} is outside [0, {found[0]})")
@@ -149,7 +151,8 @@ def _range_lengths(starts: Array, limits: Array, deltas: Array) -> Array:
         lengths = whole + (rest > 0)
     else:
         lengths = np.ceil(np.abs((limits - starts) / deltas))
-    return np.where(np.where(deltas > 0, limits < starts, limits > starts), 0, lengths).astype(np.float64)
+    backwards = ((deltas > 0) & (limits < starts)) | ((deltas < 0) & (limits > starts))
+    return np.where(backwards, 0, lengths).astype(np.float64)
 
 
 def _accumulate(starts: Array, deltas: Array, lengths: Array, rows: Array) -> Array:
