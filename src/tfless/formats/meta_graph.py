@@ -41,7 +41,7 @@ def _variable_protos(meta_graph: Message) -> Iterator[Message]:
 
 
 def variable_slices(meta_graph: Message) -> dict[str, tuple[str, str]]:
-    """For each node that is part of a partitioned variable, the whole variable's name and the part's slice."""
+    """For each node that is part of a partitioned variable, the whole's name and the part's slice."""
     slices = {}
     for variable in _variable_protos(meta_graph):
         if (info := variable.save_slice_info_def).full_name:

@@ -9,7 +9,6 @@ from itertools import count
 from typing import Any
 
 from tfless.formats.meta_graph import SAVER_SCOPE, SaverNodes, VariableNodes
-from tfless.ir import graph as ir
 from tfless.ir.dtypes import STRING, string_array
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import attr_bytes
