@@ -6,6 +6,7 @@ import os
 import weakref
 from collections.abc import Callable
 from collections.abc import Iterator as PythonIterator
+from typing import Any
 
 from tfless.errors import (
     AbortedError,
@@ -17,6 +18,7 @@ from tfless.errors import (
     OpError,
 )
 from tfless.resources.datasets.base import Dataset, Element, Spec, check_spec, elements
+from tfless.resources.datasets.states import call_in_pass
 from tfless.resources.manager import Resource
 from tfless.resources.runs import current_run
 
@@ -54,6 +56,12 @@ class Iterator(Resource):
 
     def next(self) -> Element | None:
         """None at the end, and ever after."""
+        # Raised here, so that the traceback does not keep the position, and its threads, alive.
+        if isinstance(item := self._advance(), OpError):
+            raise item
+        return item
+
+    def _advance(self) -> Element | OpError | None:
         lock = self.lock
         while not lock.acquire(timeout=_CHECK_INTERVAL):
             current_run().check()
@@ -63,13 +71,11 @@ class Iterator(Resource):
             if position.midway:
                 raise AbortedError("an earlier read was interrupted, so the iterator must be restarted")
             position.midway = True
-            item = next(position.items, None)
+            item: Any = call_in_pass(position.states, next, position.items, None)
             position.midway = False
+            return item
         finally:
             lock.release()
-        if isinstance(item, OpError):
-            raise item
-        return item
 
     def close(self) -> None:
         self._position = None
@@ -84,10 +90,11 @@ class Iterator(Resource):
 class _Position:
     """If a read never finishes, through Ctrl-C or a fork, `midway` keeps that from looking like the end."""
 
-    __slots__ = ("items", "midway")
+    __slots__ = ("items", "midway", "states")
 
     def __init__(self, items: PythonIterator[Element | OpError]) -> None:
         self.items, self.midway = items, False
+        self.states: dict[str, Any] = {}
 
 
 _BY_TOKEN: weakref.WeakValueDictionary[bytes, Iterator] = weakref.WeakValueDictionary()

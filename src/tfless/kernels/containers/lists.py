@@ -241,7 +241,7 @@ def _concatenated(source: TensorList, shape: Shape, leading_dims: Sequence[int])
             refine((first,), item_shape[:1])
     if rest is None or not is_static(rest):
         raise InvalidArgumentError(f"no item is set, and the element shape {shape_text(shape)} is not full")
-    if first is None and len(found) == 1:
+    if first is None and len(found) == 1 and not is_static(source.element_shape):
         first = found.pop()[0]
     for index, item in enumerate(items):
         if item is None:

@@ -12,32 +12,29 @@ from tfless.errors import InvalidArgumentError, OutOfRangeError
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape
 from tfless.ir.graph import FunctionRef
-from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import as_dataset, declared_spec, function_of
 from tfless.kernels.registry import Effect, kernel
-from tfless.resources.datasets.base import INFINITE, Spec, check_spec, raising
+from tfless.resources.datasets.base import INFINITE, Element, Spec, check_spec, raising
+from tfless.resources.datasets.states import call_in_pass
 from tfless.resources.iterators import Iterator, find_iterator
 from tfless.resources.lists import Optional
 from tfless.resources.manager import Handle
 from tfless.resources.tensors import EMPTY_VARIANT, check_components, scalar
 
-_THOROUGH_CARDINALITY = b"\x08\x02"
-"""A CardinalityOptions message whose compute level is "moderate"."""
-
-
-def _handle(container: str, shared_name: str, context: Context) -> Handle:
-    if shared_name:
-        return context.host.resources.handle(container, shared_name, Iterator)
-    return context.state(lambda: Handle(name=context.name))
-
 
 @kernel("Iterator", "IteratorV2")
 def iterator(*, container: str, shared_name: str, context: Context) -> Handle:
-    handle, spec = _handle(container, shared_name, context), declared_spec(context)
-    if (found := handle.get_or_create(Iterator, lambda: Iterator(spec)).spec) != spec:
-        check_spec(found, spec)
-    return handle
+    """A node makes its iterator once, so it stays destroyed if it is destroyed."""
+
+    def make() -> Handle:
+        spec, handle = declared_spec(context), Handle(name=context.name)
+        if shared_name:
+            handle = context.host.resources.handle(container, shared_name, Iterator)
+        check_spec(handle.get_or_create(Iterator, lambda: Iterator(spec)).spec, spec)
+        return handle
+
+    return context.state(make)
 
 
 @kernel("AnonymousIterator", "AnonymousIteratorV3")
@@ -105,9 +102,9 @@ def from_string_handle(
     return Handle(name="iterator", resource=found)
 
 
-@kernel("DatasetCardinality", effect=Effect.CALLS)
-def cardinality(dataset: Any, *, cardinality_options: str) -> np.int64:
-    count = as_dataset(dataset).cardinality(attr_bytes(cardinality_options) == _THOROUGH_CARDINALITY)
+@kernel("DatasetCardinality")
+def cardinality(dataset: Any) -> np.int64:
+    count = as_dataset(dataset).cardinality()
     return np.int64(count if count < 2**63 else INFINITE)
 
 
@@ -122,7 +119,7 @@ def element_at(
 def single_element(
     dataset: Any, *, output_types: Sequence[DType], output_shapes: Sequence[Shape]
 ) -> Sequence[Any]:
-    found = list(itertools.islice(raising(as_dataset(dataset).open()), 2))
+    found: list[Any] = call_in_pass({}, list, itertools.islice(raising(as_dataset(dataset).open()), 2))
     if len(found) != 1:
         raise InvalidArgumentError(
             "the dataset has more than one element" if found else "the dataset is empty"
@@ -132,12 +129,16 @@ def single_element(
 
 @kernel("ReduceDataset")
 def reduce(dataset: Any, initial: list[Any], captured: list[Any], *, context: Context) -> Sequence[Any]:
-    function, state = function_of(context, "f", captured), tuple(initial)
-    for element in raising(as_dataset(dataset).open()):
-        state = function(state + element)
-        if len(state) != len(initial):
-            raise InvalidArgumentError(f"the function gave {len(state)} values for a state of {len(initial)}")
-    return check_components(state, *declared_spec(context))
+    function = function_of(context, "f", captured)
+
+    def fold(state: Element) -> Element:
+        for element in raising(as_dataset(dataset).open()):
+            state = function(state + element)
+            if len(state) != len(initial):
+                raise InvalidArgumentError(f"the function gave {len(state)} values, not {len(initial)}")
+        return state
+
+    return check_components(call_in_pass({}, fold, tuple(initial)), *declared_spec(context))
 
 
 def _as_optional(handle: Any) -> Optional:

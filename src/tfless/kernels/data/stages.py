@@ -98,10 +98,9 @@ def interleave(
     """The last of `tuning`, which only the parallel ops have, is `num_parallel_calls`."""
     calls = positive(tuning[-1], "num_parallel_calls", automatic=AUTOTUNE) if tuning else AUTOTUNE
     cores = os.cpu_count() or 1
-    cycle = positive(
-        cycle_length, "cycle_length", automatic=cores if calls == AUTOTUNE else min(calls, cores)
-    )
-    if calls > cycle and cycle_length != AUTOTUNE:
+    automatic = -(-cores // 2) if tuning and calls == AUTOTUNE else max(cores, calls)
+    cycle = positive(cycle_length, "cycle_length", automatic=automatic)
+    if calls > cycle:
         raise InvalidArgumentError("num_parallel_calls must not exceed cycle_length")
     function, block = function_of(context, "f", captured), positive(block_length, "block_length")
     return mapping.Interleave(
@@ -234,13 +233,13 @@ def shuffle(
     return Shuffle(as_dataset(source), capacity, seeds)
 
 
-@kernel("GlobalShuffleDataset", effect=Effect.CALLS)
+@kernel("GlobalShuffleDataset")
 def global_shuffle(
     source: Any, seed: Array, seed2: Array, generator: Handle, *, reshuffle_each_iteration: bool
 ) -> Dataset:
     if not as_dataset(source).can_be_permuted():
         raise FailedPreconditionError("a global shuffle needs random access to every stage before it")
-    if source.cardinality(thorough=True) <= 0:
+    if source.cardinality() <= 0:
         raise InvalidArgumentError("a global shuffle needs a dataset of known, finite, non-zero length")
     return GlobalShuffle(
         source, Seeds(scalar(seed, "seed"), scalar(seed2, "seed2"), reshuffle_each_iteration)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from tfless.errors import AbortedError, OpError
 from tfless.resources.datasets.base import Dataset, Element, Item, Stage, Stream
+from tfless.resources.datasets.states import PASS_STATES, call_in_pass
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Cancellation, Run, Waiting, announce_change, call_in_run, finish
 
@@ -73,7 +74,7 @@ class _Crew(Lockable):
         if not self._started:
             self._started = True
             for _ in range(self._workers):
-                arguments = (Run(self._cancellation), self._serve)
+                arguments = (Run(self._cancellation), call_in_pass, PASS_STATES.get(), self._serve)
                 threading.Thread(target=call_in_run, args=arguments, name="tfless-data", daemon=True).start()
         while not (self._places and self._places[0]):
             yield None

@@ -80,6 +80,7 @@ def raising(stream: Stream) -> Iterator[Element]:
     """The stream's elements, for a consumer that stops at the first error."""
     for item in elements(stream):
         if isinstance(item, OpError):
+            del stream  # or the error's traceback would keep its threads alive
             raise item
         yield item
 
@@ -89,7 +90,7 @@ def length_of(item: Item) -> int:
 
 
 def interruptions() -> Iterator[OpError]:
-    """An error for as long as the run that is reading should end. Endless streams yield these now and then."""
+    """Errors, for as long as the reading run should end. Endless streams yield these now and then."""
     while True:
         try:
             current_run().check()
@@ -159,15 +160,15 @@ class Dataset(Opaque):
     def open(self) -> Stream:
         raise NotImplementedError
 
-    def cardinality(self, thorough: bool = False) -> int:
-        """A count, INFINITE or UNKNOWN. A `thorough` answer may run the graph's functions."""
+    def cardinality(self) -> int:
+        """A count, INFINITE or UNKNOWN."""
         return UNKNOWN
 
     def at(self, index: int) -> Element:
         """Random access to one element."""
         if type(self)._at is Dataset._at:
-            raise UnimplementedError(f"a {type(self).__name__} dataset has no random access")
-        if (count := self.cardinality(thorough=True)) < 0:
+            raise UnimplementedError(f"the stage {type(self).__name__} has no random access")
+        if (count := self.cardinality()) < 0:
             raise FailedPreconditionError("random access needs a dataset of known, finite length")
         if not 0 <= index < count:
             raise OutOfRangeError(f"index {index} lies outside a dataset of {count} elements")
@@ -193,8 +194,8 @@ class Stage(Dataset):
     def transform(self, stream: Stream) -> Stream:
         raise NotImplementedError
 
-    def cardinality(self, thorough: bool = False) -> int:
-        count = self.source.cardinality(thorough)
+    def cardinality(self) -> int:
+        count = self.source.cardinality()
         return count if count < 0 else self.count_from(count)
 
     def count_from(self, count: int) -> int:
@@ -206,5 +207,5 @@ class Stage(Dataset):
 
 
 class UncountedStage(Stage):
-    def cardinality(self, thorough: bool = False) -> int:
+    def cardinality(self) -> int:
         return UNKNOWN

@@ -81,7 +81,7 @@ class Batch(Stage):
         return count // self.size if self.drop_remainder else -(-count // self.size)
 
     def _at(self, index: int) -> Element:
-        stop = min((index + 1) * self.size, self.source.cardinality(thorough=True))
+        stop = min((index + 1) * self.size, self.source.cardinality())
         return self._join([self.source.at(place) for place in range(index * self.size, stop)])
 
     def can_be_permuted(self) -> bool:
@@ -128,9 +128,19 @@ class Unbatch(Stage):
             elif len(item[0]):
                 yield Chunk(item)
 
+    def _batch_size(self) -> int:
+        """Zero if unknown."""
+        return next((shape[0] for shape in self.source.spec.shapes if shape and shape[0] is not None), 0)
+
     def count_from(self, count: int) -> int:
-        size = next((shape[0] for shape in self.source.spec.shapes if shape and shape[0] is not None), None)
-        return count * size if size else UNKNOWN
+        return count * size if (size := self._batch_size()) else UNKNOWN
+
+    def _at(self, index: int) -> Element:
+        batch, row = divmod(index, self._batch_size())
+        return Chunk(self.source.at(batch)).element(row)
+
+    def can_be_permuted(self) -> bool:
+        return False
 
 
 class Window(Stage):

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import bisect
 import itertools
 from collections.abc import Generator, Iterator
-from functools import cached_property
 
 import numpy as np
 
-from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError, OutOfRangeError
+from tfless.errors import InvalidArgumentError, OpError, OutOfRangeError
 from tfless.ir.dtypes import Array
 from tfless.resources import tensors
 from tfless.resources.datasets.background import in_background
@@ -24,7 +22,6 @@ from tfless.resources.datasets.base import (
     Stream,
     UncountedStage,
     elements,
-    raising,
 )
 from tfless.resources.datasets.functions import Function
 
@@ -36,8 +33,8 @@ class _OneToOne(Stage):
         super().__init__(source, spec)
         self.function, self.preserves = function, preserves
 
-    def cardinality(self, thorough: bool = False) -> int:
-        return self.source.cardinality(thorough) if self.preserves else UNKNOWN
+    def cardinality(self) -> int:
+        return self.source.cardinality() if self.preserves else UNKNOWN
 
     def _apply(self, arguments: Element) -> Element | OpError:
         try:
@@ -165,7 +162,7 @@ def _inner_dataset(function: Function, item: Element | OpError) -> Dataset | OpE
     return result[0]
 
 
-class FlatMap(Stage):
+class FlatMap(UncountedStage):
     def __init__(self, source: Dataset, spec: Spec, function: Function) -> None:
         super().__init__(source, spec)
         self.function = function
@@ -174,34 +171,6 @@ class FlatMap(Stage):
         for item in elements(stream):
             inner = _inner_dataset(self.function, item)
             yield from (inner,) if isinstance(inner, OpError) else inner.open()
-
-    def cardinality(self, thorough: bool = False) -> int:
-        if not thorough or self.source.cardinality(thorough) < 0:
-            return UNKNOWN
-        return self._parts[1][-1]
-
-    @cached_property
-    def _parts(self) -> tuple[list[Dataset], list[int]]:
-        """The inner datasets, and the index at which each starts followed by the cardinality."""
-        parts, starts = [], [0]
-        for element in raising(self.source.open()):
-            if isinstance(inner := _inner_dataset(self.function, element), OpError):
-                raise inner
-            if (count := inner.cardinality(thorough=True)) < 0:
-                return [], [count]
-            parts.append(inner)
-            starts.append(starts[-1] + count)
-        return parts, starts
-
-    def _at(self, index: int) -> Element:
-        parts, starts = self._parts
-        place = bisect.bisect_right(starts, index) - 1
-        if not parts[place].can_be_permuted():
-            raise FailedPreconditionError("an inner dataset has no random access")
-        return parts[place].at(index - starts[place])
-
-    def can_be_permuted(self) -> bool:
-        return self.cardinality(thorough=True) >= 0
 
 
 class Interleave(UncountedStage):

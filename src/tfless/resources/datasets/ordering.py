@@ -29,6 +29,7 @@ from tfless.resources.datasets.base import (
     interruptions,
     length_of,
 )
+from tfless.resources.datasets.shuffling import Shuffle
 from tfless.resources.locking import Lockable
 
 
@@ -50,8 +51,8 @@ class Take(_Counted):
             left -= length_of(item)
             yield item
 
-    def cardinality(self, thorough: bool = False) -> int:
-        count = self.source.cardinality(thorough)
+    def cardinality(self) -> int:
+        count = self.source.cardinality()
         if count == UNKNOWN or self.count < 0:
             return count
         return self.count if count == INFINITE else min(count, self.count)
@@ -89,13 +90,17 @@ class Repeat(_Counted):
                 produced = True
                 yield item
             epochs += 1
+            if epochs == self.count and not isinstance(self.source, Shuffle):
+                # TensorFlow opens its source once more, which uses up the seeds of any shuffle there.
+                # A shuffle that comes directly before is fused with the repeat, and so escapes.
+                self.source.open()
             if epochs == self.count or (self.count < 0 and not produced):
                 return
             yield from interruptions()
             stream = self.source.open()
 
-    def cardinality(self, thorough: bool = False) -> int:
-        count = self.source.cardinality(thorough)
+    def cardinality(self) -> int:
+        count = self.source.cardinality()
         if count == 0 or self.count == 0:
             return 0
         if self.count < 0:
@@ -103,7 +108,7 @@ class Repeat(_Counted):
         return count if count < 0 else count * self.count
 
     def _at(self, index: int) -> Element:
-        return self.source.at(index % self.source.cardinality(thorough=True))
+        return self.source.at(index % self.source.cardinality())
 
     def can_be_permuted(self) -> bool:
         return self.count > 0 and super().can_be_permuted()
@@ -149,12 +154,12 @@ class Concatenate(Dataset):
         yield from self.first.open()
         yield from self.second.open()
 
-    def cardinality(self, thorough: bool = False) -> int:
-        counts = (self.first.cardinality(thorough), self.second.cardinality(thorough))
+    def cardinality(self) -> int:
+        counts = (self.first.cardinality(), self.second.cardinality())
         return INFINITE if INFINITE in counts else UNKNOWN if UNKNOWN in counts else sum(counts)
 
     def _at(self, index: int) -> Element:
-        boundary = self.first.cardinality(thorough=True)
+        boundary = self.first.cardinality()
         return self.first.at(index) if index < boundary else self.second.at(index - boundary)
 
     def can_be_permuted(self) -> bool:
@@ -187,8 +192,8 @@ class Zip(Dataset):
                 if any(item is None for item in items):
                     return
 
-    def cardinality(self, thorough: bool = False) -> int:
-        counts = [source.cardinality(thorough) for source in self.sources]
+    def cardinality(self) -> int:
+        counts = [source.cardinality() for source in self.sources]
         return UNKNOWN if UNKNOWN in counts else min((n for n in counts if n >= 0), default=INFINITE)
 
     def _at(self, index: int) -> Element:
@@ -272,7 +277,7 @@ class AssertCardinality(_Counted):
             f"the dataset was declared to have {self.count} elements, but has {found}"
         )
 
-    def cardinality(self, thorough: bool = False) -> int:
+    def cardinality(self) -> int:
         return self.count
 
     def _at(self, index: int) -> Element:

@@ -64,7 +64,7 @@ class Shuffle(Stage):
         seed, seed2 = self.seeds.pair
         # Without reshuffling, TensorFlow's random access uses the first seed twice.
         words = philox.word_stream(seed, seed2 if self.seeds.reshuffle else seed)
-        order = list(range(self.cardinality(thorough=True)))
+        order = list(range(self.cardinality()))
         for start, word in zip(range(len(order)), words):
             place = start + word % (len(order) - start)
             order[start], order[place] = order[place], order[start]
@@ -82,7 +82,7 @@ class GlobalShuffle(Stage):
 
     def __init__(self, source: Dataset, seeds: Seeds) -> None:
         super().__init__(source)
-        self.seeds, self.count = seeds, source.cardinality(thorough=True)
+        self.seeds, self.count = seeds, source.cardinality()
 
     def _draw_permutation(self) -> Callable[[int], int]:
         return _permutation([*self.seeds.draw(), self.seeds.draw()[0]], self.count - 1)
