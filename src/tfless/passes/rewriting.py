@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeAlias
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import op_def
 
-_FAMILIES = ("core", "array", "math", "strings", "sparse")
+_FAMILIES = ("core", "array", "math", "strings", "sparse", "dilations")
 
 
 class Emit(Protocol):

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from tfless.backends.onnx.lowering import objection
 from tfless.backends.onnx.lowering.table import HEAVY, LOWERINGS
 from tfless.backends.promotion import Placement, Region
-from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter
+from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter, substitute
 from tfless.ir.dtypes import is_opaque
 from tfless.ir.graph import Node, Value
 from tfless.kernels.registry import Effect, effect_of
@@ -54,7 +54,7 @@ def gather(
             continue
         for node in nodes:
             placement.declined[node] = reasons.get(node, "its region would be too small to pay")
-            _rename(node, renamed)
+            substitute(Block(nodes=[node]), renamed)
             if not (node.op == REGION or (node.op == LOOP and node.attrs.get("native"))):
                 for inner in node.blocks:
                     gather(inner, placement, make)
@@ -142,23 +142,14 @@ def _region(
     given = (value for node in nodes for value in reads[node])
     outer = dict.fromkeys(value for value in given if value.node not in inside and value.constant is None)
     params = {value: parameter(value.node.name, value.fact) for value in outer}
-    for node in nodes:
-        _rename(node, params)
     results = [
         value for node in nodes for value in node.outputs if value in leaving and value.constant is None
     ]
     block = Block(list(params.values()), nodes, results)
+    substitute(block, params)
     inputs = [renamed.get(value, value) for value in outer]
     facts = [value.fact for value in results]
     region = nest(nodes[-1].name, REGION, inputs, [block], facts, {"region": make(block)})
     region.pinned = any(map(is_pinned, nodes))
     renamed.update(zip(results, region.outputs))
     return region
-
-
-def _rename(node: Node, renamed: Mapping[Value, Value]) -> None:
-    node.inputs = [renamed.get(value, value) for value in node.inputs]
-    for block in node.blocks:
-        block.results = [renamed.get(value, value) for value in block.results]
-        for inner in block.nodes:
-            _rename(inner, renamed)

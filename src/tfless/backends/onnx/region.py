@@ -42,7 +42,8 @@ def place_regions(block: Block, placement: Placement, refused: Mapping[Node, str
 class _Variant:
     facts: Sequence[Fact]
     run: Compiled
-    outcome: str
+    outcome: object
+    """As text, what became of the compilation."""
     pieces: Sequence[OnnxRegion] = ()
 
     def accepts(self, args: Sequence[Any]) -> bool:
@@ -186,7 +187,7 @@ class OnnxRegion(Lockable):
         except Exception as error:
             return _Variant(facts, fallback, f"in Python, since it failed to compile: {error!r}")
         if self.at_once or any(_seconds(runner.run, args) < seconds for _ in range(_TRIALS)):
-            return _Variant(facts, runner.run, "on ONNX Runtime")
+            return _Variant(facts, runner.run, runner)
         return _Variant(facts, fallback, "in Python, since ONNX Runtime was slower")
 
 

@@ -7,6 +7,7 @@ import operator
 import os
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any
@@ -15,6 +16,7 @@ import numpy as np
 
 from tfless.backends.onnx.fusion import fuse
 from tfless.backends.onnx.lowering import Lowered
+from tfless.backends.onnx.stages import Stage, cut_into_stages
 from tfless.backends.onnx.terms import in_order
 from tfless.backends.onnx.wire import Model, encode
 from tfless.backends.promotion import Compiled
@@ -33,36 +35,36 @@ _UNSOUND_OPTIMIZERS = [
 _PATIENCE = 16
 
 
-class Runner(Lockable):
+class Runner:
     """Whatever ONNX Runtime fails on, or a check rejects, goes to `fallback`, which knows the right error."""
 
     def __init__(self, lowered: Lowered, threads: int, fallback: Compiled) -> None:
-        super().__init__()
         self.fallback, self.count, self.checked = fallback, len(lowered.outputs), bool(lowered.checks)
         verdict = [reduce(operator.and_, lowered.checks)] if lowered.checks else []
         outputs = fuse([*lowered.outputs, *lowered.kept, *verdict])
-        self.has_loop = any(term.op == "Scan" for term in in_order(outputs))
-        model = encode(lowered.inputs, outputs)
-        self.inputs, self.outputs, self.tables = model.inputs, model.outputs, model.tables
-        is_static = all(term.count is not None for term in lowered.inputs)
-        self.session = _open(model, threads, is_static)
+        stages = list(cut_into_stages(lowered.inputs, outputs))
+        self.ops = Counter(term.op for term in in_order(outputs) if term.inputs)
+        constants = [x for stage in stages for x in stage.inputs if x.value is not None]
+        places = {term: place for place, term in enumerate([*lowered.inputs, *constants])}
+        self.constants = [term.value for term in constants]
+        self.steps: list[tuple[Compiled, list[int]]] = []
+        """Each function, and where its inputs are among the arguments, constants and results so far."""
+        made = len(lowered.inputs) + len(self.constants)
+        for stage in stages:
+            function = _native(stage, threads) if stage.call else _Session(stage, threads).run
+            self.steps.append((function, [places[x] for x in stage.inputs]))
+            places.update((term, place) for place, term in enumerate(stage.outputs, made))
+            made += len(stage.outputs)
+        self.handed_back = 0
         self.credit = _PATIENCE
         """Falls with each run that is handed back. Inputs that are mostly handed back skip the attempt."""
 
-    def after_fork(self) -> None:
-        super().after_fork()
-        if hasattr(self, "session"):
-            # Its destructor would wait for threads that the child does not have.
-            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.session))
-
     def run(self, *args: Any) -> Sequence[Any]:
         if self.credit > 0:
-            feeds = dict(zip(self.inputs, map(np.asarray, args)), **self.tables)
+            values = [*map(np.asarray, args), *self.constants]
             try:
-                if self.has_loop and (deadline := current_run().deadline) is not None:
-                    results = self._run_until(deadline, feeds)
-                else:
-                    results = self.session.run(self.outputs, feeds, None)
+                for function, places in self.steps:
+                    values += (results := function(*[values[place] for place in places]))
             except Exception:
                 current_run().check()
             else:
@@ -70,9 +72,44 @@ class Runner(Lockable):
                     self.credit = _PATIENCE
                     return results[: self.count]
         self.credit = self.credit - 1 if self.credit > -_PATIENCE else 1
+        self.handed_back += 1
         return self.fallback(*args)
 
-    def _run_until(self, deadline: float, feeds: dict[str, Any]) -> Any:
+    def __str__(self) -> str:
+        ops = ", ".join(f"{count} {op}" for op, count in self.ops.most_common()) or "a copy"
+        return f"on ONNX Runtime as {ops}" + f", with {self.handed_back} runs handed back" * bool(
+            self.handed_back
+        )
+
+
+def _native(stage: Stage, threads: int) -> Compiled:
+    assert stage.call is not None
+    function, ports = stage.call.attrs["function"], [term.attrs["port"] for term in stage.outputs]
+
+    def run(*args: Any) -> Sequence[Any]:
+        results = function(threads, *args)
+        return [results[port] for port in ports]
+
+    return run
+
+
+class _Session(Lockable):
+    def __init__(self, stage: Stage, threads: int) -> None:
+        model = encode(stage.inputs, stage.outputs)
+        self.inputs, self.outputs, self.tables = model.inputs, model.outputs, model.tables
+        self.has_loop = model.has_loop
+        self.session = _open(model, threads, all(term.count is not None for term in stage.inputs))
+        super().__init__()
+
+    def after_fork(self) -> None:
+        super().after_fork()
+        # Its destructor would wait for threads that the child does not have.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.session))
+
+    def run(self, *args: Any) -> Sequence[Any]:
+        feeds = dict(zip(self.inputs, args), **self.tables)
+        if not self.has_loop or (deadline := current_run().deadline) is None:
+            return self.session.run(self.outputs, feeds, None)
         options = onnxruntime.RunOptions()
         timer = threading.Timer(min(deadline - time.monotonic(), 1e6), setattr, (options, "terminate", True))
         timer.start()

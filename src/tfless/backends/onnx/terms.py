@@ -8,6 +8,7 @@ A term's `op` is an ONNX op, with attributes as ONNX spells them, or one of a fe
 - `View`, a transposition that may drop axes of size 1. A convolution's result is such a view of a
   channels-first tensor, and later ops work beneath the view, so that layers meet with none between;
 - `Slice`, with constant `windows`, and `DynamicSlice`, which is ONNX's own form;
+- `Call`, a native `function` that runs between two ONNX models;
 - `State` and `Step`, which stand in a `Scan`'s body for a carried value and for a row of a sequence.
 
 A term's rank is always known, and no tensor that is computed is ever empty.
@@ -126,8 +127,8 @@ def output(term: Term, port: int, dtype: DType, shape: Iterable[Dim]) -> Term:
     return Term("Output", [term], dtype, shape, port=port)
 
 
-def in_order(outputs: Iterable[Term], within_loop: bool = False) -> list[Term]:
-    """Every term that the outputs need, or only those in their loop's body, each after its inputs."""
+def in_order(outputs: Iterable[Term], within: Callable[[Term], bool] = lambda term: True) -> list[Term]:
+    """Every term that the outputs need, each after its inputs. Those not `within` end the search."""
     order: list[Term] = []
     seen: set[Term] = set()
     stack = [(term, False) for term in reversed(list(outputs))]
@@ -135,7 +136,7 @@ def in_order(outputs: Iterable[Term], within_loop: bool = False) -> list[Term]:
         term, ready = stack.pop()
         if ready:
             order.append(term)
-        elif term not in seen and (term.varying or not within_loop):
+        elif term not in seen and within(term):
             seen.add(term)
             stack.append((term, True))
             stack.extend((operand, False) for operand in reversed(term.inputs))
@@ -337,7 +338,7 @@ _FOLDS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 _ELEMENTWISE = {
     *_PREDICATES, *_FOLDS, "Abs", "Cast", "Ceil", "Clip", "Cos", "Div", "Elu", "Erf", "Erfc", "Exp", "Floor",
-    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "Relu", "Round", "Selu", "Sigmoid",
+    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "PRelu", "Relu", "Round", "Selu", "Sigmoid",
     "Sign", "Sin", "Softplus", "Softsign", "Tanh", "Xor",
 }  # fmt: skip
 

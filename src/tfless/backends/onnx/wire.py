@@ -32,6 +32,7 @@ class Model:
     data: bytes = b""
     inputs: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
+    has_loop: bool = False
     weights: dict[str, Array] = field(default_factory=dict)
     """The contents of the external files that `data` names, for ONNX Runtime to copy."""
     tables: dict[str, Array] = field(default_factory=dict)
@@ -102,7 +103,7 @@ class _Writer:
 
     def model(self, inputs: Sequence[Term], outputs: Sequence[Term]) -> Model:
         self.result.inputs = [self.declare(term) for term in inputs]
-        order = in_order(outputs)
+        order = in_order(outputs, lambda term: term not in self.names)
         repacked = {x for term in order if term.op in _REPACKING_OPS for x in term.inputs}
         nodes: list[bytes] = []
         for term in order:
@@ -110,7 +111,7 @@ class _Writer:
                 self.constant(term, feed=term.value.nbytes >= _FED_BYTES and term not in repacked)
             elif term.varying:
                 self.varying[term] = self.nodes(term)
-            elif term.op != "Input":
+            else:
                 nodes += self.nodes(term)
         self.result.outputs = [self.fresh() for _ in outputs]
         graph = self.graph(nodes, self.declared, outputs, self.result.outputs)
@@ -193,9 +194,9 @@ class _Writer:
 
         The input of a state is its first value, and that of a step is its sequence.
         """
-        count = term.attrs["states"]
+        count, self.result.has_loop = term.attrs["states"], True
         clock, states, body = term.inputs[0], term.inputs[1 : 1 + count], term.inputs[1 + count :]
-        inside = in_order(body, within_loop=True)
+        inside = in_order(body, lambda x: x.varying)
         steps = [x for x in inside if x.op == "Step"] or [clock]
         nodes = [node for x in inside for node in self.varying[x]]
         params = [_value_info(self.names[x], x) for x in (*states, *steps)]

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from tfless.backends.onnx.fusion import convolutions, transformers
 from tfless.backends.onnx.fusion.accuracy import make_accurate
 from tfless.backends.onnx.fusion.driver import rewrite
+from tfless.backends.onnx.fusion.loops import distribute_loops
+from tfless.backends.onnx.fusion.narrowing import narrow
 from tfless.backends.onnx.terms import Term
 
 
 def fuse(outputs: Sequence[Term]) -> list[Term]:
     outputs = rewrite(outputs, transformers.RULES)
     outputs = rewrite(outputs, convolutions.RULES)
+    outputs = narrow(distribute_loops(outputs))
     return make_accurate(outputs)

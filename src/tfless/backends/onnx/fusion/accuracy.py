@@ -26,8 +26,10 @@ def _erfc(term: Term) -> Term:
 
 def make_accurate(outputs: Sequence[Term]) -> list[Term]:
     """The fast sigmoid is 0 below about 1e-7. That does for a gate, but not for a probability."""
-    readers = (term for term in in_order(outputs) if term.op not in ("Mul", "Sub"))
-    exposed = {*outputs, *(x for term in readers for x in term.inputs)}
+    exposed = set(outputs)
+    for term in reversed(in_order(outputs)):
+        if term in exposed if term.op == "Slice" else term.op not in ("Mul", "Sub"):
+            exposed.update(term.inputs)
 
     def sigmoid(term: Term) -> Term | None:
         if term not in exposed:

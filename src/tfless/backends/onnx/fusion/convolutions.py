@@ -1,11 +1,12 @@
-"""Folding padding, scales and shifts into convolutions and matrix products."""
+"""Folding padding, scales and shifts into convolutions and products, and simplifying activations."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from tfless.backends.onnx.fusion.driver import Rules, along, either_way, scalar
-from tfless.backends.onnx.terms import Term, constant, matmul
+from tfless.backends.onnx.fusion.driver import Rules, along, either_way, factors, scalar
+from tfless.backends.onnx.terms import Term, constant, elementwise, matmul
+from tfless.ir.dtypes import FLOAT32
 
 
 def _spatial_pads(term: Term) -> list[int] | None:
@@ -89,12 +90,52 @@ def bounds_as_clip(term: Term) -> Term | None:
     return None
 
 
+def _negative_part(term: Term) -> tuple[float, Term] | None:
+    """A term as a multiple of min(x, 0)."""
+    if term.op == "Sub" and term.inputs[1].op == "Abs" and term.inputs[1].inputs[0] is term.inputs[0]:
+        return 2.0, term.inputs[0]
+    if term.op == "Relu" and term.inputs[0].op == "Neg":
+        return -1.0, term.inputs[0].inputs[0]
+    return (1.0, term.inputs[0]) if term.op == "Min" and scalar(term.inputs[1]) == 0 else None
+
+
+def parametric_relu(term: Term) -> Term | None:
+    """relu(x) + slope * min(x, 0)."""
+    for positive, rest in either_way(term, "Add"):
+        number, found = factors(rest) if positive.op == "Relu" and term.dtype == FLOAT32 else (0.0, [])
+        for slope, negative in (found, found[::-1]) if len(found) == 2 else ():
+            part = _negative_part(negative)
+            if (
+                part
+                and slope.value is not None
+                and part[1] is positive.inputs[0]
+                and _fits(slope, part[1])
+            ):
+                return elementwise("PRelu", part[1], slope * (number * part[0]))
+    return None
+
+
+def selected_relu(term: Term) -> Term | None:
+    """where(x > 0, x, slope * x)."""
+    test, x, rest = term.inputs
+    if test.op == "Greater" and test.inputs[0] is x and scalar(test.inputs[1]) == 0 and x.dtype == FLOAT32:
+        for same, slope in either_way(rest, "Mul"):
+            if same is x and slope.value is not None and _fits(slope, x):
+                return elementwise("PRelu", x, slope)
+    return None
+
+
+def _fits(slope: Term, x: Term) -> bool:
+    return slope.rank <= x.rank and all(size in (1, full) for size, full in zip(slope.shape[::-1], x.shape[::-1]))
+
+
 RULES: Rules = {
     "Conv": [pad_into_convolution],
     "MaxPool": [pad_into_max_pool],
     "Mul": [scale_into_weights],
-    "Add": [shift_into_bias],
+    "Add": [shift_into_bias, parametric_relu],
     "Sub": [shift_into_bias],
+    "Where": [selected_relu],
     "Max": [bounds_as_clip],
     "Min": [bounds_as_clip],
 }

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from tfless.backends.onnx.fusion.driver import Rules, along, either_way, factors, is_near, scalar
-from tfless.backends.onnx.terms import Term, constant, elementwise, reshape
+from tfless.backends.onnx.terms import Term, constant, elementwise, matmul, reshape
 from tfless.ir.dtypes import FLOAT32
 
 
@@ -66,59 +67,85 @@ def _centred(term: Term) -> tuple[Term, int] | None:
     return found if found and found[0] is term.inputs[0] else None
 
 
+def _squared(term: Term) -> Term | None:
+    is_product = term.op == "Mul" and term.inputs[0] is term.inputs[1]
+    return term.inputs[0] if is_product or (term.op == "Pow" and scalar(term.inputs[1]) == 2) else None
+
+
+def _variance(term: Term) -> tuple[Term, int] | None:
+    """Either the mean square of x - mean, or a mean square less the square of the mean."""
+    if term.op == "Relu" or (term.op == "Max" and scalar(term.inputs[1]) == 0):
+        term = term.inputs[0]
+    found = _averaged(term.inputs[0] if term.op == "Sub" else term)
+    if found is None or (x := _squared(found[0])) is None:
+        return None
+    centred = _centred(x)
+    if term.op == "Sub" and not ((mean := _squared(term.inputs[1])) and _is_mean(mean, x, found[1])):
+        return None
+    if centred and centred[1] == found[1]:
+        return centred
+    return (x, found[1]) if term.op == "Sub" else None
+
+
 def _deviation(term: Term) -> tuple[Term, int, float] | None:
     """For sqrt(variance(x) + epsilon): x, the first axis and epsilon."""
     for variance, epsilon in either_way(term.inputs[0], "Add") if term.op == "Sqrt" else ():
-        if (number := scalar(epsilon)) is None or (found := _averaged(variance)) is None:
-            continue
-        square, axis = found
-        is_product = square.op == "Mul" and square.inputs[0] is square.inputs[1]
-        if is_product or (square.op == "Pow" and is_near(square.inputs[1], 2)):
-            centred = _centred(square.inputs[0])
-            if centred and centred[1] == axis and centred[0].dtype == FLOAT32:
-                return centred[0], axis, number
+        if (
+            term.dtype == FLOAT32
+            and (number := scalar(epsilon)) is not None
+            and (found := _variance(variance))
+        ):
+            return *found, number
     return None
 
 
-def _inverse_deviation(term: Term) -> tuple[Term, int, float] | None:
-    return _deviation(term.inputs[0]) if term.op == "Reciprocal" else None
-
-
-def _layer_norm(x: Term, axis: int, epsilon: float) -> Term | None:
+def _layer_norm(
+    x: Term, axis: int, epsilon: float, gamma: Term | None = None, beta: Term | None = None
+) -> Term | None:
     if None in (shape := x.shape[axis:]):
         return None
     weights = [constant(np.full(shape, value, x.dtype)) for value in (1, 0)]  # type: ignore[arg-type]
-    return Term("LayerNormalization", [x, *weights], x.dtype, x.shape, axis=axis, epsilon=epsilon)
+    norm = Term("LayerNormalization", [x, *weights], x.dtype, x.shape, axis=axis, epsilon=epsilon)
+    for op, operand in (("Mul", gamma), ("Add", beta)):
+        if operand is not None:
+            norm = elementwise(op, norm, operand)
+            norm = affine_into_layer_norm(norm) or norm
+    return norm
+
+
+def _gains(k: Term) -> Iterator[tuple[tuple[Term, int, float], Term | None]]:
+    """The ways to read k as gamma / deviation, where gamma may be absent."""
+    for inverse, gamma in [(k, None), *either_way(k, "Mul")]:
+        if inverse.op == "Reciprocal" and (found := _deviation(inverse.inputs[0])):
+            yield found, gamma
+
+
+def centre_then_divide(term: Term) -> Term | None:
+    """(x - mean) / deviation."""
+    found = _deviation(term.inputs[1])
+    return _layer_norm(*found) if found and _centred(term.inputs[0]) == found[:2] else None
 
 
 def centre_then_scale(term: Term) -> Term | None:
-    """(x - mean) / deviation."""
-    pairs = either_way(term, "Mul") if term.op == "Mul" else [(term.inputs[0], term.inputs[1])]
-    for centred, spread in pairs:
-        found = _inverse_deviation(spread) if term.op == "Mul" else _deviation(spread)
-        if found and _centred(centred) == found[:2]:
-            return _layer_norm(*found)
+    """(x - mean) * k."""
+    for centred, k in either_way(term, "Mul"):
+        for found, gamma in _gains(k):
+            if _centred(centred) == found[:2]:
+                return _layer_norm(*found, gamma)
     return None
 
 
 def scale_then_shift(term: Term) -> Term | None:
-    """x * k + (beta - mean * k), where k is gamma / deviation."""
+    """x * k + (beta - mean * k)."""
     for scaled, shift in either_way(term, "Add"):
+        options = [(shift, None, -1), *((a, b, -1) for a, b in either_way(shift, "Add"))]
+        if shift.op == "Sub":
+            options = [(shift.inputs[1], shift.inputs[0], 1)]
         for x, k in either_way(scaled, "Mul"):
-            for inverse, gamma in [(k, None), *either_way(k, "Mul")]:
-                found = _inverse_deviation(inverse)
-                if not found or found[0] is not x:
-                    continue
-                options = [(shift, None, -1), *((a, b, -1) for a, b in either_way(shift, "Add"))]
-                if shift.op == "Sub":
-                    options = [(shift.inputs[1], shift.inputs[0], 1)]
+            for found, gamma in _gains(k):
                 for product, beta, sign in options:
-                    if _is_mean_times(product, k, sign, x, found[1]) and (norm := _layer_norm(*found)):
-                        for op, operand in (("Mul", gamma), ("Add", beta)):
-                            if operand is not None:
-                                norm = elementwise(op, norm, operand)
-                                norm = affine_into_layer_norm(norm) or norm
-                        return norm
+                    if found[0] is x and _is_mean_times(product, k, sign, x, found[1]):
+                        return _layer_norm(*found, gamma, beta)
     return None
 
 
@@ -152,18 +179,28 @@ def affine_around_layer_norm(term: Term) -> Term | None:
 
 def layer_norm_between_reshapes(term: Term) -> Term | None:
     norm = term.inputs[0]
-    if norm.op != "LayerNormalization" or norm.count is None or term.count is None or not term.rank:
+    if norm.op != "LayerNormalization" or norm.uses > 1 or None in norm.shape + term.shape or not term.rank:
         return None
     x, gamma, beta = norm.inputs
-    if gamma.count != term.shape[-1]:
+    if x.op != "Reshape" or gamma.count != term.shape[-1]:
         return None
     inputs = [reshape(x, term.shape), reshape(gamma, [-1]), reshape(beta, [-1])]
     return Term(norm.op, inputs, term.dtype, term.shape, axis=term.rank - 1, epsilon=norm.attrs["epsilon"])
 
 
+def product_between_reshapes(term: Term) -> Term | None:
+    """A dense layer on flattened tokens."""
+    product = term.inputs[0]
+    if product.op != "MatMul" or product.rank != 2 or product.uses > 1 or product.inputs[0].op != "Reshape":
+        return None
+    x, weights = product.inputs[0].inputs[0], product.inputs[1]
+    fits = x.shape[-1:] == weights.shape[:1] and term.shape == (*x.shape[:-1], weights.shape[1])
+    return matmul(x, weights) if fits and x.rank > 1 and None not in x.shape + term.shape else None
+
+
 RULES: Rules = {
     "Mul": [gelu, centre_then_scale, affine_into_layer_norm, affine_around_layer_norm],
-    "Div": [gelu, centre_then_scale],
+    "Div": [gelu, centre_then_divide],
     "Add": [scale_then_shift, affine_into_layer_norm, affine_around_layer_norm],
-    "Reshape": [layer_norm_between_reshapes],
+    "Reshape": [layer_norm_between_reshapes, product_between_reshapes],
 }

@@ -37,7 +37,13 @@ def _is_channels_last(data_format: str) -> bool:
 
 
 def _channels_first(x: Term, data_format: str = "NHWC") -> Term:
-    return view(x, [0, x.rank - 1, *range(1, x.rank - 1)]) if _is_channels_last(data_format) else x
+    if not _is_channels_last(data_format):
+        return x
+    axes = [0, x.rank - 1, *range(1, x.rank - 1)]
+    if x.op == "Pad" and "mode" in x.attrs:  # next to the convolution, the padding can become its own
+        pairs = x.inputs[1].value.reshape(2, -1).T[axes].tolist()
+        return padded(view(x.inputs[0], axes), pairs, x.inputs[2], x.attrs["mode"])
+    return view(x, axes)
 
 
 def _restored(x: Term, data_format: str = "NHWC") -> Term:

@@ -94,8 +94,14 @@ def _product(first: tuple[Term, str], second: tuple[Term, str], wanted: str) -> 
         sizes = [size_of(product, axis) for axis in range(len(batch))]
         sizes += [size_of(a, left.index(label)) for label in rows]
         sizes += [size_of(b, right.index(label)) for label in columns]
-        product = reshape(product, sizes)
+        product = _reshaped(product, sizes)
     return product, "".join(batch + rows + columns)
+
+
+def _reshaped(x: Term, sizes: Sequence[Term]) -> Term:
+    """The sizes are sure to fit, so a lone unknown one need not be computed."""
+    unknown = [size for size in sizes if size.value is None]
+    return reshape(x, [None if [size] == unknown else size for size in sizes])
 
 
 def _grouped(x: Term, labels: str, groups: Sequence[Sequence[str]]) -> Term:
@@ -104,4 +110,4 @@ def _grouped(x: Term, labels: str, groups: Sequence[Sequence[str]]) -> Term:
     if all(len(group) == 1 for group in groups):
         return arranged
     sizes = [[size_of(x, labels.index(label)) for label in group] for group in groups]
-    return reshape(arranged, [fold(operator.mul, group) if group else int64s(1) for group in sizes])
+    return _reshaped(arranged, [fold(operator.mul, group) if group else int64s(1) for group in sizes])

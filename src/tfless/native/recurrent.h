@@ -1,0 +1,70 @@
+/* Recurrent cells, compiled for each width of vector that the processor may have. */
+
+#include <stddef.h>
+
+enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE };
+enum { STEP_ROWS = 48 };
+
+/* out = start + left @ weights, where the weights are packed in panels of four vectors. */
+typedef struct {
+    float *out;
+    size_t out_stride;
+    const float *start;
+    size_t start_stride;
+    const float *left, *weights;
+    size_t depth;
+} Product;
+
+/* A gate is `units` columns wide. An LSTM's are input, forget, candidate and output. A GRU's are update
+ * and reset, and the candidate, which starts a new panel. */
+typedef struct {
+    int kind;
+    size_t inputs, units, columns, candidate_column;
+    const float *kernel, *bias, *recurrent, *recurrent_bias;
+} Cell;
+
+/* Some adjacent rows of a batch. x, mask and y are [steps, batch, ...], and point at the first of them. */
+typedef struct {
+    size_t steps, batch, rows;
+    const float *x;
+    const unsigned char *mask;
+    float *h, *c, *y, *gates, *spare;
+} Work;
+
+#define UNROLL _Pragma("GCC unroll 8")
+
+#if defined(__x86_64__)
+#define NAME(name) name##_16
+#define TARGET __attribute__((target("avx512f,fma")))
+#define LANES 16
+#define TILE_ROWS 6
+#include "recurrent_steps.h"
+
+#define NAME(name) name##_8
+#define TARGET __attribute__((target("avx2,fma")))
+#define LANES 8
+#define TILE_ROWS 3
+#include "recurrent_steps.h"
+#endif
+
+#define NAME(name) name##_4
+#define TARGET
+#define LANES 4
+#define TILE_ROWS 4
+#include "recurrent_steps.h"
+
+static int widest_lanes(void) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512f")) return 16;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return 8;
+#endif
+    return 4;
+}
+
+static void run_cell(int lanes, const Cell *cell, const Work *work) {
+#if defined(__x86_64__)
+    if (lanes == 16) run_16(cell, work);
+    if (lanes == 8) run_8(cell, work);
+#endif
+    if (lanes == 4) run_4(cell, work);
+}
