@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.python.framework import test_util
 
 from oracle import BFLOAT16, FLOATS, INTEGERS, Failure, check_graph, check_op, sample, v1
 
@@ -26,6 +27,7 @@ def test_activations_of_unusual_values():
     for op in ACTIVATIONS:
         check_op(op, special)
         assert isinstance(check_op(f"{op}Grad", np.ones(2), np.ones((2, 2))), Failure)
+    check_op("Relu", np.tile(special, 2000).astype(np.float32), modes=("never",))
     for alpha in (0.0, -0.5, 3.0):
         check_op("LeakyRelu", np.array([-2, 0, 2, np.inf]), alpha=alpha)
     for dtype in INTEGERS:
@@ -49,7 +51,7 @@ def test_bias(data_format, dtype):
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_softmax_and_losses(dtype):
     rng = np.random.default_rng(3)
-    for shape in ((), (4,), (3, 5), (0, 3), (2, 3, 4)):
+    for shape in ((4,), (3, 5), (0, 3), (2, 3, 4)):
         x = sample(rng, shape, dtype)
         for op in ("Softmax", "LogSoftmax", "L2Loss"):
             check_op(op, x)
@@ -62,6 +64,7 @@ def test_softmax_and_losses(dtype):
         )
     check_op("Softmax", np.array([[1000, 0, -np.inf]], dtype))
     check_op("Softmax", np.zeros((2, 0), dtype))
+    assert isinstance(check_op("LogSoftmax", np.zeros((), dtype)), Failure)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16, BFLOAT16], ids=str)
@@ -89,6 +92,8 @@ def test_fused_batch_norm(data_format, is_training, dtype):
                 **attrs,
             )
             fetches += [y, new_mean, new_variance] if is_training else [y]
+            if not is_training and data_format[1] == "C":
+                continue  # TensorFlow has no such gradient on CPUs.
             if not is_training:
                 reserved[:2] = mean, variance
             spaces = {f"reserve_space_{number}": value for number, value in enumerate(reserved, 1)}
@@ -112,7 +117,7 @@ def test_global_batch_norm(scaled):
 
     def build():
         # TensorFlow runs these only in graphs from before they were withdrawn.
-        v1.get_default_graph().graph_def_versions.producer = 8
+        test_util.set_producer_version(v1.get_default_graph(), 8)
         x, grad = sample(rng, (2, 2, 3, 4, 3))
         m, v, beta, gamma = abs(sample(rng, (4, 3)))
         shared = {

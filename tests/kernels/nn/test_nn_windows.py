@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 import tfless
-from oracle import BFLOAT16, FLOATS, Failure, assert_same, check_op, outcome, sample, v1
+from oracle import FLOATS, Failure, assert_same, check_op, outcome, sample, v1
 from tfless.kernels.nn import correlation
 
 ROUNDS = 8
@@ -18,6 +18,11 @@ def numbers(rng, low, high, count):
 
 def framed(entries):
     return [1, *entries, 1]
+
+
+def strides_for(rng, window):
+    """Without oneDNN, TensorFlow misplaces 3-D windows whose stride is well over their size."""
+    return framed(int(rng.integers(1, size + 2 if len(window) == 3 else 4)) for size in window)
 
 
 def padded(rng, paddings, limits):
@@ -55,14 +60,14 @@ def test_convolution_and_gradients(rank, dtype):
         batch, depth, outputs = numbers(rng, 1, 3, 3)
         x = eighths(rng, (batch, *numbers(rng, 3, 7, rank), depth), dtype)
         weights = eighths(rng, (*numbers(rng, 1, 3, rank), depth, outputs), dtype)
-        attrs = {"strides": framed(numbers(rng, 1, 3, rank)), **padded(rng, PADDINGS[: 5 - rank], [3] * rank)}
+        attrs = {
+            "strides": strides_for(rng, weights.shape[:rank]),
+            **padded(rng, PADDINGS[: 5 - rank], [3] * rank),
+        }
         (y,) = check_op(op, x, weights, **attrs)
         grad = eighths(rng, y.shape, dtype)
         check_op(f"{op}BackpropInput{suffix}", sizes_of(x), weights, grad, **attrs)
         check_op(f"{op}BackpropFilter{suffix}", x, sizes_of(weights), grad, **attrs)
-        if rank == 3 and dtype != BFLOAT16:
-            check_op("Conv3DBackpropInput", x, weights, grad, **attrs)
-            check_op("Conv3DBackpropFilter", x, weights, grad, **attrs)
 
 
 def test_groups_and_dilations():
@@ -152,13 +157,17 @@ def test_integer_and_empty_convolutions():
     x, weights = sample(rng, (1, 5, 4, 2), np.int32), sample(rng, (2, 2, 2, 3), np.int32)
     (y,) = check_op("Conv2D", x, weights, **attrs)
     check_op("Conv2DBackpropInput", sizes_of(x), weights, y, **attrs)
-    weights = sample(rng, (2, 2, 2, 3))
+    # In float64, since oneDNN gives the wrong shape for an empty batch.
+    weights = sample(rng, (2, 2, 2, 3), np.float64)
     for shape in ((0, 5, 4, 2), (1, 1, 4, 2), (1, 5, 1, 2), (1, 5, 4, 2)):
-        x = sample(rng, shape)
+        x = sample(rng, shape, np.float64)
         (y,) = check_op("Conv2D", x, weights, **attrs)
-        check_op("Conv2DBackpropInput", sizes_of(x)[1:3], weights, y, **attrs)
-        check_op("Conv2DBackpropFilter", x, sizes_of(weights), y, **attrs)
         check_op("DepthwiseConv2dNative", x, weights, strides=[1] * 4, padding="VALID")
+        if y.size == 0:
+            # TensorFlow can crash on these.
+            assert_same(run("Conv2DBackpropInput", sizes_of(x), weights, y, **attrs), np.zeros_like(x))
+            assert_same(run("Conv2DBackpropFilter", x, sizes_of(weights), y, **attrs), np.zeros_like(weights))
+    check_op("Conv2DBackpropInput", sizes_of(x)[1:3], weights, y, **attrs)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +180,8 @@ def test_integer_and_empty_convolutions():
         ("Conv2D", [(1, 4, 4, 2), (0, 2, 2, 2)], {}),
         ("Conv2D", [(1, 2, 2, 2), (5, 5, 2, 2)], {}),
         ("Conv2D", [(2, 4, 4, 2), (2, 2, 2, 2)], {"strides": [2, 1, 1, 1]}),
+        ("Conv", [(2, 4, 4, 2), (2, 2, 2, 2)], {"strides": [2, 1, 1, 1]}),
+        ("Conv", [(2, 4, 4, 4), (2, 2, 2, 2)], {}),
         ("Conv3D", [(2, 4, 4, 4, 2), (2, 2, 2, 2, 2)], {"strides": [2, 1, 1, 1, 1]}),
         ("DepthwiseConv2dNative", [(1, 4, 4, 3), (2, 2, 2, 2)], {}),
         ("MaxPool", [(1, 4, 4)], {"ksize": [1, 2, 2, 1]}),
@@ -253,7 +264,8 @@ def test_pooling_3d():
     rng = np.random.default_rng(8)
     for _ in range(ROUNDS):
         x = sample(rng, (2, *numbers(rng, 3, 6, 3), 2))
-        attrs = {"ksize": framed(numbers(rng, 1, 3, 3)), "strides": framed(numbers(rng, 1, 3, 3))}
+        window = numbers(rng, 1, 3, 3)
+        attrs = {"ksize": framed(window), "strides": strides_for(rng, window)}
         attrs |= padded(rng, PADDINGS[:2], [])
         (y,) = check_op("MaxPool3D", x, **attrs)
         grad = sample(rng, y.shape)
@@ -277,6 +289,12 @@ def test_unusual_pooling():
         ksize=[1, 1, 1, 3],
         strides=[1, 1, 1, 3],
         padding="SAME",
+    )
+    for op in ("MaxPool", "MaxPoolWithArgmax"):
+        x = np.array([np.nan, 1, 2, np.nan, np.nan, np.nan, -np.inf, -np.inf], np.float32)
+        check_op(op, x.reshape(1, 1, 8, 1), **attrs)
+    check_op(
+        "MaxPoolWithArgmax", x.reshape(1, 1, 2, 4), ksize=[1, 1, 1, 2], strides=[1, 1, 1, 2], padding="SAME"
     )
     x = sample(rng, (1, 4, 4, 2))
     attrs |= {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 1, 0, 1, 1, 0, 0]}

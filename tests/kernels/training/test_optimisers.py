@@ -22,7 +22,8 @@ def check_update(op, dtype=np.float32, flip=False, initialise=True, **overrides)
                 value = rng.uniform(*{"var": (-1, 1), "mg": (0, 0.1)}.get(arg.name, (0.5, 1)), SHAPE).astype(
                     dtype
                 )
-                variables.append(v1.Variable(overrides.get(arg.name, value), use_resource=not arg.is_ref))
+                initial = v1.placeholder_with_default(overrides.get(arg.name, value), None)
+                variables.append(v1.Variable(initial, use_resource=not arg.is_ref, validate_shape=False))
                 arguments[arg.name] = variables[-1]._ref() if arg.is_ref else variables[-1].handle
                 continue
             if arg.name == "indices":
@@ -65,8 +66,8 @@ def test_no_rows():
     [
         ("ApplyGradientDescent", {"alpha": [0.1]}),
         ("ResourceApplyGradientDescent", {"delta": np.ones(3, np.float32)}),
-        ("ApplyMomentum", {"accum": np.ones((1, 3), np.float32)}),
-        ("ApplyFtrl", {"lr": -1.0}),
+        ("ResourceApplyMomentum", {"accum": np.ones((1, 3), np.float32)}),
+        ("ApplyProximalAdagrad", {"lr": -1.0}),
         ("SparseApplyFtrl", {"lr_power": 1.0}),
         ("SparseApplyAdagrad", {"indices": [4, 0, 1, 2]}),
         ("SparseApplyAdagrad", {"indices": [-1, 0, 1, 2]}),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from tfless.errors import FailedPreconditionError
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import check_min_rank, require, scalar
 from tfless.kernels.math.precision import widened
@@ -12,7 +13,9 @@ from tfless.kernels.registry import kernel
 
 
 def _planes(images: Array) -> Array:
-    require(images.shape[-1:] == (3,), "images must have 3 channels")
+    check_min_rank(images, 1, "images")
+    if images.shape[-1] != 3:
+        raise FailedPreconditionError("images must have 3 channels")
     return np.moveaxis(widened(images), -1, 0)
 
 
@@ -46,14 +49,14 @@ def hsv_to_rgb(images: Array) -> Array:
 
 @kernel("AdjustHue")
 def adjust_hue(images: Array, delta: Array) -> Array:
-    check_min_rank(images, 3, "images")
+    require(images.ndim >= 3 and images.shape[-1] == 3, "images must be [..., height, width, 3]")
     hue, chroma, value = _hue_chroma_value(images)
     return narrow(_rgb((hue + scalar(delta, "delta")) % 1, chroma, value), images.dtype)
 
 
 @kernel("AdjustSaturation")
 def adjust_saturation(images: Array, scale: Array) -> Array:
-    check_min_rank(images, 3, "images")
+    require(images.ndim >= 3 and images.shape[-1] == 3, "images must be [..., height, width, 3]")
     hue, chroma, value = _hue_chroma_value(images)
     saturation = (np.where(value > 0, chroma / value, 0) * scalar(scale, "scale")).clip(0, 1)
     return narrow(_rgb(hue, saturation * value, value), images.dtype)

@@ -56,7 +56,7 @@ def output_size(size: Array) -> list[int]:
 def _scale(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool = False) -> np.float32:
     if align_corners and half_pixel_centers:
         raise InvalidArgumentError("align_corners and half_pixel_centers cannot both be set")
-    ends = int(align_corners and outputs > 1)
+    ends = int(align_corners and outputs > 1 and length > 1)
     return np.float32(length - ends) / np.float32(outputs - ends)
 
 

@@ -5,17 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
 
+_CLIP_PAYS_FROM = 8192
+"""NumPy's clip is slower to start than its maximum, but several times faster against a scalar."""
 SELU_SCALE = 1.0507009873554805
 SELU_SCALED_ALPHA = 1.7580993408473768
 
 
 @kernel("Relu")
 def relu(features: Array) -> Array:
+    if features.size > _CLIP_PAYS_FROM and features.dtype == FLOAT32:
+        return features.clip(0, np.inf)
     return np.maximum(features, features.dtype.type(0))
 
 

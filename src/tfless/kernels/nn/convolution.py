@@ -88,16 +88,8 @@ def backprop_input(sliding: Sliding, input_sizes: Array, weights: Array, grad: A
     return _backprop_input(sliding, shape, weights, grad)
 
 
-def backprop_input_like(sliding: Sliding, x: Array, weights: Array, grad: Array) -> Array:
-    return _backprop_input(sliding, x.shape, weights, grad)
-
-
 def backprop_filter(sliding: Sliding, x: Array, filter_sizes: Array, grad: Array) -> Array:
     return _backprop_filter(sliding, x, checks.sizes(filter_sizes, "filter_sizes"), grad)
-
-
-def backprop_filter_like(sliding: Sliding, x: Array, weights: Array, grad: Array) -> Array:
-    return _backprop_filter(sliding, x, weights.shape, grad)
 
 
 def depthwise_backprop_input(sliding: Sliding, input_sizes: Array, weights: Array, grad: Array) -> Array:
@@ -131,9 +123,7 @@ kernel_factory("Conv2D")(_factory(convolve, 4, UnimplementedError))
 kernel_factory("Conv2DBackpropInput")(_factory(backprop_input, 4))
 kernel_factory("Conv2DBackpropFilter")(_factory(backprop_filter, 4))
 kernel_factory("Conv3D")(_factory(convolve, 5))
-kernel_factory("Conv3DBackpropInput")(_factory(backprop_input_like, 5))
 kernel_factory("Conv3DBackpropInputV2")(_factory(backprop_input, 5))
-kernel_factory("Conv3DBackpropFilter")(_factory(backprop_filter_like, 5))
 kernel_factory("Conv3DBackpropFilterV2")(_factory(backprop_filter, 5))
 kernel_factory("DepthwiseConv2dNative")(_factory(convolve_depthwise, 4))
 kernel_factory("DepthwiseConv2dNativeBackpropInput")(_factory(depthwise_backprop_input, 4))
@@ -154,13 +144,15 @@ def conv(
     groups: int,
 ) -> Array:
     rank = x.ndim - batch_dims + 1
-    if batch_dims < 0 or rank not in (3, 4, 5):
-        raise InvalidArgumentError("the input must have 1, 2 or 3 spatial axes after its batch axes")
+    if batch_dims < 0 or rank not in (4, 5):
+        raise InvalidArgumentError("the input must have 2 or 3 spatial axes after its batch axes")
     if groups != 1:
-        raise UnimplementedError("Conv takes its groups from the filter's shape: `groups` must be 1")
-    sliding = Sliding.of(
-        rank, strides, padding, explicit_paddings, data_format, dilations or None, UnimplementedError
-    )
+        raise UnimplementedError("Conv has no groups on CPUs; Conv2D and Conv3D do")
+    sliding = Sliding.of(rank, strides, padding, explicit_paddings, data_format, dilations or None)
     batch = x.shape[:batch_dims]
-    result = convolve(sliding, x.reshape(math.prod(batch), *x.shape[batch_dims:]), weights)
+    x = x.reshape(math.prod(batch), *x.shape[batch_dims:])
+    checks.require(
+        weights.shape[-2:-1] == (sliding.split(x.shape)[2],), "the filter must be as deep as the input"
+    )
+    result = convolve(sliding, x, weights)
     return result.reshape(batch + result.shape[1:])

@@ -59,7 +59,7 @@ def _counts(spans: Sequence[Span], dtype: DType) -> Array | int:
 
 def max_pool(sliding: Sliding, sizes: Sequence[int], x: Array) -> Array:
     x = sliding.to_channels_last(x)
-    result = _fold(widened(x), _spans(sliding, sizes, x.shape), np.maximum, lowest(x.dtype))
+    result = _fold(widened(x), _spans(sliding, sizes, x.shape), np.fmax, lowest(x.dtype))
     return sliding.from_channels_last(narrow(result, x.dtype))
 
 
@@ -178,9 +178,7 @@ for _kind, _suffix, _function in (
 
 
 def _argmax_spans(x: Array, ksize: Sequence[int], strides: Sequence[int], padding: str) -> list[Span]:
-    sliding, sizes, depth = pooling_window(4, ksize, strides, padding)
-    if depth > 1:
-        raise UnimplementedError("only MaxPool can pool over channels")
+    sliding, sizes, _ = pooling_window(4, ksize, strides, padding, over_channels=False)
     return _spans(sliding, sizes, sliding.to_channels_last(x).shape)
 
 

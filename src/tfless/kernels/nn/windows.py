@@ -174,8 +174,12 @@ def pooling_window(
     padding: str,
     explicit_paddings: Sequence[int] = (),
     data_format: str = "NHWC",
+    over_channels: bool = True,
 ) -> tuple[Sliding, tuple[int, ...], int]:
-    """How a pooling op slides, its spatial sizes, and how many channels it pools into one."""
+    """How a pooling op slides, its spatial sizes, and how many channels it pools into one.
+
+    The ops with an argmax ignore a window over channels: they turn `over_channels` off.
+    """
     first = is_channels_first(data_format)
     if len(ksize) != rank or len(strides) != rank or min(*ksize, *strides) < 1:
         raise InvalidArgumentError(f"ksize and strides must each be {rank} positive numbers")
@@ -185,6 +189,8 @@ def pooling_window(
     )
     if batch != 1 or batch_step != 1:
         raise UnimplementedError("cannot pool over the batch")
+    if not over_channels:
+        depth = 1
     if depth > 1 and (depth != depth_step or max(sizes) > 1):
         raise UnimplementedError("pooling over channels needs an equal stride and no spatial window")
     if depth > 1:

@@ -1,7 +1,7 @@
 """Each optimiser's arithmetic.
 
 A rule's positional parameters are the variable and its slots, then the gradient. Its keywords are the
-op's scalar inputs and attributes. It returns the new variable and slots, and changes nothing.
+op's scalar inputs and attributes, or `sparse`. It returns the new variable and slots, and changes nothing.
 """
 
 from __future__ import annotations
@@ -162,11 +162,13 @@ def ftrl(
     l2: Array,
     lr_power: Array,
     multiply_linear_by_lr: bool,
+    sparse: bool,
     l2_shrinkage: Array | int = 0,
 ) -> State:
-    require(lr > 0 or (multiply_linear_by_lr and lr == 0), "lr must be positive")
-    require(l1 >= 0 and l2 >= 0 and l2_shrinkage >= 0, "l1, l2 and l2_shrinkage cannot be negative")
-    require(lr_power <= 0, "lr_power cannot be positive")
+    if sparse:
+        require(lr > 0 or (multiply_linear_by_lr and lr == 0), "lr must be positive")
+        require(l1 >= 0 and l2 >= 0 and l2_shrinkage >= 0, "l1, l2 and l2_shrinkage cannot be negative")
+        require(lr_power <= 0, "lr_power cannot be positive")
     new_accum = accum + grad * grad
     old_rate, rate = (np.sqrt(x) if lr_power == -0.5 else x**-lr_power for x in (accum, new_accum))
     if l2_shrinkage:

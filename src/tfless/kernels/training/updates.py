@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tfless.errors import InternalError, NotFoundError
 from tfless.ir.dtypes import Array
 from tfless.ir.op_defs import op_def
 from tfless.kernels.checks import check_indices, check_rank, check_same_shape, require
@@ -90,13 +91,18 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
             "use_nesterov": use_nesterov,
             "update_slots": update_slots,
             "multiply_linear_by_lr": multiply_linear_by_lr,
+            "sparse": "Sparse" in op,
         }
         configured = partial(rule, **{name: flags[name] for name in keywords_of(rule) if name in flags})
         slots = rule.__code__.co_argcount - 1
         names = ["grad" if arg.name == "delta" else arg.name for arg in op_def(op).inputs[slots:]]
 
         def run(*inputs: Any) -> Handle | None:
-            variables = [initialized(handle) for handle in inputs[:slots]]
+            try:
+                variables = [initialized(handle) for handle in inputs[:slots]]
+            except NotFoundError as error:
+                # TensorFlow's optimisers give this code for a variable that was never assigned.
+                raise InternalError(str(error)) from None
             scalars = dict(zip(names, inputs[slots:]))
             grad, indices = scalars.pop("grad"), scalars.pop("indices", None)
             for name, value in scalars.items():

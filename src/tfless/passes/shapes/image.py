@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import Dim, Fact, Shape
 from tfless.passes.inference import shape_rule
-from tfless.passes.shapes.nn import agree, dims, sizes_in
+from tfless.passes.shapes.array.dims import at_least, ranked
+from tfless.passes.shapes.nn import agree, sizes_in
 
 
 @shape_rule(
@@ -17,20 +17,20 @@ from tfless.passes.shapes.nn import agree, dims, sizes_in
     "ScaleAndTranslate",
 )
 def resize(images: Fact, size: Fact, *placement: Fact) -> Shape:
-    batch, _, _, channels = dims(images, 4)
+    batch, _, _, channels = ranked(images, 4, "images")
     return batch, *sizes_in(size, 2), channels
 
 
 @shape_rule("ResizeBicubicGrad", "ResizeBilinearGrad", "ScaleAndTranslateGrad")
 def resize_grad(grads: Fact, original: Fact, *placement: Fact) -> Shape:
-    batch, _, _, channels = dims(grads, 4)
-    return batch, *dims(original, 4)[1:3], channels
+    batch, _, _, channels = ranked(grads, 4, "grads")
+    return batch, *ranked(original, 4, "original")[1:3], channels
 
 
 @shape_rule("CropAndResize")
 def crop_and_resize(images: Fact, boxes: Fact, box_index: Fact, size: Fact) -> Shape:
     count = boxes.shape[0] if boxes.shape is not None and boxes.shape[1:] == (4,) else None
-    return count, *sizes_in(size, 2), dims(images, 4)[3]
+    return count, *sizes_in(size, 2), ranked(images, 4, "images")[3]
 
 
 @shape_rule("ImageProjectiveTransformV2", "ImageProjectiveTransformV3")
@@ -40,16 +40,13 @@ def projective_transform(images: Fact, transforms: Fact, size: Fact, *fill_value
 
 @shape_rule("AdjustContrastv2", "AdjustHue", "AdjustSaturation")
 def adjust(images: Fact, amount: Fact) -> Shape:
-    if images.shape is not None and len(images.shape) < 3:
-        raise InvalidArgumentError("images need rank 3 or more")
-    return images.shape
+    return at_least(images, 3, "images")
 
 
 @shape_rule("RGBToHSV", "HSVToRGB")
 def convert_colours(images: Fact) -> Shape:
-    if images.shape == ():
-        raise InvalidArgumentError("images need an axis of channels")
-    return images.shape and (*images.shape[:-1], agree(images.shape[-1], 3))
+    shape = at_least(images, 1, "images")
+    return shape and (*shape[:-1], 3)
 
 
 # Each of these decodes any format. Only DecodeImage gives a rank that depends on the file.
@@ -95,8 +92,8 @@ def suppress_softly(*inputs: Fact, pad_to_max_output_size: bool) -> tuple[Shape,
 def suppress_combined(
     boxes: Fact, scores: Fact, per_class: Fact, total: Fact, *thresholds: Fact, pad_per_class: bool
 ) -> tuple[Shape, ...]:
-    batch, _, classes = dims(scores, 3)
-    batch, size, each = agree(batch, dims(boxes, 4)[0]), _count(total), _count(per_class)
+    batch, _, classes = ranked(scores, 3, "scores")
+    batch, size, each = agree(batch, ranked(boxes, 4, "boxes")[0]), _count(total), _count(per_class)
     if pad_per_class:
         size = None if size is None or each is None or classes is None else min(size, each * classes)
     return (batch, size, 4), (batch, size), (batch, size), (batch,)

@@ -12,17 +12,7 @@ from tfless.ir.facts import Dim, Fact, Shape, refine
 from tfless.kernels.nn.patches import patch_window
 from tfless.kernels.nn.windows import Sliding, is_channels_first, pooling_window
 from tfless.passes.inference import shape_rule
-
-Dims = tuple[Dim, ...]
-
-
-def dims(fact: Fact, rank: int) -> Dims:
-    """The sizes of a tensor that must have this rank."""
-    if fact.shape is None:
-        return (None,) * rank
-    if len(fact.shape) != rank:
-        raise InvalidArgumentError(f"expected a tensor of rank {rank}, not {fact}")
-    return fact.shape
+from tfless.passes.shapes.array.dims import Dims, at_least, ranked, times
 
 
 def sizes_in(fact: Fact, length: int) -> Dims:
@@ -39,16 +29,6 @@ def agree(*sizes: Dim) -> Dim:
     if len(known) > 1:
         raise InvalidArgumentError(f"sizes {' and '.join(map(str, sorted(known)))} must be equal")
     return known.pop() if known else None
-
-
-def _product(a: Dim, b: Dim) -> Dim:
-    return None if a is None or b is None else a * b
-
-
-def _at_least(fact: Fact, rank: int) -> Shape:
-    if fact.shape is not None and len(fact.shape) < rank:
-        raise InvalidArgumentError(f"expected a tensor of rank {rank} or more, not {fact}")
-    return fact.shape
 
 
 def _unless_unsupported(rule: Callable[[], Shape]) -> Shape:
@@ -71,7 +51,7 @@ def activation_grad(gradients: Fact, features: Fact) -> Shape:
 
 @shape_rule("BiasAdd", "BiasAddV1")
 def bias_add(value: Fact, bias: Fact, *, data_format: str = "NHWC") -> Shape:
-    (channels,), shape = dims(bias, 1), _at_least(value, 2)
+    (channels,), shape = ranked(bias, 1, "bias"), at_least(value, 2, "value")
     if shape is None:
         return None
     axis = len(shape) - 1 if data_format == "NHWC" else 1
@@ -80,13 +60,13 @@ def bias_add(value: Fact, bias: Fact, *, data_format: str = "NHWC") -> Shape:
 
 @shape_rule("BiasAddGrad")
 def bias_add_grad(grad: Fact, *, data_format: str) -> Shape:
-    shape = _at_least(grad, 2)
+    shape = at_least(grad, 2, "grad")
     return (None if shape is None else shape[-1 if data_format == "NHWC" else 1],)
 
 
 @shape_rule("Softmax", "LogSoftmax")
 def softmax(logits: Fact) -> Shape:
-    return _at_least(logits, 1)
+    return at_least(logits, 1, "logits")
 
 
 @shape_rule("SoftmaxCrossEntropyWithLogits")
@@ -98,8 +78,8 @@ def softmax_cross_entropy(features: Fact, labels: Fact) -> tuple[Shape, Shape]:
 
 @shape_rule("SparseSoftmaxCrossEntropyWithLogits")
 def sparse_softmax_cross_entropy(features: Fact, labels: Fact) -> tuple[Shape, Shape]:
-    rows, classes = dims(features, 2)
-    rows = agree(rows, *dims(labels, 1))
+    rows, classes = ranked(features, 2, "features")
+    rows = agree(rows, *ranked(labels, 1, "labels"))
     return (rows,), (rows, classes)
 
 
@@ -109,17 +89,21 @@ def l2_loss(t: Fact) -> Shape:
 
 
 def _convolved(sliding: Sliding, shape: Dims, weights: Fact) -> Dims:
-    (batch, lengths, channels), (*sizes, depth, outputs) = sliding.split(shape), dims(weights, sliding.rank)
+    (batch, lengths, channels), (*sizes, depth, outputs) = (
+        sliding.split(shape),
+        ranked(weights, sliding.rank, "the filter"),
+    )
     if channels is not None and depth and channels % depth:
         raise InvalidArgumentError(f"a filter of depth {depth} does not suit {channels} channels")
     return sliding.join(batch, sliding.positions(lengths, sizes), outputs)
 
 
 def _convolved_depthwise(sliding: Sliding, shape: Dims, weights: Fact) -> Dims:
-    (batch, lengths, channels), (*sizes, depth, multiplier) = sliding.split(shape), dims(weights, 4)
-    return sliding.join(
-        batch, sliding.positions(lengths, sizes), _product(agree(channels, depth), multiplier)
+    (batch, lengths, channels), (*sizes, depth, multiplier) = (
+        sliding.split(shape),
+        ranked(weights, 4, "the filter"),
     )
+    return sliding.join(batch, sliding.positions(lengths, sizes), times(agree(channels, depth), multiplier))
 
 
 def _convolution(
@@ -138,7 +122,7 @@ def _convolution(
         parse = partial(
             Sliding.of, rank, strides, padding, explicit_paddings, data_format, dilations, refusal
         )
-        return _unless_unsupported(lambda: convolved(parse(), dims(x, rank), weights))
+        return _unless_unsupported(lambda: convolved(parse(), ranked(x, rank, "the input"), weights))
 
     return rule
 
@@ -164,7 +148,7 @@ def conv(
     if x.shape is None or not 0 <= batch_dims < len(x.shape) - 1:
         return None
     inner = Fact(x.dtype, (None, *x.shape[batch_dims:]))
-    shape = _convolution(len(x.shape) - batch_dims + 1, _convolved, UnimplementedError)(
+    shape = _convolution(len(x.shape) - batch_dims + 1, _convolved, InvalidArgumentError)(
         inner,
         weights,
         strides=strides,
@@ -178,12 +162,16 @@ def conv(
 
 def _input_gradient(rank: int, input_sizes: Fact, grad: Fact) -> Shape:
     batch, *rest = sizes_in(input_sizes, rank)
-    return (agree(batch, dims(grad, rank)[0]), *rest)
+    return (agree(batch, ranked(grad, rank, "grad")[0]), *rest)
 
 
 @shape_rule("Conv2DBackpropInput")
 def conv2d_backprop_input(input_sizes: Fact, weights: Fact, grad: Fact, *, data_format: str) -> Shape:
-    (length,), batch, channels = dims(input_sizes, 1), dims(grad, 4)[0], dims(weights, 4)[2]
+    (length,), batch, channels = (
+        ranked(input_sizes, 1, "input_sizes"),
+        ranked(grad, 4, "grad")[0],
+        ranked(weights, 4, "the filter")[2],
+    )
     if length is None:
         return (batch, None, None, None)
     if length != 2:
@@ -198,14 +186,12 @@ shape_rule("Conv2DBackpropFilter", "DepthwiseConv2dNativeBackpropFilter")(
     lambda x, sizes, grad: sizes_in(sizes, 4)
 )
 shape_rule("Conv3DBackpropFilterV2")(lambda x, sizes, grad: sizes_in(sizes, 5))
-shape_rule("Conv3DBackpropInput")(lambda x, weights, grad: dims(x, 5))
-shape_rule("Conv3DBackpropFilter")(lambda x, weights, grad: dims(weights, 5))
 
 
 @shape_rule("_FusedMatMul")
 def fused_mat_mul(a: Fact, b: Fact, args: Sequence[Fact], *, transpose_a: bool, transpose_b: bool) -> Shape:
-    agree(dims(a, 2)[not transpose_a], dims(b, 2)[transpose_b])
-    return dims(a, 2)[transpose_a], dims(b, 2)[not transpose_b]
+    agree(ranked(a, 2, "a")[not transpose_a], ranked(b, 2, "b")[transpose_b])
+    return ranked(a, 2, "a")[transpose_a], ranked(b, 2, "b")[not transpose_b]
 
 
 @shape_rule("Dilation2D")
@@ -214,7 +200,10 @@ def dilation2d(
 ) -> Shape:
     def dilated() -> Shape:
         sliding = Sliding.of(4, strides, padding, dilations=rates, refusal=UnimplementedError)
-        (batch, lengths, channels), (*sizes, depth) = sliding.split(dims(x, 4)), dims(weights, 3)
+        (batch, lengths, channels), (*sizes, depth) = (
+            sliding.split(ranked(x, 4, "the input")),
+            ranked(weights, 3, "the filter"),
+        )
         return (batch, *sliding.positions(lengths, sizes), agree(channels, depth))
 
     return _unless_unsupported(dilated)
@@ -231,8 +220,8 @@ def extract_patches(
 ) -> Shape:
     def extracted() -> Shape:
         sliding, sizes = patch_window(ksizes, strides, rates, padding)
-        batch, lengths, channels = sliding.split(dims(images, sliding.rank))
-        return (batch, *sliding.positions(lengths, sizes), _product(math.prod(sizes), channels))
+        batch, lengths, channels = sliding.split(ranked(images, sliding.rank, "images"))
+        return (batch, *sliding.positions(lengths, sizes), times(math.prod(sizes), channels))
 
     return _unless_unsupported(extracted)
 
@@ -246,12 +235,13 @@ def _pool(rank: int) -> Callable[..., Shape]:
         padding: str,
         explicit_paddings: Sequence[int] = (),
         data_format: str = "NHWC",
+        over_channels: bool = True,
     ) -> Shape:
         def pooled() -> Shape:
             sliding, sizes, depth = pooling_window(
-                rank, ksize, strides, padding, explicit_paddings, data_format
+                rank, ksize, strides, padding, explicit_paddings, data_format, over_channels
             )
-            batch, lengths, channels = sliding.split(dims(x, rank))
+            batch, lengths, channels = sliding.split(ranked(x, rank, "the input"))
             return sliding.join(batch, sliding.positions(lengths, sizes), channels and channels // depth)
 
         return _unless_unsupported(pooled)
@@ -261,9 +251,11 @@ def _pool(rank: int) -> Callable[..., Shape]:
 
 pool2d = shape_rule("AvgPool", "MaxPool", "MaxPoolGradGrad")(_pool(4))
 shape_rule("AvgPool3D", "MaxPool3D", "MaxPool3DGradGrad")(_pool(5))
-shape_rule("MaxPoolGrad", "MaxPoolGradV2", "MaxPoolGradWithArgmax")(lambda x, *others: dims(x, 4))
-shape_rule("MaxPool3DGrad")(lambda x, output, grad: dims(x, 5))
-shape_rule("MaxPoolGradGradV2")(lambda x, output, *others: dims(output, 4))
+shape_rule("MaxPoolGrad", "MaxPoolGradV2", "MaxPoolGradWithArgmax")(
+    lambda x, *others: ranked(x, 4, "the input")
+)
+shape_rule("MaxPool3DGrad")(lambda x, output, grad: ranked(x, 5, "the input"))
+shape_rule("MaxPoolGradGradV2")(lambda x, output, *others: ranked(output, 4, "output"))
 shape_rule("AvgPoolGrad")(lambda shape, grad: sizes_in(shape, 4))
 shape_rule("AvgPool3DGrad")(lambda shape, grad: sizes_in(shape, 5))
 
@@ -271,7 +263,7 @@ shape_rule("AvgPool3DGrad")(lambda shape, grad: sizes_in(shape, 5))
 @shape_rule("MaxPoolV2")
 def max_pool_v2(x: Fact, ksize: Fact, strides: Fact, *, padding: str, data_format: str) -> Shape:
     if ksize.value is None or strides.value is None:
-        return None if data_format == "NCHW_VECT_C" else (dims(x, 4)[0], None, None, None)
+        return None if data_format == "NCHW_VECT_C" else (ranked(x, 4, "the input")[0], None, None, None)
     sizes, steps = (fact.value.reshape(-1).tolist() for fact in (ksize, strides))
     return pool2d(x, ksize=sizes, strides=steps, padding=padding, data_format=data_format)
 
@@ -280,12 +272,12 @@ def max_pool_v2(x: Fact, ksize: Fact, strides: Fact, *, padding: str, data_forma
 def max_pool_with_argmax(
     x: Fact, *, ksize: Sequence[int], strides: Sequence[int], padding: str
 ) -> tuple[Shape, ...]:
-    return (pool2d(x, ksize=ksize, strides=strides, padding=padding),) * 2
+    return (pool2d(x, ksize=ksize, strides=strides, padding=padding, over_channels=False),) * 2
 
 
 def _normalised(shape: Shape, data_format: str, *vectors: Fact) -> tuple[Shape, Shape]:
     """The shape of a batch, and that of a vector with an entry for each of its channels."""
-    channels = agree(*(dims(vector, 1)[0] for vector in vectors))
+    channels = agree(*(ranked(vector, 1, "vector")[0] for vector in vectors))
     if shape is None:
         return None, (channels,)
     if len(shape) not in (4, 5):
@@ -314,27 +306,27 @@ def batch_norm_grad(grad: Fact, x: Fact, scale: Fact, *reserved: Fact, data_form
 
 @shape_rule("BatchNormWithGlobalNormalization")
 def global_batch_norm(t: Fact, *vectors: Fact) -> Shape:
-    return _normalised(dims(t, 4), "NHWC", *vectors)[0]
+    return _normalised(ranked(t, 4, "t"), "NHWC", *vectors)[0]
 
 
 @shape_rule("BatchNormWithGlobalNormalizationGrad")
 def global_batch_norm_grad(t: Fact, mean: Fact, variance: Fact, gamma: Fact, grad: Fact) -> tuple[Shape, ...]:
-    shape, vector = _normalised(refine(dims(t, 4), grad.shape), "NHWC", mean, variance, gamma)
+    shape, vector = _normalised(refine(ranked(t, 4, "t"), grad.shape), "NHWC", mean, variance, gamma)
     return shape, vector, vector, vector, vector
 
 
-shape_rule("LRN", "LRNGrad")(lambda x, *others: dims(x, 4))
+shape_rule("LRN", "LRNGrad")(lambda x, *others: ranked(x, 4, "the input"))
 
 
 @shape_rule("LSTMBlockCell")
 def lstm_cell(x: Fact, cs_prev: Fact, *others: Fact) -> tuple[Shape, ...]:
-    batch, cells = dims(cs_prev, 2)
-    return ((agree(batch, dims(x, 2)[0]), cells),) * 7
+    batch, cells = ranked(cs_prev, 2, "cs_prev")
+    return ((agree(batch, ranked(x, 2, "the input")[0]), cells),) * 7
 
 
 @shape_rule("BlockLSTM", "BlockLSTMV2")
 def block_lstm(seq_len_max: Fact, x: Fact, cs_prev: Fact, *others: Fact) -> tuple[Shape, ...]:
-    (steps, rows, _), (batch, cells) = dims(x, 3), dims(cs_prev, 2)
+    (steps, rows, _), (batch, cells) = ranked(x, 3, "the input"), ranked(cs_prev, 2, "cs_prev")
     return ((steps, agree(rows, batch), cells),) * 7
 
 
@@ -345,14 +337,19 @@ def gru_cell(x: Fact, h_prev: Fact, *others: Fact) -> tuple[Shape, ...]:
 
 @shape_rule("CTCGreedyDecoder")
 def ctc_greedy_decoder(inputs: Fact, lengths: Fact) -> tuple[Shape, ...]:
-    return (None, 2), (None,), (2,), (agree(dims(inputs, 3)[1], *dims(lengths, 1)), 1)
+    return (
+        (None, 2),
+        (None,),
+        (2,),
+        (agree(ranked(inputs, 3, "inputs")[1], *ranked(lengths, 1, "lengths")), 1),
+    )
 
 
 @shape_rule("CTCBeamSearchDecoder")
 def ctc_beam_search_decoder(inputs: Fact, lengths: Fact, *, top_paths: int) -> tuple[Any, ...]:
-    batch = agree(dims(inputs, 3)[1], *dims(lengths, 1))
+    batch = agree(ranked(inputs, 3, "inputs")[1], *ranked(lengths, 1, "lengths"))
     return [(None, 2)] * top_paths, [(None,)] * top_paths, [(2,)] * top_paths, (batch, top_paths)
 
 
-shape_rule("IsotonicRegression")(lambda x: (_at_least(x, 1),) * 2)
+shape_rule("IsotonicRegression")(lambda x: (at_least(x, 1, "x"),) * 2)
 shape_rule("ComputeAccidentalHits")(lambda true_classes, candidates: ((None,),) * 3)

@@ -6,7 +6,7 @@ import io
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InternalError, InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import require
 from tfless.kernels.image.codecs import check_size
@@ -22,7 +22,8 @@ def shape(data: bytes) -> tuple[int, int, int]:
     try:
         height, width, space, _ = simplejpeg.decode_jpeg_header(data, strict=False)
     except (KeyError, ValueError) as error:
-        raise InvalidArgumentError(f"bad JPEG header: {error}") from None
+        refusal = UnimplementedError if "subsampling" in str(error) else InvalidArgumentError
+        raise refusal(f"cannot read the JPEG's header: {error}") from None
     return height, width, _COMPONENTS.get(space, 3)
 
 
@@ -74,8 +75,8 @@ def encode(
             dpi=density,
             xmp=xmp,
         )
-    except OSError as error:
-        raise InvalidArgumentError(f"cannot encode a JPEG: {error}") from None
+    except (OSError, ValueError) as error:
+        raise InternalError(f"cannot encode a JPEG: {error}") from None
     if per_centimetre:
         file.getbuffer()[_DENSITY_UNIT_OFFSET] = _CENTIMETRES
     return file.getvalue()

@@ -23,6 +23,7 @@ _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), 
 """Each pass's first row and column, and its steps down and across."""
 _LUMA = np.array([9797, 19234, 3737], np.uint32)
 """The weights of red, green and blue in grey, out of 2**15."""
+_SRGB_GAMMA = 0.45455
 _CHUNK_BYTES = 8192
 
 
@@ -76,12 +77,22 @@ def _palette(colours: bytes, alphas: bytes) -> Array:
     return table
 
 
-def _to_grey(colour: Array) -> Array:
-    rounding = 1 << 14 if colour.itemsize == 2 else 0
-    return ((colour @ _LUMA + rounding) >> 15).astype(colour.dtype)[..., None]
+def _to_grey(colour: Array, gamma: float) -> Array:
+    """As libpng does, which weighs linear light if the file states a gamma that is not near 1."""
+    if gamma == 0 or 0.95 <= gamma <= 1.05:
+        grey = (colour @ _LUMA + (1 << 14 if colour.itemsize == 2 else 0)) >> 15
+    else:
+        largest = np.iinfo(colour.dtype).max
+        levels = np.arange(largest + 1) / largest
+        to_linear, from_linear = (
+            (largest * levels**power + 0.5).astype(colour.dtype) for power in (1 / gamma, gamma)
+        )
+        grey = from_linear[(to_linear[colour] @ _LUMA + (1 << 14)) >> 15]
+        grey = np.where((colour == colour[..., :1]).all(-1), colour[..., 0], grey)
+    return grey.astype(colour.dtype)[..., None]
 
 
-def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes) -> Array:
+def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes, gamma: float) -> Array:
     """Grey or colour samples with or without alpha, as 1, 3 or 4 channels of 8 or 16 bits."""
     samples, largest = pixels.shape[2], (1 << depth) - 1
     colour = pixels[..., : 1 if samples < 3 else 3]
@@ -96,7 +107,7 @@ def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes)
     if depth < 8:
         colour = colour * (255 // largest)
     if channels == 1:
-        return colour if samples < 3 else _to_grey(colour)
+        return colour if samples < 3 else _to_grey(colour, gamma)
     colour = colour.repeat(3, -1) if samples < 3 else colour
     return colour if channels == 3 else np.concatenate([colour, alpha], -1)
 
@@ -115,14 +126,17 @@ def decode(data: bytes, channels: int, wide: bool) -> Array:
     require(known and width and height and interlace < 2, "the PNG's header is not valid")
     check_size(width * height)
     pixels = _samples(stream, height, width, _SAMPLES[kind], depth, interlace == 1)
+    gamma = _SRGB_GAMMA if b"sRGB" in found else int.from_bytes(found.get(b"gAMA", [b""])[0][:4]) / 100_000
     if kind == _PALETTE:
-        table = _palette(colours, alphas)[:, : channels or (4 if alphas else 3)]
-        if channels == 4 and not alphas:
+        table = _palette(colours, alphas)
+        if not alphas:
             table[:, 3] = (1 << depth) - 1
-        # Asked for one channel, TensorFlow gives the indices themselves.
-        pixels = pixels if channels == 1 else table.take(pixels[..., 0], 0)
+        table = (
+            _to_grey(table[:, :3], gamma) if channels == 1 else table[:, : channels or (4 if alphas else 3)]
+        )
+        pixels = table.take(pixels[..., 0], 0)
     elif depth < 8 or channels not in (0, pixels.shape[2]):
-        pixels = _with_channels(pixels, channels or 1, depth, alphas)
+        pixels = _with_channels(pixels, channels or 1, depth, alphas, gamma)
     if wide:
         return pixels if depth == 16 else pixels * np.uint16(257)
     return (pixels >> 8).astype(np.uint8) if depth == 16 else pixels
