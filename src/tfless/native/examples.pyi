@@ -1,9 +1,7 @@
 from collections.abc import Iterable
-from typing import type_check_only
 
 from tfless.ir.dtypes import Array, DType
 
-@type_check_only
 class Column:
     def fixed(self, shape: tuple[int, ...], default: Array) -> Array: ...
     def ragged(self) -> tuple[Array, Array]: ...

@@ -15,11 +15,11 @@ from tfless.native.string_arrays cimport (
     bytes_of,
     contiguous,
     int64s,
+    item_at,
     new_vector,
     set_string,
     span_of,
     sparse_layout,
-    string_at,
 )
 
 from tfless.errors import InvalidArgumentError
@@ -141,7 +141,6 @@ cdef Py_ssize_t read_strings(Span rest, cnp.ndarray out, Py_ssize_t first, Py_ss
 
 
 @cython.final
-@cython.internal
 cdef class Column:
     """One feature of every record. A record that lacks it has a span of NULLs."""
 
@@ -181,6 +180,8 @@ cdef class Column:
 
     def fixed(self, tuple shape not None, default):
         """An array of `(rows, *shape)`. `default` has that shape, or no elements if there is none."""
+        if default.size and default.shape != shape:
+            raise InvalidArgumentError(f"the default of feature {self.key!r} must have the shape {list(shape)}")
         cdef cnp.ndarray result = new_array((self.rows, *shape), self.type_number)
         cdef Py_ssize_t row, count, size = cnp.PyArray_SIZE(result) // self.rows if self.rows else 0
         for row in range(self.rows):
@@ -352,7 +353,7 @@ cdef class Locator:
             for index in range(len(self.keys))
         ]
         for row in range(rows):
-            if not self.scan(span_of(string_at(records, row)), columns, row):
+            if not self.scan(span_of(<bytes>item_at(records, row)), columns, row):
                 raise InvalidArgumentError(f"record {row} is not a serialized Example")
         for index, first in self.repeats:
             memcpy((<Column>columns[index]).spans, (<Column>columns[first]).spans, rows * sizeof(Span))

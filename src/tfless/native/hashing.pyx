@@ -5,7 +5,7 @@ cimport numpy as cnp
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from tfless.native.string_arrays cimport Span, contiguous, new_like, span_of, string_at
+from tfless.native.string_arrays cimport Span, contiguous, item_at, new_like, span_of
 
 cnp.import_array()
 
@@ -171,7 +171,7 @@ cdef cnp.ndarray hash_each(tensor, Hash function, Pair key, uint64_t buckets):
     cdef Py_ssize_t i
     cdef Span text
     for i in range(cnp.PyArray_SIZE(strings)):
-        text = span_of(string_at(strings, i))
+        text = span_of(<bytes>item_at(strings, i))
         out[i] = function(text.start, text.end - text.start, key)
         if buckets:
             out[i] %= buckets

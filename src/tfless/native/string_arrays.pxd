@@ -25,12 +25,16 @@ cdef inline bytes bytes_of(const uint8_t* start, const uint8_t* end):
     return PyBytes_FromStringAndSize(<const char*>start, end - start)
 
 
-cdef inline bytes string_at(cnp.ndarray strings, Py_ssize_t index):
-    """An item of a contiguous object array."""
+cdef inline PyObject* item_at(cnp.ndarray strings, Py_ssize_t index) except NULL:
+    """An item of a contiguous object array, borrowed."""
     cdef PyObject* item = (<PyObject**>cnp.PyArray_DATA(strings))[index]
     if item == NULL or not isinstance(<object>item, bytes):
         raise ValueError("a string tensor must hold bytes")
-    return <bytes>item
+    return item
+
+
+cdef inline bytes string_at(cnp.ndarray strings, Py_ssize_t index):
+    return <bytes>item_at(strings, index)
 
 
 cdef inline void set_string(cnp.ndarray strings, Py_ssize_t index, bytes text) noexcept:

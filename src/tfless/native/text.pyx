@@ -12,7 +12,9 @@ from tfless.native.string_arrays cimport (
     contiguous,
     int64s,
     is_space,
+    item_at,
     new_like,
+    new_matrix,
     new_vector,
     set_string,
     span_of,
@@ -63,8 +65,23 @@ def strip(tensor):
     cdef Py_ssize_t i
     cdef Span text
     for i in range(cnp.PyArray_SIZE(strings)):
-        text = stripped(span_of(string_at(strings, i)))
+        text = stripped(span_of(<bytes>item_at(strings, i)))
         set_string(result, i, bytes_of(text.start, text.end))
+    return result
+
+
+def compare(tensor, bytes text not None, bint equal):
+    """Whether each string is `text`, or without `equal` whether it is not."""
+    cdef cnp.ndarray strings = contiguous(tensor, cnp.NPY_OBJECT)
+    cdef cnp.ndarray result = new_like(strings, cnp.NPY_BOOL)
+    cdef uint8_t* out = <uint8_t*>cnp.PyArray_DATA(result)
+    cdef Span wanted = span_of(text), item
+    cdef Py_ssize_t i, size = len(text)
+    cdef bint same
+    for i in range(cnp.PyArray_SIZE(strings)):
+        item = span_of(<bytes>item_at(strings, i))
+        same = item.end - item.start == size and (size == 0 or memcmp(item.start, wanted.start, size) == 0)
+        out[i] = same == equal
     return result
 
 
@@ -141,7 +158,7 @@ def split_at_any(tensor, bytes delimiters not None, bint skip_empty):
     cdef Span text
     cdef const uint8_t* at
     for row in range(tokens.rows):
-        text = span_of(string_at(tokens.strings, row))
+        text = span_of(<bytes>item_at(tokens.strings, row))
         if not delimiters:
             for i in range(text.end - text.start):
                 tokens.add(text.start + i, text.start + i + 1)
@@ -194,12 +211,14 @@ def split(tensor, bytes separator not None, int64_t most_cuts):
     """Split at a separator, or at runs of space if it is empty. A negative `most_cuts` is no limit."""
     cdef Tokens tokens = Tokens(tensor)
     cdef Py_ssize_t row
+    cdef Span text
     most_cuts = max(most_cuts, -1)
     for row in range(tokens.rows):
+        text = span_of(<bytes>item_at(tokens.strings, row))
         if separator or most_cuts == 0:
-            split_fields(tokens, span_of(string_at(tokens.strings, row)), span_of(separator), most_cuts)
+            split_fields(tokens, text, span_of(separator), most_cuts)
         else:
-            split_words(tokens, span_of(string_at(tokens.strings, row)), most_cuts)
+            split_words(tokens, text, most_cuts)
         tokens.end_row(row)
     return tokens
 
@@ -238,7 +257,7 @@ cdef int load_row(Tokens row, Py_ssize_t start, Py_ssize_t stop) except -1:
     cdef Py_ssize_t i
     cdef Span text
     for i in range(start, stop):
-        text = span_of(string_at(row.strings, i))
+        text = span_of(<bytes>item_at(row.strings, i))
         row.add(text.start, text.end)
     return 0
 
@@ -259,6 +278,30 @@ def join_rows(tensor, row_splits, bytes separator not None):
         parts.count = 0
         load_row(parts, int64s(bounds)[row], int64s(bounds)[row + 1])
         set_string(result, row, joined(parts.spans, parts.count, span_of(separator)))
+    return result
+
+
+def pad_rows(cnp.ndarray numbers not None, row_splits, padding, Py_ssize_t width):
+    """A matrix with a ragged row in each row, cut or padded to `width`, or to the longest if that is -1."""
+    if not cnp.PyArray_ISNUMBER(numbers):
+        raise ValueError("only numbers can be padded")
+    cdef int type_number = cnp.PyArray_TYPE(numbers)
+    cdef cnp.ndarray values = contiguous(numbers, type_number), bounds = contiguous(row_splits, cnp.NPY_INT64)
+    cdef Py_ssize_t row, rows = cnp.PyArray_SIZE(bounds) - 1, size = cnp.PyArray_ITEMSIZE(values)
+    cdef const int64_t* splits = int64s(bounds)
+    checked_splits(bounds, min(cnp.PyArray_SIZE(values), splits[rows] if rows >= 0 else 0))
+    if width < 0:
+        width = 0
+        for row in range(rows):
+            width = max(width, splits[row + 1] - splits[row])
+    cdef cnp.ndarray result = new_matrix(rows, width, type_number)
+    cnp.PyArray_FillWithScalar(result, padding)
+    for row in range(rows):
+        memcpy(
+            <char*>cnp.PyArray_DATA(result) + row * width * size,
+            <char*>cnp.PyArray_DATA(values) + splits[row] * size,
+            min(width, splits[row + 1] - splits[row]) * size,
+        )
     return result
 
 

@@ -106,7 +106,8 @@ class _Simplifier:
 
     def _keep(self, node: Node) -> list[Value]:
         self._out.append(node)
-        self._consume(node.inputs)
+        if node.op != "Shape":
+            self._consume(node.inputs)
         return node.outputs
 
     def _replacement(self, node: Node, is_pure: bool) -> list[Value] | None:
@@ -121,7 +122,7 @@ class _Simplifier:
             known = [fact.value for fact in facts]
             tensors = known if known and all(x is not None for x in known) else fold(node)
             if tensors is not None:
-                self._measured.update(value.node for value in node.inputs)
+                self._measured.update(map(_measured_node, node.inputs))
                 return [self._constant(x, dtype) for x, dtype in zip(tensors, node.output_dtypes)]
         outputs = first_replacement(self._rules, partial(self._emit, node.name), node)
         if outputs is not None:
@@ -168,6 +169,11 @@ class _Simplifier:
                 loop.pinned = node.pinned
                 return self._keep(loop)
             shapes = relaxed
+
+
+def _measured_node(value: Value) -> Node:
+    """`Shape` itself cannot fail, so what may have to run is the node that it measures."""
+    return value.node.inputs[0].node if value.node.op == "Shape" else value.node
 
 
 def _operand_fact(value: Value) -> Fact:

@@ -45,7 +45,8 @@ def test_odd_base64(text):
 
 NUMBERS = [
     "", " ", " 1 ", "\v1\f", "+1", "+-1", "-0", "- 1", "1.", ".5", ".", "1e", "1e+2", "0x1f", "-0x1.8p3",
-    "0x", "inf", "-Infinity", "infin", "-NAN", "nan(1)", "1e999", "1e-999", "1_0", "1\0", "1f", "0" * 40 + "1",
+    "0x", "inf", "-Infinity", "infin", "-NAN", "nan(1)", "1e999", "1e-999", "1_0", "1\0", "1f",
+    "0" * 40 + "1",
     *(str(sign * 2**bits + step) for sign in (1, -1) for bits in (31, 32, 63, 64) for step in (-1, 0)),
 ]  # fmt: skip
 

@@ -34,11 +34,11 @@ def test_as_string(rng, dtype):
 
 def test_string_format(rng):
     for shape, summarize in itertools.product([(), (0,), (7,), (2, 0), (5, 5), (3, 1, 7)], (-1, 1, 3)):
-        inputs = [
-            sample(rng, shape, dtype) for dtype in (np.float32, np.float64, BFLOAT16, np.int8, object)
-        ]
+        inputs = [sample(rng, shape, dtype) for dtype in (np.float32, np.float64, BFLOAT16, np.int8, object)]
         check_op("StringFormat", inputs, template="{}; " * 5, placeholder="{}", summarize=summarize)
-    check_op("StringFormat", [strings(["\"'\\\n\0\x7fé", b"\xff"]), [1e-7, np.inf], [True]], template="%s" * 3)
+    check_op(
+        "StringFormat", [strings(["\"'\\\n\0\x7fé", b"\xff"]), [1e-7, np.inf], [True]], template="%s" * 3
+    )
     check_op("StringFormat", [], template="plain")
     assert isinstance(check_op("StringFormat", [1, 2], template="%s"), Failure)
 

@@ -14,6 +14,7 @@ from tfless.kernels.registry import kernel
 from tfless.kernels.strings.elementwise import scalar_string
 from tfless.kernels.strings.hashing import keyed_hash, row_bytes
 from tfless.kernels.strings.tokens import join_each
+from tfless.native.crosses import Product, row_splits_of
 from tfless.native.hashing import chain_hashes, farm_hash
 
 _SEPARATOR = b"_X_"
@@ -26,14 +27,9 @@ class _Column(NamedTuple):
 
 
 def _sparse_column(indices: Array, values: Array, shape: Array) -> _Column:
-    if values.ndim != 1 or indices.shape != (len(values), 2) or shape.shape != (2,) or shape[0] < 0:
+    if values.shape != indices.shape[:1] or shape.shape != (2,):
         raise InvalidArgumentError("a sparse input must be a well-formed matrix")
-    rows = indices[:, 0]
-    # TensorFlow reads entries for as long as their rows are in order, and ignores the rest.
-    in_order = (rows == np.maximum.accumulate(rows)) & (rows >= 0)
-    if not in_order.all():
-        rows = rows[: in_order.argmin()]
-    return _Column(values, rows.searchsorted(np.arange(shape[0] + 1)))
+    return _Column(values, row_splits_of(indices, shape.item(0)))
 
 
 def _dense_column(matrix: Array) -> _Column:
@@ -47,7 +43,7 @@ def _ragged_column(values: Array, splits: Array) -> _Column:
         raise InvalidArgumentError("a ragged input must have a vector each of values and row splits")
     if splits[0] != 0 or splits[-1] != len(values) or (splits[1:] < splits[:-1]).any():
         raise InvalidArgumentError(f"row splits must rise from 0 to {len(values)}")
-    return _Column(values, splits.astype(np.int64, copy=False))
+    return _Column(values, splits)
 
 
 def _columns(
@@ -57,40 +53,21 @@ def _columns(
     return sparse + [_dense_column(matrix) for matrix in dense]
 
 
-class _Product:
-    """The combinations of each row in order, with the last column varying fastest."""
+def _product(columns: list[_Column]) -> Product:
+    return Product([column.splits for column in columns])
 
-    def __init__(self, columns: list[_Column]) -> None:
-        if len({len(column.splits) for column in columns}) > 1:
-            raise InvalidArgumentError("the inputs must have the same number of rows")
-        counts = np.array([column.splits[1:] - column.splits[:-1] for column in columns] or [[]], np.int64)
-        if counts.prod(axis=0, dtype=np.float64).sum() > 2**62:
-            raise InvalidArgumentError("there are too many combinations")
-        self.counts = counts.prod(axis=0)
-        self.splits = np.concatenate([[0], self.counts.cumsum()])
-        self.rows = np.arange(len(self.counts)).repeat(self.counts)
-        self.places = np.arange(len(self.rows)) - self.splits[self.rows]
-        self.picks: list[Array] = []
-        """For each column, the index of the value that each combination takes."""
-        rest = self.places
-        for column, count in zip(columns[::-1], counts[::-1]):
-            rest, place = np.divmod(rest, count[self.rows])
-            self.picks.insert(0, column.splits[self.rows] + place)
 
-    def joined(self, columns: list[_Column], separator: bytes) -> Array:
-        parts = [_as_text(column.values)[pick] for column, pick in zip(columns, self.picks)]
-        return join_each(parts, separator) if parts else np.empty(0, object)
+def _joined(product: Product, columns: list[_Column], separator: bytes) -> Array:
+    parts = [_as_text(column.values)[pick] for column, pick in zip(columns, product.picks)]
+    return join_each(parts, separator) if parts else np.empty(0, object)
 
-    def hashed(self, hashes: Iterable[Array], key: int | None, buckets: int) -> Array:
-        parts = [column[pick] for column, pick in zip(hashes, self.picks)]
-        if key is not None or not parts:
-            parts.insert(0, np.full(len(self.rows), key or 0, np.int64))
-        mixed = reduce(chain_hashes, parts).view(np.uint64)
-        return (mixed % np.uint64(buckets if buckets > 0 else _INT64_MAX)).view(np.int64)
 
-    def sparse(self, values: Array) -> tuple[Array, Array, Array]:
-        shape = np.array([len(self.counts), self.counts.max(initial=0)], np.int64)
-        return np.stack([self.rows, self.places], axis=1), values, shape
+def _hashed(product: Product, hashes: Iterable[Array], key: int | None, buckets: int) -> Array:
+    parts = [column[pick] for column, pick in zip(hashes, product.picks)]
+    if key is not None or not parts:
+        parts.insert(0, np.full(product.picks.shape[1], key or 0, np.int64))
+    mixed = reduce(chain_hashes, parts).view(np.uint64)
+    return (mixed % (buckets if buckets > 0 else _INT64_MAX)).view(np.int64)
 
 
 def _as_text(values: Array) -> Array:
@@ -101,11 +78,11 @@ def _as_hash(values: Array) -> Array:
     return farm_hash(values) if values.dtype == STRING else values
 
 
-def _cross(columns: list[_Column], dtype: DType, key: int, buckets: int) -> tuple[_Product, Array]:
-    product = _Product(columns)
+def _cross(columns: list[_Column], dtype: DType, key: int, buckets: int) -> tuple[Product, Array]:
+    product = _product(columns)
     if dtype == STRING:
-        return product, product.joined(columns, _SEPARATOR)
-    return product, product.hashed((_as_hash(column.values) for column in columns), key, buckets)
+        return product, _joined(product, columns, _SEPARATOR)
+    return product, _hashed(product, (_as_hash(column.values) for column in columns), key, buckets)
 
 
 @kernel("SparseCross")
@@ -128,8 +105,8 @@ def sparse_cross_v2(
     indices: list[Array], values: list[Array], shapes: list[Array], dense: list[Array], separator: Array
 ) -> tuple[Array, Array, Array]:
     columns = _columns(indices, values, shapes, dense)
-    product = _Product(columns)
-    return product.sparse(product.joined(columns, scalar_string(separator, "sep")))
+    product = _product(columns)
+    return product.sparse(_joined(product, columns, scalar_string(separator, "sep")))
 
 
 @kernel("SparseCrossHashed")
@@ -154,9 +131,9 @@ def sparse_cross_hashed(
         return keyed_hash(items, salt.tolist()) if strong_hash else farm_hash(items)
 
     columns = _columns(indices, values, shapes, dense)
-    product = _Product(columns)
+    product = _product(columns)
     hashes = (hash_values(column.values, index >= len(values)) for index, column in enumerate(columns))
-    return product.sparse(product.hashed(hashes, None, int(num_buckets)))
+    return product.sparse(_hashed(product, hashes, None, int(num_buckets)))
 
 
 @kernel("RaggedCross")
@@ -183,4 +160,4 @@ def ragged_cross(
         raise InvalidArgumentError(f"input_order {input_order!r} does not name each input once")
     columns = [by_kind[kind].pop(0) for kind in input_order]
     product, crossed = _cross(columns, out_values_type, hash_key, num_buckets)
-    return crossed, product.splits.astype(out_row_splits_type, copy=False)
+    return crossed, product.row_splits().astype(out_row_splits_type, copy=False)

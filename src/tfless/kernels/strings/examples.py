@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,7 @@ from tfless.ir.dtypes import STRING, Array, DType
 from tfless.ir.facts import Shape, is_static, shape_text
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.registry import kernel_factory
-from tfless.native.examples import Locator
-
-if TYPE_CHECKING:
-    from tfless.native.examples import Column
+from tfless.native.examples import Column, Locator
 
 Keys = tuple[bytes, ...]
 Outputs = tuple[list[Array], ...]
@@ -34,8 +32,12 @@ def _check_records(serialized: Array, names: Array) -> None:
         raise InvalidArgumentError("the records must be a scalar or a vector, with a name each or none")
 
 
-def _padded(values: Array, splits: Array, row_shape: tuple[int, ...], padding: Array) -> Array:
-    """Ragged rows of values as a tensor of `(rows, longest, *row_shape)`."""
+def _padded(column: Column, shape: tuple[Any, ...], padding: Array) -> Array:
+    """A feature whose first size is unknown, with each record padded to the longest."""
+    if padding.size != 1:
+        raise InvalidArgumentError("a feature of variable length needs one value to pad with")
+    values, splits = column.ragged()
+    row_shape = shape[1:]
     counts = splits[1:] - splits[:-1]
     stride = max(math.prod(row_shape), 1)
     if (counts % stride).any():
@@ -99,11 +101,16 @@ class _MapParser:
 
 
 class _ContextParser(_MapParser):
+    def __init__(self, features: _Features) -> None:
+        super().__init__(features)
+        self.readers = [Column.fixed if is_static(shape) else _padded for shape in self.shapes]
+
     def __call__(
         self, serialized: Array, dense_keys: Keys, sparse_keys: Keys, ragged_keys: Keys, defaults: list[Array]
     ) -> Outputs:
         columns = self.locator(dense_keys, sparse_keys, ragged_keys)(serialized)
-        outputs: Outputs = ([], [], [], list(map(self._dense, columns, self.shapes, defaults)), [], [])
+        dense = list(map(operator.call, self.readers, columns, self.shapes, defaults))
+        outputs: Outputs = ([], [], [], dense, [], [])
         for column in columns[self.sparse_start : self.ragged_start]:
             for output, part in zip(outputs, column.sparse()):
                 output.append(part)
@@ -114,16 +121,6 @@ class _ContextParser(_MapParser):
         if not serialized.ndim:
             _drop_batch(outputs)
         return outputs
-
-    @staticmethod
-    def _dense(column: Column, shape: tuple[Any, ...], default: Array) -> Array:
-        if shape and shape[0] is None:
-            if default.size != 1:
-                raise InvalidArgumentError("a feature of variable length needs one value to pad with")
-            return _padded(*column.ragged(), shape[1:], default)
-        if default.size and default.shape != shape:
-            raise InvalidArgumentError(f"a default has the shape {list(default.shape)}, not {list(shape)}")
-        return column.fixed(shape, default)
 
 
 class _ExampleParser(_ContextParser):

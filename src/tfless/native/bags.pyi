@@ -1,0 +1,13 @@
+from tfless.ir.dtypes import Array
+
+def sum_rows(matrix: Array, ids: Array, wrap: bool, mean: bool) -> Array: ...
+def sum_bags(
+    matrix: Array,
+    indices: Array,
+    ids: Array,
+    bags: int,
+    power: float,
+    skip_negative: bool,
+    default_id: int,
+    zero_empty: bool,
+) -> Array: ...
