@@ -17,7 +17,7 @@ from tfless.errors import (
     NotFoundError,
     OpError,
 )
-from tfless.resources.datasets.base import Dataset, Element, Spec, check_spec, elements
+from tfless.resources.datasets.base import Dataset, Element, Spec, check_spec, elements, to_raise
 from tfless.resources.datasets.states import call_in_pass
 from tfless.resources.manager import Resource
 from tfless.resources.runs import current_run
@@ -58,7 +58,7 @@ class Iterator(Resource):
         """None at the end, and ever after."""
         # Raised here, so that the traceback does not keep the position, and its threads, alive.
         if isinstance(item := self._advance(), OpError):
-            raise item
+            raise to_raise(item)
         return item
 
     def _advance(self) -> Element | OpError | None:

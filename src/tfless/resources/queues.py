@@ -155,11 +155,7 @@ class PriorityQueue(Queue):
 
     def _available(self, wanted: int) -> int:
         # A batch is sorted, so it is taken all at once.
-        return wanted if len(self.items) >= wanted else 0
-
-    def get(self, count: int, allow_fewer: bool = False) -> Waiting[list[Element]]:
-        """As in TensorFlow, this kind never gives fewer."""
-        return super().get(count)
+        return min(wanted, len(self.items)) if self.closed or len(self.items) >= wanted else 0
 
 
 class RandomShuffleQueue(Queue):

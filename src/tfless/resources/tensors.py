@@ -107,7 +107,7 @@ def stack_padded(tensors: Sequence[Any], shape: Sequence[int | None], fill: Any)
     sizes = [found if size is None else size for size, found in zip(shape, largest)]
     padded = np.full((len(tensors), *sizes), fill, tensors[0].dtype)
     for index, tensor in enumerate(tensors):
-        padded[(index, *map(slice, tensor.shape))] = tensor
+        padded[index][tuple(map(slice, tensor.shape))] = tensor
     return padded
 
 

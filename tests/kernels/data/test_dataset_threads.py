@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 from kernels.data.pipelines import iterate, open_session
 
-from oracle import outcome
+from oracle import outcome, v1
 
 Dataset = tf.data.Dataset
 ENDLESS = [
@@ -67,3 +67,19 @@ def test_both_sides_of_a_fork_go_on_from_the_same_element():
             os._exit(0 if outcome(goes_on) is True else 1)
         assert goes_on()
         assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_time_out_loses_no_element_and_keeps_inputs_in_step():
+    def build():
+        queue = v1.FIFOQueue(9, tf.int64, [])
+        arrivals = Dataset.range(5).map(lambda _: queue.dequeue()).prefetch(1)
+        pairs = Dataset.zip(Dataset.range(5), arrivals).skip(1).window(1).flat_map(Dataset.zip)
+        return queue.enqueue(10), *iterate(pairs.batch(3))
+
+    session, (put, start, element) = open_session(build)
+    with session:
+        session.run(start)
+        for _ in range(4):
+            assert outcome(session.run, element, timeout=0.02).code == "DEADLINE_EXCEEDED"
+            session.run(put)
+        assert [column.tolist() for column in session.run(element)] == [[1, 2, 3], [10, 10, 10]]

@@ -128,7 +128,8 @@ def set_item(
 ) -> TensorList:
     source, place = _as_list(handle, element_dtype), index.item()
     _check_item(item.shape, source.element_shape)
-    if place < 0 or (place >= source.length and not resize_if_index_out_of_bounds):
+    may_grow = resize_if_index_out_of_bounds and not 0 <= source.limit <= place
+    if place < 0 or (place >= source.length and not may_grow):
         raise InvalidArgumentError(f"cannot set item {place} of a list of {source.length}")
     return source.with_item(place, item)
 
@@ -146,7 +147,11 @@ def push_back(handle: Any, item: Any, *, element_dtype: DType) -> TensorList:
 def push_back_batch(handles: Array, tensor: Array, *, element_dtype: DType) -> Array:
     if handles.ndim != 1 or tensor.shape[:1] != handles.shape:
         raise InvalidArgumentError("there must be a vector of lists, and one row for each")
-    pushed = [push_back(*pair, element_dtype=element_dtype) for pair in zip(handles, tensors.rows(tensor))]
+    pushed = []
+    for handle, item in zip(handles, tensors.rows(tensor)):
+        source = _as_list(handle, element_dtype)
+        _check_item(item.shape, source.element_shape)
+        pushed.append(source.with_item(source.length, item))
     return np.array(pushed, object)
 
 
@@ -209,7 +214,10 @@ def scatter(
 def scatter_into(handle: Any, tensor: Array, indices: Array, *, element_dtype: DType) -> TensorList:
     if indices.ndim != 1:
         raise InvalidArgumentError("indices must be a vector")
-    return _scattered(_as_list(handle, element_dtype), tensor, indices)
+    target = _as_list(handle, element_dtype)
+    if indices.size and 0 <= target.limit <= indices.max():
+        raise InvalidArgumentError(f"an index lies beyond the list's limit of {target.limit} items")
+    return _scattered(target, tensor, indices)
 
 
 def split_rows(tensor: Array, lengths: Array) -> list[Array]:
@@ -235,9 +243,9 @@ def _concatenated(source: TensorList, shape: Shape, leading_dims: Sequence[int])
     if shape == () or () in found:
         raise InvalidArgumentError("scalars cannot be concatenated")
     first, rest = (None, None) if shape is None else (shape[0], shape[1:])
-    for item_shape in found:
-        rest = refine(rest, item_shape[1:])
-        if not is_static(source.element_shape):
+    if not is_static(source.element_shape):
+        for item_shape in found:
+            rest = refine(rest, item_shape[1:])
             refine((first,), item_shape[:1])
     if rest is None or not is_static(rest):
         raise InvalidArgumentError(f"no item is set, and the element shape {shape_text(shape)} is not full")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape, is_static, refine, shape_text
 from tfless.kernels.containers.handles import as_ref, name_for_run, resolve
 from tfless.kernels.containers.lists import split_rows
-from tfless.kernels.registry import Effect, kernel
+from tfless.kernels.registry import Effect, F, kernel
 from tfless.resources import tensors
 from tfless.resources.manager import Handle
 from tfless.resources.tensor_arrays import Stack, TensorArray
 from tfless.resources.tensors import scalar
 
 
-def _array_kernel(action: str) -> Any:
+def _array_kernel(action: str) -> Callable[[F], F]:
     return kernel(f"TensorArray{action}V2", f"TensorArray{action}V3", effect=Effect.WRITES)
 
 

@@ -12,7 +12,7 @@ from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import as_dataset
 from tfless.kernels.registry import Effect, kernel
 from tfless.kernels.state.tables import table_handle
-from tfless.resources.datasets.base import Chunk
+from tfless.resources.datasets.base import Chunk, to_raise
 from tfless.resources.manager import Handle
 from tfless.resources.tables import HashTable, Table
 from tfless.resources.tensors import check_components
@@ -20,7 +20,7 @@ from tfless.resources.tensors import check_components
 
 @kernel("InitializeTableFromDataset", effect=Effect.CALLS)
 def initialize_table(handle: Handle, dataset: Any, *, context: Context) -> None:
-    table = table_handle(handle, context).get(Table)
+    table = table_handle(handle, context.host.resources).get(Table)
     dtypes, shapes = as_dataset(dataset).spec
     if not isinstance(table, HashTable):
         raise InvalidArgumentError("a mutable table cannot be initialised")
@@ -30,7 +30,7 @@ def initialize_table(handle: Handle, dataset: Any, *, context: Context) -> None:
     parts = []
     for item in dataset.open():
         if isinstance(item, OpError):
-            raise item
+            raise to_raise(item)
         columns = item.columns if isinstance(item, Chunk) else [tensor[np.newaxis] for tensor in item]
         parts.append(check_components(columns, dtypes, [(None,)] * 2))
     if not parts:

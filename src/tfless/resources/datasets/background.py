@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 
 from tfless.errors import AbortedError, OpError
-from tfless.resources.datasets.base import Dataset, Element, Item, Stage, Stream
+from tfless.resources.datasets.base import Dataset, Element, Interruption, Item, Stage, Stream
 from tfless.resources.datasets.states import PASS_STATES, call_in_pass
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Cancellation, Run, Waiting, announce_change, call_in_run, finish
@@ -44,7 +44,7 @@ def in_background(
             try:
                 item = finish(crew.take())
             except OpError as error:
-                item = error
+                item = Interruption(error)
             if item is None:
                 return
             if isinstance(item, BaseException) and not isinstance(item, OpError):

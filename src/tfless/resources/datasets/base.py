@@ -5,6 +5,7 @@ A stream is a Python iterator over three kinds of item:
 - an element: a tuple of tensors;
 - a `Chunk`: several elements in a row, stacked;
 - an `OpError`, which stands where an element failed. It is yielded, not raised, so the stream goes on.
+  An `Interruption` is the one error that stands for no element.
 
 Only stages that have no effects make chunks, and a stage that has effects takes them apart one
 element at a time. So working a chunk ahead is never observable.
@@ -12,7 +13,7 @@ element at a time. So working a chunk ahead is never observable.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from tfless.errors import (
@@ -62,6 +63,17 @@ class Chunk:
         return (self[start : start + step] for start in range(0, self.length, step))
 
 
+class Interruption(OpError):
+    """The run that is reading must end. Every stage passes this on, and is no further along."""
+
+    def __init__(self, reason: OpError) -> None:
+        self.reason = reason
+
+
+def to_raise(error: OpError) -> OpError:
+    return error.reason if isinstance(error, Interruption) else error
+
+
 Element: TypeAlias = tuple[Any, ...]
 Item: TypeAlias = Element | Chunk | OpError
 Stream: TypeAlias = Iterator[Item]
@@ -81,7 +93,7 @@ def raising(stream: Stream) -> Iterator[Element]:
     for item in elements(stream):
         if isinstance(item, OpError):
             del stream  # or the error's traceback would keep its threads alive
-            raise item
+            raise to_raise(item)
         yield item
 
 
@@ -95,7 +107,7 @@ def interruptions() -> Iterator[OpError]:
         try:
             current_run().check()
         except OpError as error:
-            yield error
+            yield Interruption(error)
         else:
             return
 
@@ -127,13 +139,22 @@ class Reader:
             return head
         return head.element(start) if count == 1 else head[start : start + count]
 
-    def skip(self, count: int) -> OpError | bool:
-        """Whether there were `count` elements to drop, or the error that came first."""
+    def interruptions(self) -> Stream:
+        """Reads those that come before the next real item."""
+        while not self.stacked() and isinstance(head := self._head, Interruption):
+            self._head = None
+            yield head
+
+    def skip(self, count: int) -> Generator[Item, None, OpError | bool]:
+        """Gives whether there were `count` elements to drop, or the error that came first."""
         while count:
             item = self.read(count)
-            if item is None or isinstance(item, OpError):
+            if isinstance(item, Interruption):
+                yield item
+            elif item is None or isinstance(item, OpError):
                 return item or False
-            count -= length_of(item)
+            else:
+                count -= length_of(item)
         return True
 
     def rest(self) -> Stream:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import sys
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +17,7 @@ from tfless.resources.datasets.base import (
     Chunk,
     Dataset,
     Element,
+    Interruption,
     Item,
     Reader,
     Spec,
@@ -44,7 +44,8 @@ class Batch(Stage):
             if item is None:
                 break
             if isinstance(item, OpError):
-                parts, held = [], 0
+                if not isinstance(item, Interruption):
+                    parts, held = [], 0
                 yield item
             elif whole and isinstance(item, Chunk):
                 yield Chunk([column.reshape(whole, size, *column.shape[1:]) for column in item.columns])
@@ -143,6 +144,16 @@ class Unbatch(Stage):
         return False
 
 
+def _move(inputs: Stream, count: int, buffer: deque[Any]) -> Stream:
+    """Append up to `count` items, errors included, and pass on interruptions."""
+    while count > 0 and (item := next(inputs, None)) is not None:
+        if isinstance(item, Interruption):
+            yield item
+        else:
+            buffer.append(item)
+            count -= 1
+
+
 class Window(Stage):
     """Each component of an element is a small dataset."""
 
@@ -158,11 +169,11 @@ class Window(Stage):
         specs = [Spec([dtype], [shape]) for dtype, shape in zip(*self.source.spec)]
         buffer: deque[Any] = deque()
         while True:
-            buffer.extend(itertools.islice(inputs, min(self.span - len(buffer), sys.maxsize)))
+            yield from _move(inputs, self.span - len(buffer), buffer)
             if not buffer or (self.drop_remainder and len(buffer) < self.span):
                 return
             chosen = list(buffer)[:: self.stride]
-            deque(itertools.islice(inputs, max(self.shift - len(buffer), 0)), maxlen=0)
+            yield from _move(inputs, self.shift - len(buffer), deque(maxlen=0))
             for _ in range(min(self.shift, len(buffer))):
                 buffer.popleft()
             if failures := [item for item in chosen if isinstance(item, OpError)]:

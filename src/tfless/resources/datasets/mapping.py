@@ -16,6 +16,7 @@ from tfless.resources.datasets.base import (
     Chunk,
     Dataset,
     Element,
+    Interruption,
     Item,
     Spec,
     Stage,
@@ -191,7 +192,7 @@ class Interleave(UncountedStage):
                 while inner is None and (item := next(inputs, None)) is not None:
                     if not isinstance(made := _inner_dataset(self.function, item), OpError):
                         inner = elements(made.open())
-                    elif self.errors_count:
+                    elif self.errors_count and not isinstance(made, Interruption):
                         inner = iter((made,))
                     else:
                         yield made
@@ -210,7 +211,7 @@ class Interleave(UncountedStage):
         count = 0
         for item in inner:
             yield item
-            count += self.errors_count or not isinstance(item, OpError)
+            count += not isinstance(item, Interruption if self.errors_count else OpError)
             if count == self.block:
                 return False
         return True

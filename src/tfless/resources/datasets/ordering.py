@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tfless.errors import (
-    CancelledError,
-    DeadlineExceededError,
     FailedPreconditionError,
     InvalidArgumentError,
     OpError,
@@ -19,6 +17,7 @@ from tfless.resources.datasets.base import (
     Chunk,
     Dataset,
     Element,
+    Interruption,
     Item,
     Reader,
     Spec,
@@ -28,6 +27,7 @@ from tfless.resources.datasets.base import (
     elements,
     interruptions,
     length_of,
+    to_raise,
 )
 from tfless.resources.datasets.shuffling import Shuffle
 from tfless.resources.locking import Lockable
@@ -67,7 +67,7 @@ class Skip(_Counted):
             return
         reader = Reader(stream)
         # As in TensorFlow, the count starts again after an error.
-        while isinstance(outcome := reader.skip(self.count), OpError):
+        while isinstance(outcome := (yield from reader.skip(self.count)), OpError):
             yield outcome
         yield from reader.rest()
 
@@ -123,7 +123,7 @@ class Shard(Stage):
         reader, position = Reader(stream), 0
         while True:
             gap = (self.index - position) % self.shards
-            if isinstance(outcome := reader.skip(gap), OpError):
+            if isinstance(outcome := (yield from reader.skip(gap)), OpError):
                 yield outcome
                 continue
             position += gap
@@ -132,7 +132,7 @@ class Shard(Stage):
                 return
             position += length_of(item)
             if checks and isinstance(item, tuple):
-                if (outcome := reader.skip(self.shards - position)) is not True:
+                if (outcome := (yield from reader.skip(self.shards - position))) is not True:
                     item = outcome or InvalidArgumentError(
                         f"there are fewer elements than {self.shards} shards"
                     )
@@ -180,6 +180,8 @@ class Zip(Dataset):
     @staticmethod
     def _zipped(readers: list[Reader]) -> Stream:
         while True:
+            for reader in readers:
+                yield from reader.interruptions()
             # Every input advances, even after one has failed, so that they stay in step.
             count = max(min([reader.stacked() for reader in readers]), 1)
             items: list[Any] = [reader.read(count) for reader in readers]
@@ -211,13 +213,14 @@ class Cache(Stage, Lockable):
         Lockable.__init__(self)
         self._items: list[Item] | None = None
         self._indexed: list[Element] = []
-        self._unindexed: Stream | None = None
+        self._unindexed: Iterator[Element | OpError] | None = None
 
     def open(self) -> Stream:
         return super().open() if self._items is None else iter(self._items)
 
     def transform(self, stream: Stream) -> Stream:
-        items, left = [], self.source.cardinality()
+        items: list[Item] = []
+        left = self.source.cardinality()
         for item in stream:
             if not isinstance(item, OpError):
                 items.append(item)
@@ -232,8 +235,8 @@ class Cache(Stage, Lockable):
         with self.lock:
             self._unindexed = self._unindexed or elements(self.source.open())
             while len(self._indexed) <= index and (item := next(self._unindexed, None)) is not None:
-                if not isinstance(item, tuple):
-                    raise item  # type: ignore[misc]
+                if isinstance(item, OpError):
+                    raise to_raise(item)
                 self._indexed.append(item)
             if not 0 <= index < len(self._indexed):
                 raise OutOfRangeError(f"index {index} lies outside the dataset")
@@ -257,7 +260,7 @@ class Unique(UncountedStage):
 class IgnoreErrors(UncountedStage):
     def transform(self, stream: Stream) -> Stream:
         for item in stream:
-            if not isinstance(item, OpError) or isinstance(item, CancelledError | DeadlineExceededError):
+            if not isinstance(item, OpError) or isinstance(item, Interruption):
                 yield item
             else:
                 yield from interruptions()
