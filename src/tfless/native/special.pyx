@@ -9,21 +9,45 @@ cdef double EPSILON = 1e-16
 cdef double TINY = 1e-300
 cdef int MAX_TERMS = 100000
 
+# Minimax fits, highest power first, whose relative errors are below float32's rounding.
+# atanh(erf(x)) / x in powers of x * x, for x up to 4:
+cdef float[7] ERF_FIT = [
+    1.41855006e-07, -5.66851683e-06, 8.76375259e-05, -0.000619785021, -0.000191830602, 0.102769056,
+    1.12837927,
+]
+# exp(x * x) erfc(x) / t in powers of t = 1 / (1 + x / 2), for x up to 10.2, where erfc underflows:
+cdef float[9] ERFC_FIT = [
+    -0.059120237, 0.284827174, -0.487726266, 0.278674, -0.0270468616, 0.202866398, 0.243058058, 0.282381637,
+    0.282086054,
+]
+
 
 @cython.ufunc
-cdef cython.floating erf(cython.floating x) noexcept nogil:
-    if cython.floating is float:
-        return math.erff(x)
-    else:
-        return math.erf(x)
+cdef double erf(double x) noexcept nogil:
+    return math.erf(x)
 
 
 @cython.ufunc
-cdef cython.floating erfc(cython.floating x) noexcept nogil:
-    if cython.floating is float:
-        return math.erfcf(x)
-    else:
-        return math.erfc(x)
+cdef double erfc(double x) noexcept nogil:
+    return math.erfc(x)
+
+
+@cython.ufunc
+cdef float atanh_of_erf(float x) noexcept nogil:
+    cdef float u = min(x * x, <float>16)
+    cdef float *c = ERF_FIT
+    return x * ((((((c[0] * u + c[1]) * u + c[2]) * u + c[3]) * u + c[4]) * u + c[5]) * u + c[6])
+
+
+@cython.ufunc
+cdef float erfc_from_gaussian(float x, float gaussian) noexcept nogil:
+    """erfc(x), given exp(-x * x)."""
+    cdef float one = 1, two = 2
+    cdef float t = two / (two + math.fabsf(x)), sign = math.copysignf(one, x)
+    cdef float *c = ERFC_FIT
+    cdef float upper = (((c[0] * t + c[1]) * t + c[2]) * t + c[3]) * t + c[4]
+    cdef float fit = (((upper * t + c[5]) * t + c[6]) * t + c[7]) * t + c[8]
+    return (one - sign) + sign * gaussian * t * fit
 
 
 @cython.ufunc
@@ -96,7 +120,7 @@ cdef double lower_gamma(double a, double x) noexcept nogil:
 
 @cython.ufunc
 cdef double upper_gamma(double a, double x) noexcept nogil:
-    return incomplete_gamma(a, x, True)
+    return 0 if a == x == INFINITY else incomplete_gamma(a, x, True)
 
 
 @cython.ufunc

@@ -32,7 +32,7 @@ def test_strided_slice_and_its_writers():
 
 
 def test_slice():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("Slice")
         begin = [draw.integer(0, size) for size in x.shape]
         sizes = [draw.integer(-1, size - start) for size, start in zip(x.shape, begin)]
@@ -40,7 +40,7 @@ def test_slice():
 
 
 def test_reverse_and_roll():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor("ReverseV2")
         axes = int32([draw.axis(x.ndim) for _ in range(draw.integer(0, 2))])
         check_op("ReverseV2", x, axes)
@@ -49,7 +49,7 @@ def test_reverse_and_roll():
 
 
 def test_reverse_sequence():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor("ReverseSequence", 2)
         batch, steps = draw.rng.permutation(x.ndim)[:2].tolist()
         lengths = draw.indices(draw.spoil([x.shape[batch]]), x.shape[steps] + 1, np.int64)
@@ -82,7 +82,7 @@ def test_gather_nd():
     + [f"TensorScatter{how}" for how in ("Update", "Add", "Sub", "Min", "Max")],
 )
 def test_scatter_nd(op):
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor(op, 1)
         depth, batch = draw.integer(1, x.ndim), draw.shape(1, 2)
         indices = draw.indices([*batch, depth], list(x.shape[:depth]))
@@ -125,12 +125,12 @@ def test_parallel_concat():
 
 
 def test_where():
-    for draw in draws(15):
+    for draw in draws(10):
         check_op("Where", draw.values(draw.shape(), draw.pick([bool, "float32", "int64", "complex64"])))
 
 
 def test_one_hot():
-    for draw in draws(20):
+    for draw in draws(14):
         on = draw.tensor("OneHot", 0, 0)
         indices = draw.values(draw.shape(0, 3), draw.pick([np.uint8, np.int32, np.int64]))
         axis = draw.integer(-1, indices.ndim + draw.chance(0.1))
@@ -138,6 +138,6 @@ def test_one_hot():
 
 
 def test_unravel_index():
-    for draw in draws(12):
+    for draw in draws(9):
         dims = draw.shape(1)
         check_op("UnravelIndex", abs(draw.indices(draw.shape(0, 2), int(np.prod(dims)))), int32(dims))

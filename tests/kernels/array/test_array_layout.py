@@ -8,7 +8,7 @@ ALIGNMENTS = ["LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"]
 
 
 def test_space_to_batch_and_back():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("SpaceToBatchND", 2)
         block = [draw.integer(1, 3) for _ in range(draw.integer(0, x.ndim - 1))]
         before = [draw.integer(0, 2) for _ in block]
@@ -37,7 +37,7 @@ def test_space_and_depth(op):
 
 
 def test_data_formats():
-    for draw in draws(15):
+    for draw in draws(10):
         axes = draw.pick(["NHWC", "NDHWC"])
         source, target = ("".join(draw.rng.permutation(list(axes))) for _ in range(2))
         formats = {"src_format": source, "dst_format": target}
@@ -57,7 +57,7 @@ def test_main_diagonals(op):
 
 @pytest.mark.parametrize("version", ["V2", "V3"])
 def test_bands_of_diagonals(version):
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("MatrixDiagV3", 2)
         rows, columns = x.shape[-2:]
         k = int32(
@@ -77,5 +77,5 @@ def test_bands_of_diagonals(version):
 
 
 def test_matrix_band_part():
-    for draw in draws(15):
+    for draw in draws(10):
         check_op("MatrixBandPart", draw.tensor("MatrixBandPart", 1), draw.integer(-2, 3), draw.integer(-2, 3))

@@ -16,7 +16,10 @@ def test_dequantize(mode):
     for draw in draws(10):
 
         def build(draw=draw):
-            quantized = draw.pick([tf.qint8, tf.quint8, tf.qint16, tf.quint16, tf.qint32])
+            # TensorFlow's oneDNN rewrite leaves it without a kernel for scaled qint32.
+            quantized = draw.pick(
+                [tf.qint8, tf.quint8, tf.qint16, tf.quint16] + [tf.qint32] * (mode != "SCALED")
+            )
             storage = np.dtype(quantized.name[1:])
             codes = v1.placeholder(storage, [3, 3])
             axis = draw.integer(-1, 1)

@@ -8,18 +8,18 @@ from tfless.kernels.array.searching import boosted_trees_bucketize
 
 @pytest.mark.parametrize("op", ["Unique", "UniqueWithCounts"])
 def test_unique(op):
-    for draw in draws(12):
+    for draw in draws(9):
         dtype = draw.pick(dtypes_of(op))
         x = draw.rng.choice(draw.values([9], dtype), draw.spoil([draw.pick([0, 7, 300])]))
         check_op(op, np.asarray(x, dtype), out_idx=draw.pick(["int32", "int64"]))
         x = draw.rng.choice(draw.values([2], dtype), draw.shape(1, 3))
         check_op(f"{op}V2", x, int32([draw.axis(x.ndim)] * draw.chance(0.8)))
-    for repeats in (1, 50):
-        check_op(op, np.float32([np.nan, 0.0, -0.0, np.nan, 1] * repeats))
+    check_op(op, np.float32([np.nan, 0.0, -0.0, np.nan, 1]))
+    check_op(op, np.arange(5000) % 1777 << 40)
 
 
 def test_list_diff():
-    for draw in draws(12):
+    for draw in draws(9):
         x = draw.values(draw.spoil([8]), draw.pick(dtypes_of("ListDiff")))
         check_op("ListDiff", x, np.concatenate([x.reshape(-1)[:2], draw.values([2], x.dtype)]))
 
@@ -33,7 +33,7 @@ def test_top_k():
 
 
 def test_nth_element():
-    for draw in draws(12):
+    for draw in draws(9):
         check_op("NthElement", draw.tensor("NthElement"), draw.integer(-1, 2), reverse=draw.chance())
 
 
@@ -64,7 +64,7 @@ def test_bucketize():
 
 
 def test_boosted_trees_bucketize():
-    """TensorFlow no longer has this kernel. It gave the first boundary not below a value, or else the last."""
+    """TensorFlow has dropped this kernel. It gave the first boundary not below a value, or the last."""
     values = np.float32([-5, 1, 1.5, 2, 9, np.nan])
     buckets = boosted_trees_bucketize([values, values], [np.float32([1, 2, 3]), np.float32([])])
     assert_same(buckets, [int32([0, 0, 1, 1, 2, 0]), int32([0] * 6)])

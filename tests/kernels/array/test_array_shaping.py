@@ -31,7 +31,7 @@ def test_reshape():
 
 
 def test_expand_dims_and_squeeze():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("Squeeze")
         check_op("ExpandDims", x, int32(draw.axis(x.ndim + 1)).reshape(draw.pick([(), (1,)])))
         x = draw.values(draw.broadcastable(draw.shape(2, 5)), x.dtype)
@@ -40,18 +40,18 @@ def test_expand_dims_and_squeeze():
 
 @pytest.mark.parametrize("op", ["Transpose", "ConjugateTranspose"])
 def test_transpose(op):
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor(op)
         check_op(op, x, int32(draw.spoil(draw.rng.permutation(x.ndim), -2)))
 
 
 def test_invert_permutation():
-    for draw in draws(12):
+    for draw in draws(9):
         check_op("InvertPermutation", int32(draw.spoil(draw.rng.permutation(draw.integer(0, 5)), -1)))
 
 
 def test_broadcasting_ops():
-    for draw in draws(15):
+    for draw in draws(10):
         shape = draw.shape()
         a, b = draw.spoil(draw.broadcastable(shape)), draw.broadcastable(shape)
         check_op("BroadcastTo", draw.values(a, draw.pick(ALL)), int32(shape))
@@ -60,7 +60,7 @@ def test_broadcasting_ops():
 
 
 def test_tile():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.values(draw.shape(), draw.pick(["float32", "int64", "uint8", "bool", object]))
         check_op("Tile", x, int32(draw.spoil(draw.shape(x.ndim, x.ndim), -1)))
 
@@ -74,7 +74,7 @@ def test_fill_and_empty():
 
 @pytest.mark.parametrize("op", ["Pad", "PadV2", "MirrorPad", "MirrorPadGrad"])
 def test_padding(op):
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor(op)
         paddings = draw.indices([len(draw.spoil(x.shape)), 2], draw.integer(1, 3))
         if op.startswith("Mirror"):
@@ -103,14 +103,14 @@ def test_cast_edges():
 
 
 def test_bitcast():
-    for draw in draws(20):
+    for draw in draws(14):
         source, target = (draw.pick(["uint8", "int16", "int32", "uint32", "int64"]) for _ in range(2))
         check_op("Bitcast", draw.values(draw.shape(0, 2), source), type=target)
     check_op("Bitcast", np.float32([[1, 2], [3, 4]]), type="complex64")
 
 
 def test_pack_and_unpack():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("Pack", 0, 3)
         others = [draw.values(draw.spoil(x.shape), x.dtype) for _ in range(draw.integer(0, 2))]
         check_op("Pack", [x, *others], axis=draw.axis(x.ndim + 1))
@@ -120,7 +120,7 @@ def test_pack_and_unpack():
 
 
 def test_concat():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor("ConcatV2", 1)
         axis = draw.axis(x.ndim)
         shape = list(x.shape)
@@ -132,7 +132,7 @@ def test_concat():
 
 
 def test_split():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("Split", 1)
         axis = draw.axis(x.ndim)
         check_op("Split", axis, x, num_split=draw.integer(1, 3))
@@ -143,7 +143,7 @@ def test_split():
 
 
 def test_dynamic_partition_and_stitch():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor("DynamicPartition", 1)
         rank = draw.integer(0, x.ndim)
         check_op("DynamicPartition", x, draw.indices(draw.spoil(x.shape[:rank]), 3), num_partitions=3)

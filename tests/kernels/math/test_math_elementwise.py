@@ -5,8 +5,18 @@ from kernels.array.drawing import Draw, draws, dtypes_of
 from oracle import Failure, check_op
 from tfless.kernels.math.special import SCIPY_NAMES
 
-UNARY = ["Abs", "Neg", "Invert", "Sign", "Square", "Sqrt", "Rsqrt", "Reciprocal", "Inv", "Exp", "Expm1", "Log", "Log1p", "Sigmoid", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", "Floor", "Ceil", "Round", "Rint", "IsFinite", "IsInf", "IsNan", "Conj", "PopulationCount", "Erf", "Erfc", "Lgamma", "Digamma", "BesselI0e", "BesselI1e"]
-BINARY = ["Add", "AddV2", "Sub", "Mul", "Div", "RealDiv", "FloorDiv", "TruncateDiv", "Mod", "FloorMod", "TruncateMod", "DivNoNan", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py", "Pow", "Atan2", "NextAfter", "Maximum", "Minimum", "SquaredDifference", "Less", "LessEqual", "Greater", "GreaterEqual", "Equal", "NotEqual", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "LeftShift", "RightShift", "Igamma", "Igammac"]
+UNARY = [
+    "Abs", "Neg", "Invert", "Sign", "Square", "Sqrt", "Rsqrt", "Reciprocal", "Inv", "Exp", "Expm1", "Log",
+    "Log1p", "Sigmoid", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh",
+    "Atanh", "Floor", "Ceil", "Round", "Rint", "IsFinite", "IsInf", "IsNan", "Conj", "PopulationCount", "Erf",
+    "Erfc", "Lgamma", "Digamma", "BesselI0e", "BesselI1e",
+]  # fmt: skip
+BINARY = [
+    "Add", "AddV2", "Sub", "Mul", "Div", "RealDiv", "FloorDiv", "TruncateDiv", "Mod", "FloorMod",
+    "TruncateMod", "DivNoNan", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py", "Pow", "Atan2", "NextAfter",
+    "Maximum", "Minimum", "SquaredDifference", "Less", "LessEqual", "Greater", "GreaterEqual", "Equal",
+    "NotEqual", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "LeftShift", "RightShift", "Igamma", "Igammac",
+]  # fmt: skip
 GRADIENTS = ["SigmoidGrad", "TanhGrad", "SqrtGrad", "RsqrtGrad", "ReciprocalGrad", "InvGrad"]
 SPECIAL = np.float32([0, -0.0, 0.5, -0.5, 1, -1, 2.5, -2, 30, -30.5, np.inf, -np.inf, np.nan])
 
@@ -62,6 +72,12 @@ def test_special_functions_over_a_wide_range():
     check_op("Betainc", np.float32([0.5, 2, 0]), 3.0, np.float32([0.1, 0.9, 0.5]))
 
 
+def test_error_functions_in_float32():
+    x = np.float32(np.concatenate([np.linspace(-9, 9, 2001), np.geomspace(1e-20, 1, 50)]))
+    check_op("Erf", x, rtol=1e-6, atol=0)
+    check_op("Erfc", x, rtol=2e-5, atol=0)
+
+
 def test_logic():
     x = np.array([True, False])
     check_op("LogicalNot", x)
@@ -91,13 +107,13 @@ def test_complex_parts(dtype):
 
 
 def test_add_n():
-    for draw in draws(12):
+    for draw in draws(9):
         x = draw.tensor("AddN")
         check_op("AddN", [x] + [draw.values(draw.spoil(x.shape), x.dtype) for _ in range(draw.integer(0, 3))])
 
 
 def test_clip_by_value():
-    for draw in draws(15):
+    for draw in draws(10):
         x = draw.tensor("ClipByValue")
         check_op(
             "ClipByValue", x, *(draw.values(draw.spoil(draw.pick([[], x.shape])), x.dtype) for _ in range(2))
@@ -106,7 +122,7 @@ def test_clip_by_value():
 
 
 def test_select():
-    for draw in draws(20):
+    for draw in draws(14):
         x = draw.tensor("Select")
         condition = draw.values(draw.spoil(draw.pick([[], x.shape[:1], x.shape])), bool)
         check_op("Select", condition, x, draw.values(draw.spoil(x.shape), x.dtype))

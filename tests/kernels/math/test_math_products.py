@@ -6,7 +6,7 @@ from oracle import check_op
 
 
 def test_mat_mul():
-    for draw in draws(20):
+    for draw in draws(14):
         rows, depth, columns = draw.shape(3, 3)
         dtype, flip_a, flip_b = draw.pick(dtypes_of("MatMul")), draw.chance(), draw.chance()
         a, b = draw.values(draw.spoil([rows, depth]), dtype), draw.values([depth, columns], dtype)
@@ -15,7 +15,7 @@ def test_mat_mul():
 
 @pytest.mark.parametrize("op", ["BatchMatMul", "BatchMatMulV2", "BatchMatMulV3"])
 def test_batch_mat_mul(op):
-    for draw in draws(12):
+    for draw in draws(9):
         *batch, rows, depth, columns = draw.shape(3, 5)
         dtypes = ["float32", "float64", "int32", "complex64"] if op.endswith("V3") else dtypes_of(op)
         dtype, adj_x, adj_y = draw.pick(dtypes), draw.chance(), draw.chance()

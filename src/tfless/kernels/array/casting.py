@@ -10,6 +10,7 @@ import numpy as np
 from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import FLOAT32, Array, DType, is_float, name_of, storage_dtype
 from tfless.kernels import checks
+from tfless.kernels.array.values import limits
 from tfless.kernels.registry import kernel, kernel_factory
 
 
@@ -40,13 +41,11 @@ def cast(*, SrcT: DType, DstT: DType, Truncate: bool) -> Callable[[Array], Array
 
 def _dropped_bits(source: DType, target: DType) -> int:
     """How many bits of a float's mantissa the target has no room for."""
-    import ml_dtypes
-
     if not all(is_float(dtype) or dtype.kind == "c" for dtype in (source, target)):
         return 0
     if target.name == "bfloat16" and source != FLOAT32:
         return 0  # TensorFlow rounds these whatever it is asked.
-    return ml_dtypes.finfo(source).nmant - ml_dtypes.finfo(target).nmant
+    return limits(source).nmant - limits(target).nmant
 
 
 def _clear_low_bits(x: Array, count: int) -> Array:

@@ -66,7 +66,7 @@ def ignores_bad_indices(policy: str) -> bool:
 
 def inside(coordinates: Array, shape: tuple[int, ...]) -> Array:
     """For each row of coordinates, whether it lies within `shape`."""
-    return ((coordinates >= 0) & (coordinates < shape)).all(1)
+    return np.logical_and.reduce((coordinates >= 0) & (coordinates < shape), 1)
 
 
 def flat_positions(coordinates: Array, shape: tuple[int, ...]) -> Array:
@@ -74,7 +74,7 @@ def flat_positions(coordinates: Array, shape: tuple[int, ...]) -> Array:
     if not shape or not len(coordinates):
         return np.zeros(len(coordinates), np.intp)
     try:
-        return np.ravel_multi_index(tuple(coordinates.T), shape)  # type: ignore[return-value]
+        return np.ravel_multi_index(tuple(coordinates.T), shape)
     except ValueError:
         bad = coordinates[inside(coordinates, shape).argmin()].tolist()
         raise InvalidArgumentError(f"the index {bad} is outside the shape {list(shape)}") from None

@@ -9,6 +9,7 @@ import numpy as np
 from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import FLOAT32, Array, DType
 from tfless.kernels import checks
+from tfless.kernels.array.values import limits
 from tfless.kernels.registry import kernel
 
 
@@ -138,12 +139,10 @@ def quantize_and_dequantize(
     if not x.size:
         return x
 
-    import ml_dtypes
-
     number = x.dtype.type
     first = number(float(narrow_range - 2 ** (num_bits - 1) if signed_input else 0))
     last = number(float(2 ** (num_bits - signed_input) - 1))
-    largest = ml_dtypes.finfo(x.dtype).max
+    largest = limits(x.dtype).max
     from_low = np.where(first * low > 0, first / low, largest)
     from_high = np.where(last * high > 0, last / high, largest)
     low_binds = from_low < from_high

@@ -11,9 +11,10 @@ import numpy as np
 from tfless.ir.dtypes import FLOAT32, INT32, Array, DType
 from tfless.kernels import checks
 from tfless.kernels.registry import kernel, kernel_factory
+from tfless.native.distinct import number_integers
 
 _FEW = 128
-"""Below this many elements, a dict or a whole sort beats NumPy's several steps."""
+"""Below this many elements, a whole sort beats the several steps of a partial one."""
 
 
 def _sortable(x: Array) -> Array:
@@ -23,13 +24,11 @@ def _sortable(x: Array) -> Array:
 
 def _number_by_first_sight(x: Array) -> tuple[Array, Array]:
     """For a vector: where each distinct element first occurs, and each element's number among those."""
-    if x.dtype.hasobject or len(x) < _FEW:
-        firsts: dict[object, int] = {}
-        first_of_each = np.fromiter(map(firsts.setdefault, x.tolist(), range(len(x))), np.intp, len(x))
-        positions = np.fromiter(firsts.values(), np.intp, len(firsts))
-    else:
-        _, positions, inverse = np.unique(_sortable(x), True, True, equal_nan=False)
-        first_of_each, positions = positions[inverse], np.sort(positions)
+    if x.dtype.kind in "biu":
+        return number_integers(np.ascontiguousarray(x, np.int64))
+    firsts: dict[object, int] = {}
+    first_of_each = np.fromiter(map(firsts.setdefault, x.tolist(), range(len(x))), np.intp, len(x))
+    positions = np.fromiter(firsts.values(), np.intp, len(firsts))
     numbers = np.empty(len(x), np.intp)
     numbers[positions] = np.arange(len(positions))
     return positions, numbers[first_of_each]

@@ -125,7 +125,7 @@ def slice_(x: Array, begin: Array, size: Array) -> Array:
 
 @kernel("ReverseV2")
 def reverse(x: Array, axis: Array) -> Array:
-    axes = checks.vector(axis, "axis")
+    axes = tuple(checks.vector(axis, "axis"))
     return np.flip(x, axes) if axes else x
 
 

@@ -32,6 +32,15 @@ def filled(shape: Sequence[int], value: Array) -> Array:
     return result
 
 
+def limits(dtype: DType) -> Any:
+    """NumPy's `iinfo` or `finfo`, also for the floats that NumPy lacks."""
+    if dtype.kind != "V":
+        return np.iinfo(dtype) if dtype.kind in "iu" else np.finfo(dtype)
+    import ml_dtypes
+
+    return ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+
+
 def along(axis: int, index: Any) -> tuple[Any, ...]:
     """The NumPy index that applies `index` to one axis, counted from the start."""
     return (slice(None),) * axis + (index, ...)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tfless.ir.dtypes import FLOAT32, Array, DType, storage_dtype
+from tfless.ir.dtypes import BOOL, FLOAT32, Array, DType, storage_dtype
 from tfless.kernels import checks
 from tfless.kernels.array.values import along
 from tfless.kernels.math.binary import truncate_divide_integers
@@ -30,8 +30,8 @@ def _folding(ufunc: np.ufunc) -> Callable[[DType, bool], Reducer]:
     def make(dtype: DType, keep: bool) -> Reducer:
         fold = ufunc.reduce
         if is_narrow(dtype):
-            return lambda x, axes: fold(x.astype(FLOAT32), axes, None, None, keep).astype(dtype)
-        return lambda x, axes: fold(x, axes, dtype, None, keep)
+            return lambda x, axes: fold(x.astype(FLOAT32), axes, keepdims=keep).astype(dtype)
+        return lambda x, axes: fold(x, axes, dtype, keepdims=keep)
 
     return make
 
@@ -39,19 +39,19 @@ def _folding(ufunc: np.ufunc) -> Callable[[DType, bool], Reducer]:
 def _extreme(ufunc: np.ufunc, side: int) -> Callable[[DType, bool], Reducer]:
     def make(dtype: DType, keep: bool) -> Reducer:
         fold, initial = ufunc.reduce, dtype.type(extremes(dtype)[side])
-        return lambda x, axes: fold(x, axes, None, None, keep, initial)
+        return lambda x, axes: fold(x, axes, keepdims=keep, initial=initial)
 
     return make
 
 
 def _mean(dtype: DType, keep: bool) -> Reducer:
     def of_integers(x: Array, axes: Axes) -> Array:
-        total = np.add.reduce(x, axes, np.dtype(f"{dtype.kind}8"), None, keep)
+        total = np.add.reduce(x, axes, np.dtype(f"{dtype.kind}8"), keepdims=keep)
         count = math.prod(x.shape[axis] for axis in axes)
         return truncate_divide_integers(total, total.dtype.type(count or 1)).astype(dtype)
 
     def of_floats(x: Array, axes: Axes) -> Array:
-        total = np.add.reduce(x, axes, None, None, keep)
+        total = np.add.reduce(x, axes, keepdims=keep)
         return total / (x.size // (total.size or 1))
 
     if is_narrow(dtype):
@@ -62,7 +62,7 @@ def _mean(dtype: DType, keep: bool) -> Reducer:
 def _euclidean_norm(dtype: DType, keep: bool) -> Reducer:
     def run(x: Array, axes: Axes) -> Array:
         x = widened(x)
-        total = np.add.reduce(x * x.conj(), axes, x.dtype, None, keep)
+        total = np.add.reduce(x * x.conj(), axes, x.dtype, keepdims=keep)
         return np.sqrt(total.astype(np.float64) if dtype.kind in "iu" else total).astype(dtype)
 
     return run
@@ -82,7 +82,7 @@ REDUCERS: dict[str, Callable[[DType, bool], Reducer]] = {
 
 
 def _reduction(op: str) -> Callable[..., Callable[[Array, Array], Array]]:
-    def factory(*, keep_dims: bool, T: DType = np.dtype(bool)) -> Callable[[Array, Array], Array]:  # noqa: B008
+    def factory(*, keep_dims: bool, T: DType = BOOL) -> Callable[[Array, Array], Array]:
         reducer = REDUCERS[op](storage_dtype(T), keep_dims)
         return lambda x, axes: reducer(x, tuple(axes.ravel().tolist()))
 

@@ -10,6 +10,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType
 from tfless.kernels import checks
 from tfless.kernels.array.scatter import combine_rows
+from tfless.kernels.array.values import limits
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
@@ -19,11 +20,7 @@ def _neutral(combine: np.ufunc, dtype: DType) -> Any:
     """What an unsorted segment starts from: finite even for a maximum or minimum."""
     if combine.identity is not None:
         return combine.identity
-    if dtype.kind == "V":
-        from ml_dtypes import finfo
-    else:
-        finfo = np.iinfo if dtype.kind in "iu" else np.finfo  # type: ignore[assignment, misc]
-    return finfo(dtype).min if combine is np.maximum else finfo(dtype).max
+    return limits(dtype).min if combine is np.maximum else limits(dtype).max
 
 
 def unsorted_segments(data: Array, ids: Array, count: int, combine: np.ufunc) -> Array:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
 from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import FLOAT64, Array
 from tfless.kernels import checks
@@ -16,8 +18,19 @@ def _in_float64(function: Callable[..., Array]) -> Callable[..., Array]:
     return lambda *inputs: function(*[x.astype(FLOAT64) for x in inputs]).astype(inputs[0].dtype)
 
 
-kernel("Erf")(in_float32(special.erf))
-kernel("Erfc")(in_float32(special.erfc))
+# In float32 these lean on NumPy's SIMD tanh and exp, which is several times as fast as the C library.
+@kernel("Erf")
+@in_float32
+def erf(x: Array) -> Array:
+    return special.erf(x) if x.itemsize == 8 else np.tanh(special.atanh_of_erf(x))
+
+
+@kernel("Erfc")
+@in_float32
+def erfc(x: Array) -> Array:
+    return special.erfc(x) if x.itemsize == 8 else special.erfc_from_gaussian(x, np.exp(-np.square(x)))
+
+
 kernel("Lgamma")(_in_float64(special.log_gamma))
 kernel("Digamma")(_in_float64(special.digamma))
 kernel("Igamma")(_in_float64(special.lower_gamma))

@@ -90,7 +90,8 @@ def reshape(x: Fact, shape: Fact) -> Fact | Shape:
             raise InvalidArgumentError(f"{x} cannot take the shape {shape_text(wanted)}")
         if free == 1 and product:
             missing = count // product
-    return _same_elements(x, tuple(missing if size in (None, -1) else size for size in wanted))
+    sizes = tuple(missing if size in (None, -1) else size for size in wanted)
+    return sizes if None in wanted else _same_elements(x, sizes)
 
 
 @shape_rule("ExpandDims")

@@ -1,0 +1,3 @@
+from tfless.ir.dtypes import Array
+
+def number_integers(keys: Array) -> tuple[Array, Array]: ...
