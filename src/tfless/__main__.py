@@ -1,0 +1,3 @@
+from tfless.cli import main
+
+main()

@@ -1,0 +1,39 @@
+"""The `tfless` command. Each command has a module, and imports what is heavy only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from tfless.cli.common import reporting_errors
+
+app = typer.Typer(
+    name="tfless",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tfless {version('tfless')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Run TensorFlow models without TensorFlow."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command line, by default the process's own. It always ends in SystemExit."""
+    with reporting_errors():
+        app(arguments, prog_name="tfless")

@@ -1,0 +1,132 @@
+"""What the commands share: the options that name a model, and safe output on a terminal."""
+
+from __future__ import annotations
+
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from tfless.errors import InvalidArgumentError, NotFoundError, OpError
+from tfless.formats.disk import file_errors
+from tfless.ir.signatures import DEFAULT_KEY
+from tfless.runtime.loading import load
+from tfless.runtime.model import Model
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
+
+
+class Mode(StrEnum):
+    auto = "auto"
+    always = "always"
+    python = "python"
+    never = "never"
+
+
+ModelArgument = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="MODEL", show_default=False, help="A SavedModel folder, a frozen .pb or .pbtxt, or a .meta."
+    ),
+]
+DirOption = Annotated[
+    Path | None, typer.Option("--dir", metavar="MODEL", help="The model, as saved_model_cli takes it.")
+]
+TagsOption = Annotated[
+    str | None,
+    typer.Option("--tags", "--tag_set", metavar="TAG,...", help="Which of a SavedModel's graphs to use."),
+]
+SignatureOption = Annotated[
+    str | None,
+    typer.Option("--signature", "--signature_def", metavar="KEY", help="By default, serving_default."),
+]
+CompileOption = Annotated[Mode | None, typer.Option("--compile", help="How eagerly to compile the graph.")]
+ThreadsOption = Annotated[
+    int | None, typer.Option("--threads", min=1, metavar="N", help="The most threads that one op may use.")
+]
+AllowReadOption = Annotated[
+    list[Path] | None,
+    typer.Option("--allow-read", metavar="PATH", help="Let the model's ops read this file or folder."),
+]
+AllowWriteOption = Annotated[
+    list[Path] | None,
+    typer.Option("--allow-write", metavar="PATH", help="Let the model's ops write this file or folder."),
+]
+
+# Control characters, those that reorder or break a line, and the surrogates of undecodable bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def model_path(model: Path | None, directory: Path | None) -> Path:
+    """The model's path, from the argument or from --dir."""
+    path = model or directory
+    if path is None or (model and directory):
+        raise InvalidArgumentError("name one model, as the first argument or with --dir")
+    return path
+
+
+def open_model(
+    path: Path,
+    tags: str | None = None,
+    compile: Mode | None = None,
+    threads: int | None = None,
+    allow_read: list[Path] | None = None,
+    allow_write: list[Path] | None = None,
+) -> Model:
+    return load(
+        path,
+        tags,
+        compile=compile.value if compile else None,
+        threads=threads,
+        allow_read=allow_read or (),
+        allow_write=allow_write or (),
+    )
+
+
+def choose_signature(signatures: Mapping[str, T], key: str | None) -> T:
+    """The one named, or else the default, or else the only one."""
+    if key is None:
+        key = next(iter(signatures)) if len(signatures) == 1 else DEFAULT_KEY
+    if key not in signatures:
+        choices = f"choose one of {list(signatures)} with --signature" if signatures else "it has none"
+        raise NotFoundError(f"the model has no signature {key!r}; {choices}")
+    return signatures[key]
+
+
+def harmless(text: str) -> str:
+    """One line in which whatever a terminal would obey is spelled out, as in "\\x1b"."""
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that reads no markup or emoji codes in text. Pass strangers' text through `harmless` too."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def note(text: str) -> None:
+    """Tell the user something, apart from the results."""
+    print(harmless(text), file=sys.stderr)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Within this, a warning is one line, and an OpError or OSError is one line and the exit status 1."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: note(f"tfless: warning: {message}")
+        try:
+            with file_errors():
+                yield
+        except OpError as error:
+            note("tfless: error: " + " ".join(line.strip() for line in str(error).split("\n")))
+            raise SystemExit(1) from None
