@@ -214,6 +214,23 @@ def test_file_size_and_nesting_are_limited(tmp_path):
         assert outcome(tfless.load, tmp_path / "deep.pbtxt").code == "DATA_LOSS"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+def test_a_constant_that_does_not_fit_in_memory(tmp_path):
+    tensor = {"dtype": 1, "float_val": [1], "tensor_shape": {"dim": [{"size": 2**29}]}}
+    node = {"name": "c", "op": "Const", "attr": {"dtype": {"type": 1}, "value": {"tensor": tensor}}}
+    (tmp_path / "c.pb").write_bytes(v1.GraphDef(node=[node]).SerializeToString())
+    script = """if True:
+        import resource, sys, tfless
+        model = tfless.load(sys.argv[1])
+        resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        try:
+            model.session.run("c:0")
+        except tfless.errors.OpError as error:
+            print(error.code)"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "c.pb"], text=True)
+    assert printed == "RESOURCE_EXHAUSTED\n"
+
+
 def test_only_op_errors_escape_from_a_damaged_graph_file(counting):
     rng, path = np.random.default_rng(0), counting / "saved_model.pb"
     original, codes = path.read_bytes(), set()

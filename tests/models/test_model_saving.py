@@ -122,6 +122,22 @@ def test_an_init_op_does_not_undo_the_saved_state(tmp_path):
     assert tfless.load(tmp_path / "m")() == {"n": 2}
 
 
+def test_tensorflow_2_loads_ref_outputs_and_counters_in_functions(tmp_path):
+    def handle():
+        return tf.raw_ops.VarHandleOp(dtype=tf.int64, shape=[], shared_name="counter")
+
+    with tf.Graph().as_default() as graph:
+        tf.raw_ops.AssignVariableOp(resource=handle(), value=np.int64(4), name="start")
+        ticket = tf.function(lambda: tf.raw_ops.ResourceCountUpTo(resource=handle(), limit=9, T=tf.int64))()
+        total = v1.Variable(0.5, use_resource=False)
+        outputs = {"ticket": ticket.name, "total": v1.assign_add(total, 1.0).name}
+    session = session_of(graph)
+    session.run(["start", total.initializer.name])
+    tfless.save(tmp_path / "m", session, tfless.Signature(session, {}, outputs))
+    with v2_loaded(tmp_path / "m") as copy:
+        assert [copy(), copy()] == [{"ticket": 4, "total": 1.5}, {"ticket": 5, "total": 2.5}]
+
+
 def test_checkpoints(counting, tmp_path):
     first = tfless.load(counting)(words=WORDS)
     model = called_twice(counting)

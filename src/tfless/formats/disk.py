@@ -30,9 +30,11 @@ _ERRORS: dict[int | None, type[errors.OpError]] = {
 
 @contextmanager
 def file_errors() -> Iterator[None]:
-    """Within this, an OSError becomes the OpError that TensorFlow would raise."""
+    """Within this, an OSError or MemoryError becomes the OpError that TensorFlow would raise."""
     try:
         yield
+    except MemoryError:
+        raise errors.ResourceExhaustedError("what the file holds does not fit in memory") from None
     except OSError as error:
         where = f": {os.fsdecode(error.filename)!r}" if isinstance(error.filename, str | bytes | Path) else ""
         raise _ERRORS.get(error.errno, errors.UnknownError)(f"{error.strerror or error}{where}") from None

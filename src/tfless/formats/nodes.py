@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from tfless import limits
-from tfless.errors import InvalidArgumentError, OpError
+from tfless.errors import InvalidArgumentError, OpError, ResourceExhaustedError
 from tfless.formats.attrs import decode_attrs, encode_attrs
 from tfless.formats.protos import Message
 from tfless.ir.graph import Attrs, Library, Node
@@ -31,6 +31,8 @@ def node_attrs(proto: Message) -> Attrs:
         return decode_attrs(proto.attr)
     except OpError as error:
         raise type(error)(f"node {proto.name!r} has a bad attribute: {error}") from None
+    except MemoryError:
+        raise ResourceExhaustedError(f"the attributes of node {proto.name!r} do not fit in memory") from None
 
 
 def fill_node_proto(proto: Message, node: Node, inputs: Iterable[str]) -> None:

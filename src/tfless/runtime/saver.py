@@ -12,6 +12,7 @@ from tfless.formats.meta_graph import SAVER_SCOPE, SaverNodes, VariableNodes
 from tfless.ir.dtypes import STRING, string_array
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import attr_bytes
+from tfless.ir.signatures import SignatureDef
 from tfless.resources.files import FileAccess
 from tfless.runtime.plans import Plan
 from tfless.runtime.session import Session
@@ -41,6 +42,17 @@ class Saver:
         names = (f"{SAVER_SCOPE}/{op}_{number}" for number in self._numbers)
         name = next(name for name in names if name not in self.graph.nodes)
         return self.graph.add(Node(name, op, inputs, attrs, controls))
+
+    def without_refs(self, signature: SignatureDef) -> SignatureDef:
+        """TensorFlow 2 refuses a model whose signature gives a ref, so such an output is read first."""
+        outputs = dict(signature.outputs)
+        for key, spec in signature.outputs.items():
+            node = self.graph.nodes.get(spec.name.removesuffix(":0")) if isinstance(spec.name, str) else None
+            if node and node.definition and any(arg.is_ref for arg in node.definition.outputs[:1]):
+                name = next(x for n in count() if (x := f"{node.name}/value_{n}") not in self.graph.nodes)
+                self.graph.add(Node(name, "Identity", [Value(node, 0)], {"T": spec.dtype}))
+                outputs[key] = spec._replace(name=f"{name}:0")
+        return signature._replace(outputs=outputs)
 
     def initialized(self, states: Sequence[State]) -> list[State]:
         """Those that hold something now. A mutable table always does."""

@@ -44,11 +44,11 @@ def save(
             f"a Session is saved, such as model.session, not a {type(session).__name__}"
         )
     stored = session.graph.stored
-    definitions = _definitions(session, signatures)
     if tags is None:
         tags = stored.tags if stored and stored.tags else SERVE_TAG
     inventory = Inventory(session.graph)
     saver = Saver(session, inventory.initializers)
+    definitions = {key: saver.without_refs(x) for key, x in _definitions(session, signatures).items()}
     states = _present(saver, inventory.states)
     nodes = saver.build(states) if states else None
     # An initialiser runs after the restore, so it would undo it.

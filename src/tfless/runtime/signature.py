@@ -155,5 +155,5 @@ def _declared_shape(tensor: Value) -> Shape:
         return tensor.fact.shape
     if node.op.startswith("Placeholder"):
         return node.attrs.get("shape")
-    recorded = node.attrs.get("_output_shapes", [])
-    return recorded[tensor.port] if tensor.port < len(recorded) else None
+    recorded = node.attrs.get("_output_shapes")
+    return recorded[tensor.port] if isinstance(recorded, list) and tensor.port < len(recorded) else None

@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from tfless.errors import OpError
+from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.meta_graph import variable_slices
 from tfless.ir.dtypes import STRING, DType
 from tfless.ir.graph import AttrVariable, Node
+from tfless.ir.op_defs import op_def
 from tfless.kernels.state.variables import ANONYMOUS_NAME
 from tfless.passes.pruning import needed_nodes
 from tfless.runtime.graph import Graph
@@ -71,7 +72,13 @@ class State:
 
 
 def _address(node: Node) -> Address | None:
-    if (kind := _KINDS.get(node.op)) is None or (name := node.attrs["shared_name"]) == ANONYMOUS_NAME:
+    if (kind := _KINDS.get(node.op)) is None:
+        return None
+    try:
+        op_def(node.op).check_attrs(node.attrs)
+    except InvalidArgumentError as error:
+        raise InvalidArgumentError(f"{node}: {error}") from None
+    if (name := node.attrs["shared_name"]) == ANONYMOUS_NAME:
         return None
     if not name and kind != "variable":
         is_private = kind == "table" and not node.attrs["use_node_name_sharing"]
@@ -140,7 +147,7 @@ def _shared_in_functions(graph: Graph) -> Iterator[Node]:
             for node in function.body.nodes.values():
                 if (
                     node.op in _KINDS
-                    and node.attrs["shared_name"]
+                    and node.attrs.get("shared_name")
                     and all(value.node.op == "Const" for value in node.inputs)
                     and not any(isinstance(value, AttrVariable) for value in node.attrs.values())
                 ):
@@ -150,7 +157,8 @@ def _shared_in_functions(graph: Graph) -> Iterator[Node]:
 def _initializers(graph: Graph) -> Sequence[Node]:
     """Those of the loaded model and then the builder's, with groups opened."""
     loaded = [graph.ir.nodes[name] for name in graph.stored.init_ops] if graph.stored else []
-    pending, found = [*loaded, *graph.initializers][::-1], {}
+    pending = [*loaded, *graph.initializers][::-1]
+    found: dict[Node, None] = {}
     while pending:
         if (node := pending.pop()) not in found:
             found[node] = None

@@ -103,10 +103,7 @@ def _read_numbers(file: IO[bytes], entry: Message, dtype: DType, shape: tuple[in
 def _read_strings(file: IO[bytes], entry: Message, shape: tuple[int, ...]) -> Array:
     data = memoryview(file.read(entry.size))
     lengths, end = read_varints(data, math.prod(shape))
-    joined = data[end + 4 :]
-    if sum(lengths) != len(joined) or string_checksums(lengths, joined) != (
-        data[end : end + 4],
-        entry.crc32c,
-    ):
+    joined, checksums = data[end + 4 :], (bytes(data[end : end + 4]), entry.crc32c)
+    if sum(lengths) != len(joined) or string_checksums(lengths, joined) != checksums:
         raise ValueError("it does not match its checksum")
     return split_strings(joined, lengths).reshape(shape)

@@ -83,7 +83,8 @@ def _add_entry(entries: dict[bytes, Message], key: bytes, entry: Message) -> Non
     """Only the entries of one partitioned tensor may share a key."""
     if key == HEADER_KEY:
         raise InvalidArgumentError("a tensor in a checkpoint needs a name")
-    if (known := entries.setdefault(key, entry)) is not entry:
+    known: Message = entries.setdefault(key, entry)
+    if known is not entry:
         if not (known.slices and entry.slices and (known.dtype, known.shape) == (entry.dtype, entry.shape)):
             raise InvalidArgumentError(f"two tensors of a checkpoint are named {attr_text(key)!r}")
         known.slices.extend(entry.slices)
