@@ -1,6 +1,6 @@
 /* Recurrent cells, compiled for each width of vector that the processor may have. */
 
-#include <stddef.h>
+#include <string.h>
 
 enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE };
 enum { STEP_ROWS = 48 };
@@ -8,18 +8,16 @@ enum { STEP_ROWS = 48 };
 /* out = start + left @ weights, where the weights are packed in panels of four vectors. */
 typedef struct {
     float *out;
-    size_t out_stride;
-    const float *start;
-    size_t start_stride;
-    const float *left, *weights;
-    size_t depth;
+    const float *start, *left, *weights;
+    size_t stride, start_stride, left_stride, depth;
 } Product;
 
-/* A gate is `units` columns wide. An LSTM's are input, forget, candidate and output. A GRU's are update
- * and reset, and the candidate, which starts a new panel. */
+/* A gate is `units` columns wide, which is `depth` rounded up to whole vectors.
+ * An LSTM's gates are input, forget, candidate and output.
+ * A GRU's are update, reset and candidate, which starts a new panel. */
 typedef struct {
     int kind;
-    size_t inputs, units, columns, candidate_column;
+    size_t inputs, depth, units, columns, candidate_column;
     const float *kernel, *bias, *recurrent, *recurrent_bias;
 } Cell;
 

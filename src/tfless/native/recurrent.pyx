@@ -9,7 +9,7 @@ cdef extern from "recurrent.h" nogil:
 
     ctypedef struct Cell:
         int kind
-        size_t inputs, units, columns, candidate_column
+        size_t inputs, depth, units, columns, candidate_column
         const float *kernel
         const float *bias
         const float *recurrent
@@ -60,7 +60,8 @@ cdef class PackedCell:
         if inputs == 0 or units == 0:
             raise ValueError("a cell cannot be empty")
         self.lanes, self.units, self.buffers = lanes, _round_up(units, lanes), []
-        self.cell.kind, self.cell.inputs, self.cell.units = _KINDS[kind], inputs, self.units
+        self.cell.kind, self.cell.inputs = _KINDS[kind], inputs
+        self.cell.depth, self.cell.units = units, self.units
         starts = [gate * self.units for gate in range(4)]
         if self.cell.kind != LSTM:
             starts[2:] = [_round_up(2 * self.units, 4 * lanes)]
@@ -68,7 +69,7 @@ cdef class PackedCell:
         self.cell.columns = _round_up(starts[len(starts) - 1] + self.units, 4 * lanes)
         self.cell.kernel = self._pack(kernels, starts, inputs)
         self.cell.bias = self._pack(biases, starts, 1)
-        self.cell.recurrent = self._pack(recurrents, starts, self.units)
+        self.cell.recurrent = self._pack(recurrents, starts, units)
         self.cell.recurrent_bias = self._pack(recurrent_biases, starts, 1)
 
     cdef const float *_pack(self, gates, starts, depth) except NULL:
@@ -102,7 +103,9 @@ cdef class PackedCell:
         cdef float[::1] scratch = _aligned(held + work.rows * self.cell.columns)
         work.gates, work.spare = &scratch[0], &scratch[held]
         work.x, work.h, work.c = &x[0, first, 0], &h[first, 0], &c[first, 0]
-        work.mask = NULL if mask is None else &mask[0, first]
+        work.mask = NULL
+        if mask is not None:
+            work.mask = &mask[0, first]
         work.y = NULL if y is None else &y[0, first, 0]
         with nogil:
             run_cell(self.lanes, &self.cell, &work)

@@ -34,17 +34,17 @@ INLINE Floats NAME(tanh)(Floats x) {
 
 /* A product on `rows` rows and one panel, with all the sums in registers. */
 INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t panel) {
-    const float *left = p->left + row * p->depth, *weights = p->weights + panel * p->depth * PANEL;
+    const float *left = p->left + row * p->left_stride, *weights = p->weights + panel * p->depth * PANEL;
     const float *start = p->start + row * p->start_stride + panel * PANEL;
-    float *out = p->out + row * p->out_stride + panel * PANEL;
+    float *out = p->out + row * p->stride + panel * PANEL;
     Floats sums[TILE_ROWS][4];
     UNROLL for (int i = 0; i < rows; i++)
         UNROLL for (int j = 0; j < 4; j++) sums[i][j] = AT(start + i * p->start_stride + j * LANES);
     for (size_t k = 0; k < p->depth; k++, weights += PANEL)
         UNROLL for (int i = 0; i < rows; i++)
-            UNROLL for (int j = 0; j < 4; j++) sums[i][j] += left[i * p->depth + k] * AT(weights + j * LANES);
+            UNROLL for (int j = 0; j < 4; j++) sums[i][j] += left[i * p->left_stride + k] * AT(weights + j * LANES);
     UNROLL for (int i = 0; i < rows; i++)
-        UNROLL for (int j = 0; j < 4; j++) AT(out + i * p->out_stride + j * LANES) = sums[i][j];
+        UNROLL for (int j = 0; j < 4; j++) AT(out + i * p->stride + j * LANES) = sums[i][j];
 }
 
 /* Going through the panels in alternate directions finds the last ones still in the cache. */
@@ -61,61 +61,77 @@ TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, 
     }
 }
 
+/* Adds the share of the state to `gates`, except what a GRU has yet to reset, which goes to `spare`. */
+INLINE void NAME(feed_back)(const Cell *cell, const Work *work, float *gates, int backwards) {
+    size_t units = cell->units, columns = cell->columns, rows = work->rows;
+    Product p = {gates, gates, work->h, cell->recurrent, columns, columns, units, cell->depth};
+    if (cell->kind == GRU_RESET_AFTER) p.out = work->spare, p.start = cell->recurrent_bias, p.start_stride = 0;
+    size_t done = cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns;
+    NAME(multiply)(p, rows, done, backwards);
+    if (done == columns) return;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t u = 0; u < units; u += LANES) {
+            Floats reset = NAME(sigmoid)(AT(gates + row * columns + units + u));
+            AT(work->spare + row * units + u) = reset * AT(work->h + row * units + u);
+        }
+    p.start = p.out = gates + done, p.left = work->spare, p.weights += done * cell->depth;
+    NAME(multiply)(p, rows, columns - done, backwards);
+}
+
+/* Each activation has a loop of its own, so that the processor overlaps their long chains of latency. */
+INLINE void NAME(squash)(float *x, size_t count, const int is_sigmoid) {
+    for (float *end = x + count; x < end; x += LANES) AT(x) = is_sigmoid ? NAME(sigmoid)(AT(x)) : NAME(tanh)(AT(x));
+}
+
+/* These two leave one row's new h at the start of its gates. */
+INLINE void NAME(lstm)(size_t units, float *gates, float *c, int advances) {
+    float *forget = gates + units, *candidate = forget + units, *output = candidate + units;
+    NAME(squash)(gates, 2 * units, 1);
+    NAME(squash)(candidate, units, 0);
+    NAME(squash)(output, units, 1);
+    for (size_t u = 0; u < units; u += LANES) {
+        Floats memory = AT(forget + u) * AT(c + u) + AT(gates + u) * AT(candidate + u);
+        if (advances) AT(c + u) = memory;
+        AT(gates + u) = AT(output + u) * NAME(tanh)(memory);
+    }
+}
+
+INLINE void NAME(gru)(const Cell *cell, float *gates, const float *fed, const float *h) {
+    size_t units = cell->units, last = cell->candidate_column;
+    if (cell->kind == GRU_RESET_AFTER) {
+        for (size_t u = 0; u < 2 * units; u += LANES) AT(gates + u) = NAME(sigmoid)(AT(gates + u) + AT(fed + u));
+        for (size_t u = 0; u < units; u += LANES) AT(gates + last + u) += AT(gates + units + u) * AT(fed + last + u);
+    } else {
+        NAME(squash)(gates, units, 1);
+    }
+    for (size_t u = 0; u < units; u += LANES)
+        AT(gates + u) = AT(gates + u) * AT(h + u) + (1.0f - AT(gates + u)) * NAME(tanh)(AT(gates + last + u));
+}
+
 /* One step for all the rows. `gates` holds the inputs' share of each gate. */
 TARGET static void NAME(step)(const Cell *cell, const Work *work, float *gates, size_t time) {
-    size_t units = cell->units, columns = cell->columns, rows = work->rows;
-    float *h = work->h, *spare = work->spare;
-    int backwards = time & 1;
-    if (cell->kind == LSTM) {
-        NAME(multiply)((Product){gates, columns, gates, columns, h, cell->recurrent, units}, rows, columns, backwards);
-    } else if (cell->kind == GRU_RESET_AFTER) {
-        Product product = {spare, columns, cell->recurrent_bias, 0, h, cell->recurrent, units};
-        NAME(multiply)(product, rows, columns, backwards);
-    } else {
-        size_t first = cell->candidate_column;
-        NAME(multiply)((Product){gates, columns, gates, columns, h, cell->recurrent, units}, rows, first, backwards);
-        for (size_t row = 0; row < rows; row++)
-            for (size_t u = 0; u < units; u += LANES)
-                AT(spare + row * units + u) = NAME(sigmoid)(AT(gates + row * columns + units + u)) * AT(h + row * units + u);
-        Product product = {gates + first, columns, gates + first, columns, spare, cell->recurrent + first * units, units};
-        NAME(multiply)(product, rows, columns - first, backwards);
-    }
-    for (size_t row = 0; row < rows; row++) {
+    size_t units = cell->units, columns = cell->columns;
+    NAME(feed_back)(cell, work, gates, time & 1);
+    for (size_t row = 0; row < work->rows; row++, gates += columns) {
         size_t place = time * work->batch + row;
         int advances = !work->mask || work->mask[place];
-        for (size_t u = 0; u < units; u += LANES) {
-            const float *gate = gates + row * columns + u, *other = spare + row * columns + u;
-            float *state = h + row * units + u;
-            Floats next;
-            if (cell->kind == LSTM) {
-                float *memory = work->c + row * units + u;
-                Floats kept = NAME(sigmoid)(AT(gate + units)) * AT(memory);
-                Floats c = kept + NAME(sigmoid)(AT(gate)) * NAME(tanh)(AT(gate + 2 * units));
-                next = NAME(sigmoid)(AT(gate + 3 * units)) * NAME(tanh)(c);
-                if (advances) AT(memory) = c;
-            } else {
-                Floats update = AT(gate), candidate = AT(gate + cell->candidate_column);
-                if (cell->kind == GRU_RESET_AFTER) {
-                    update += AT(other);
-                    candidate += NAME(sigmoid)(AT(gate + units) + AT(other + units)) * AT(other + cell->candidate_column);
-                }
-                update = NAME(sigmoid)(update);
-                next = update * AT(state) + (1.0f - update) * NAME(tanh)(candidate);
-            }
-            if (advances) AT(state) = next;
-            if (work->y) AT(work->y + place * units + u) = next;
-        }
+        float *h = work->h + row * units;
+        if (cell->kind == LSTM) NAME(lstm)(units, gates, work->c + row * units, advances);
+        else NAME(gru)(cell, gates, work->spare + row * columns, h);
+        if (advances) memcpy(h, gates, units * sizeof(float));
+        if (work->y) memcpy(work->y + place * units, gates, units * sizeof(float));
     }
 }
 
 TARGET static void NAME(run)(const Cell *cell, const Work *work) {
-    size_t rows = work->rows, columns = cell->columns;
+    size_t rows = work->rows, columns = cell->columns, inputs = cell->inputs;
     /* With few rows, the inputs of several steps share one pass over their weights. */
     size_t stride = rows == work->batch && rows < STEP_ROWS ? STEP_ROWS / rows : 1;
     for (size_t time = 0; time < work->steps; time += stride) {
         size_t steps = work->steps - time < stride ? work->steps - time : stride;
-        const float *x = work->x + time * work->batch * cell->inputs;
-        NAME(multiply)((Product){work->gates, columns, cell->bias, 0, x, cell->kernel, cell->inputs}, steps * rows, columns, 0);
+        const float *x = work->x + time * work->batch * inputs;
+        Product p = {work->gates, cell->bias, x, cell->kernel, columns, 0, inputs, inputs};
+        NAME(multiply)(p, steps * rows, columns, 0);
         for (size_t i = 0; i < steps; i++) NAME(step)(cell, work, work->gates + i * rows * columns, time + i);
     }
 }

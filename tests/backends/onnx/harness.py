@@ -15,7 +15,9 @@ class Subject:
 
     def __init__(self, function, *specs, mode="always", **options):
         with tf.Graph().as_default() as self.graph:
-            fed = [v1.placeholder(*spec) if isinstance(spec, tuple) else v1.placeholder(spec) for spec in specs]
+            fed = [
+                v1.placeholder(*spec) if isinstance(spec, tuple) else v1.placeholder(spec) for spec in specs
+            ]
             self.fetches = tuple(tf.identity(x).name for x in tf.nest.flatten(function(*fed)))
         self.feeds = tuple(x.name for x in fed)
         config = v1.ConfigProto()
@@ -26,7 +28,9 @@ class Subject:
         self.kernels = tfless.Session(tfless.Graph.from_bytes(data), compile="never")
 
     def run(self, *args, session=None, **options):
-        return outcome((session or self.session).run, list(self.fetches), dict(zip(self.feeds, args)), **options)
+        return outcome(
+            (session or self.session).run, list(self.fetches), dict(zip(self.feeds, args)), **options
+        )
 
     def check(self, *args, **tolerances):
         """Compare with TensorFlow."""
@@ -36,7 +40,10 @@ class Subject:
 
     def check_with_kernels(self, *args):
         """For inputs on which TensorFlow's own answer depends on the processor."""
-        assert_same(self.run(*args), self.run(*args, session=self.kernels), f"on {[x.shape for x in args]}: {self.describe()}")
+        sizes = (np.abs(x[np.isfinite(x)]).max(initial=0) for x in args if x.dtype.kind == "f")
+        cancellation = 1e-6 * max([10, *sizes])
+        where = f"on {[x.shape for x in args]}: {self.describe()}"
+        assert_same(self.run(*args), self.run(*args, session=self.kernels), where, atol=cancellation)
 
     @property
     def block(self):

@@ -162,14 +162,19 @@ def subject_for(function, spec):
 
 
 def draw(rng, inputs, sizes):
-    return [sample(rng, [sizes(dim) if dim.isalpha() else int(dim) for dim in dims], dtype) for dtype, dims in inputs]
+    return [
+        sample(rng, [sizes(dim) if dim.isalpha() else int(dim) for dim in dims], dtype)
+        for dtype, dims in inputs
+    ]
 
 
 def extreme(rng, x):
     if x.dtype.kind == "f":
         values = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1e-20, 30.0, -30.0, 100.0, -100.0]
     else:
-        values = [0, 1] if x.dtype.kind in "bu" else [np.iinfo(x.dtype).max, np.iinfo(x.dtype).min, 2**31 - 1, -1]
+        values = (
+            [0, 1] if x.dtype.kind in "bu" else [np.iinfo(x.dtype).max, np.iinfo(x.dtype).min, 2**31 - 1, -1]
+        )
     chosen = rng.choice(np.array(values, x.dtype), rng.integers(1, 3))
     return np.where(rng.random(x.shape) < rng.choice([0.05, 0.4, 1]), rng.choice(chosen, x.shape), x)
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from tfless.backends.onnx.lowering import objection
 from tfless.backends.onnx.lowering.table import HEAVY, LOWERINGS
 from tfless.backends.promotion import Placement, Region
-from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter, substitute
+from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter, substitute, with_facts
 from tfless.ir.dtypes import is_opaque
 from tfless.ir.graph import Node, Value
 from tfless.kernels.registry import Effect, effect_of
@@ -24,6 +24,7 @@ def gather(
     block: Block, placement: Placement, make: Callable[[Block], Region], refused: Mapping[Node, str] = {}
 ) -> None:
     """Rewrite the block, and those nested in it that stay in Python."""
+    _unshare_blank_lists(block)
     reads = {node: operands(node) for node in block.nodes}
     reasons = {node: why for node in block.nodes if (why := refused.get(node) or objection(node))}
     families = _container_families(block, reads, reasons)
@@ -66,6 +67,19 @@ def _gain(node: Node) -> int:
     if not node.blocks:
         return LOWERINGS[node.op].gain
     return sum(_gain(inner) for block in node.blocks for inner in block.nodes) * (2 if node.op == LOOP else 1)
+
+
+def _unshare_blank_lists(block: Block) -> None:
+    """Give each loop its own blank list, so that loops which had equal ones can go to different regions."""
+    nodes, taken = [], set()
+    for node in block.nodes:
+        for place, value in enumerate(node.inputs if node.op == LOOP else ()):
+            if value.node.op == "TensorListReserve" and value in taken:
+                nodes.append(with_facts(value.node.copy(value.node.inputs), value.node.facts))
+                node.inputs[place] = Value(nodes[-1], 0)
+            taken.add(value)
+        nodes.append(node)
+    block.nodes = nodes
 
 
 def _keep_in_python(family: Iterable[Node], reasons: dict[Node, str]) -> None:

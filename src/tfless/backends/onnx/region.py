@@ -100,11 +100,11 @@ class OnnxRegion(Lockable):
         return "; ".join(map(str, variants)) or "in Python until compiling it would pay"
 
     def _miss(self, key: Hashable, args: Sequence[Any], fallback: Compiled) -> Sequence[Any]:
-        if any(arg.size == 0 for i, arg in enumerate(args) if i not in self.deciding):
+        if not all(arg.size for arg in args):
             return fallback(*args)
         ranks = tuple(arg.ndim for arg in args)
         for variant in (*self.exact, self.general.get(ranks)):
-            if variant is not None and variant.accepts(args) and all(arg.size for arg in args):
+            if variant is not None and variant.accepts(args):
                 return self._remember(key, variant)(*args)
         # The lowerings count on the kernels having accepted these very shapes.
         if key not in self.timings or not self._has_paid():

@@ -30,7 +30,8 @@ import onnxruntime
 _FATAL_ONLY = 4
 _UNSOUND_OPTIMIZERS = [
     "Pad_Fusion",  # takes zeros for a max pool's own padding
-    "DivMulFusion",
+    "ConvMulFusion",  # folds in even an infinite scale
+    "DivMulFusion",  # rounds integer quotients differently
 ]
 _PATIENCE = 16
 

@@ -105,12 +105,7 @@ def parametric_relu(term: Term) -> Term | None:
         number, found = factors(rest) if positive.op == "Relu" and term.dtype == FLOAT32 else (0.0, [])
         for slope, negative in (found, found[::-1]) if len(found) == 2 else ():
             part = _negative_part(negative)
-            if (
-                part
-                and slope.value is not None
-                and part[1] is positive.inputs[0]
-                and _fits(slope, part[1])
-            ):
+            if part and slope.value is not None and part[1] is positive.inputs[0] and _fits(slope, part[1]):
                 return elementwise("PRelu", part[1], slope * (number * part[0]))
     return None
 
@@ -126,7 +121,9 @@ def selected_relu(term: Term) -> Term | None:
 
 
 def _fits(slope: Term, x: Term) -> bool:
-    return slope.rank <= x.rank and all(size in (1, full) for size, full in zip(slope.shape[::-1], x.shape[::-1]))
+    return slope.rank <= x.rank and all(
+        size in (1, full) for size, full in zip(slope.shape[::-1], x.shape[::-1])
+    )
 
 
 RULES: Rules = {

@@ -33,7 +33,7 @@ def rewrite(outputs: Sequence[Term], rules: Rules) -> list[Term]:
         for rule in rules.get(term.op, ()):
             if (better := rule(term)) is not None:
                 better.learn(term.shape)
-                better.uses += term.uses
+                better.uses += term.uses - (better in term.inputs)
                 replaced[term] = better
                 break
     return [replaced.get(term, term) for term in outputs]

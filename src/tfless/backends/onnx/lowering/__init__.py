@@ -151,7 +151,7 @@ class _Lowerer:
                 results = bind(node, None)(*definition.group_inputs([x.value for x in inputs], node.attrs))
                 return [constant(tensor) for tensor in definition.flatten_outputs(results)]
             facts = infer(node, [x.fact for x in inputs])
-        if any(0 in x.shape for x in inputs[:1] if isinstance(x, Term)):
+        if any(0 in x.shape and x.value is None for x in inputs if isinstance(x, Term)):
             raise Unsupported("a tensor is empty")
         available = node.attrs | {"require": require}
         keywords = {name: available[name] for name in entry.keywords if name in available}
@@ -160,10 +160,10 @@ class _Lowerer:
             assert term.dtype == fact.dtype, node
             term.learn(fact.shape)
             term.entries = term.entries or fact.entries
-            if 0 in term.shape:
-                raise Unsupported("a tensor is empty")
             if fact.value is not None:
                 made[port] = constant(fact.value)
+            elif 0 in term.shape:
+                raise Unsupported("a tensor is empty")
         return made
 
 

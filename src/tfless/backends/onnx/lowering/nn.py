@@ -250,9 +250,12 @@ def fused_batch_norm(
 
 
 @lowering("LRN", dtypes=SINGLE, gain=HEAVY)
-def local_response_norm(x: Term, *, depth_radius: int, bias: float, alpha: float, beta: float) -> Term:
+def local_response_norm(
+    x: Term, *, depth_radius: int, bias: float, alpha: float, beta: float, require: Require
+) -> Term:
     if min(alpha, beta, bias) <= 0:
         raise Unsupported("ONNX Runtime takes only positive parameters")
+    require(is_finite(x * x))  # ONNX Runtime keeps a running sum, which never recovers from an infinity
     x, size = _channels_first(x), 2 * depth_radius + 1
     attrs = {"size": size, "alpha": float(alpha * size), "beta": float(beta), "bias": float(bias)}
     return _restored(Term("LRN", [x], x.dtype, x.shape, **attrs))

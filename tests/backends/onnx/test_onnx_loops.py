@@ -1,0 +1,212 @@
+"""Recurrent loops: lowered whole, and their cells run natively."""
+
+import contextlib
+from functools import partial
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from backends.onnx.harness import Subject, floats, ops_for
+
+from oracle import assert_same, v1_control_flow
+from tfless.backends.onnx.cells import Recurrence
+from tfless.native.recurrent import WIDEST_LANES, PackedCell
+
+UNITS, FEATURES = 5, 3
+
+
+def dense(x, width=UNITS, seed=0):
+    return x @ (floats(x.shape[-1], width, seed=seed) / 2) + floats(width, seed=seed)
+
+
+def lstm(x, h, c, squash=tf.tanh, peephole=0):
+    i, g, f, o = tf.split(dense(tf.concat([x, h], 1), 4 * UNITS), 4, 1)
+    c = c * tf.sigmoid(f + 1 + c * 0.5 if peephole else f + 1) + tf.sigmoid(i) * tf.tanh(g)
+    return squash(c) * tf.sigmoid(o), c
+
+
+def lstm_by_gates(x, h, c):
+    i, f, g, o = (dense(x, seed=gate) + dense(h, seed=gate + 4) for gate in range(4))
+    c = tf.sigmoid(f) * c + tf.sigmoid(i) * tf.tanh(g)
+    return tf.sigmoid(o) * tf.tanh(c), c
+
+
+def gru(x, h, c, whole=1):
+    r, z = tf.split(tf.sigmoid(dense(tf.concat([x, h], 1), 2 * UNITS)), 2, 1)
+    return z * h + (whole - z) * tf.tanh(dense(tf.concat([x, r * h], 1), seed=1)), c
+
+
+def plain(x, h, c):
+    return tf.tanh(dense(x) + dense(h, seed=1)), c
+
+
+def recur(cell, x, lengths=None, emit=0):
+    """Time comes first. With `lengths`, it stops after the longest sequence, as dynamic_rnn does."""
+    steps = tf.shape(x)[0]
+    inputs = tf.TensorArray(tf.float32, steps, element_shape=x.shape[1:]).unstack(x)
+    start = tf.fill([tf.shape(x)[1], UNITS], 0.1)
+
+    def step(time, outputs, *states):
+        new = cell(inputs.read(time), *states)
+        item = new[emit]
+        if lengths is not None:
+            done = (time >= lengths)[:, None]
+            item, new = tf.where(done, 0.0, item), [tf.where(done, *pair) for pair in zip(states, new)]
+        return time + 1, outputs.write(time, item), *new
+
+    bound = steps if lengths is None else tf.reduce_max(lengths)
+    _, outputs, *states = tf.while_loop(
+        lambda time, *_: time < bound, step, (0, tf.TensorArray(tf.float32, steps), start, -start)
+    )
+    return outputs.stack(), *states
+
+
+@pytest.mark.parametrize("version", [contextlib.nullcontext, v1_control_flow])
+@pytest.mark.parametrize(
+    ("cell", "calls"),
+    [
+        (lstm, 1),
+        (lstm_by_gates, 1),
+        (gru, 1),
+        (plain, 0),
+        (partial(lstm, squash=tf.nn.softsign), 0),
+        (partial(lstm, peephole=True), 0),
+        (partial(gru, whole=2), 0),
+    ],
+)
+def test_cells(version, cell, calls):
+    with version():
+        subject = Subject(partial(recur, cell), (np.float32, [None, None, FEATURES]))
+    for size in range(1, 8):
+        subject.check(floats(size, 1 + size % 3, FEATURES))
+        ops = subject.lowered()
+        assert (ops["Call"], ops["Scan"]) == (calls, 1 - calls)
+    subject.check_with_kernels(floats(0, 2, FEATURES))
+    subject.check_with_kernels(np.float32([[[1, np.inf, 0], [np.nan, 0, 0], [-200, 3, 90]]] * 2))
+
+
+@pytest.mark.parametrize("version", [contextlib.nullcontext, v1_control_flow])
+@pytest.mark.parametrize("cell", [lstm, gru, plain])
+def test_sequences_of_different_lengths(version, cell):
+    with version():
+        subject = Subject(partial(recur, cell), (np.float32, [None, 3, FEATURES]), (np.int32, [3]))
+    for lengths in ([6, 6, 6], [1, 0, 3], [2, 6, 4]):
+        subject.check(floats(6, 3, FEATURES), np.int32(lengths))
+    assert subject.lowered()["Call"] == (cell is not plain)
+    for lengths in ([0, 0, 0], [7, 1, 1], [-2, -2, -2]):
+        subject.check_with_kernels(floats(6, 3, FEATURES), np.int32(lengths))
+
+
+def test_a_cell_whose_memory_is_read_stays_in_the_loop():
+    ops = ops_for(partial(recur, lstm, emit=1), floats(4, 2, FEATURES))
+    assert (ops["Call"], ops["Scan"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: keras.layers.LSTM(UNITS),
+        lambda: keras.layers.LSTM(17, return_sequences=True, return_state=True, go_backwards=True),
+        lambda: keras.layers.GRU(UNITS, return_sequences=True, bias_initializer="random_normal"),
+        lambda: keras.layers.GRU(UNITS, reset_after=False),
+    ],
+)
+@pytest.mark.parametrize("masked", [False, True])
+def test_keras_layers(make, masked):
+    layer, x, mask = make(), floats(3, 6, FEATURES), floats(3, 6) > -0.3
+    layer.build(x.shape)
+    weights = [(weight, weight.numpy()) for weight in layer.weights]
+
+    def function(x, mask):
+        with keras.StatelessScope([(weight, tf.constant(value)) for weight, value in weights]):
+            return layer.call(x, mask=mask if masked else None)
+
+    assert ops_for(function, x, mask)["Call"] == 1
+
+
+def test_what_depends_on_no_state_leaves_the_loop():
+    ops = ops_for(lambda x: tf.map_fn(lambda row: tf.nn.relu(dense(row))[:, 1:], x), floats(4, 2, FEATURES))
+    assert (ops["Scan"], ops["MatMul"]) == (0, 1)
+
+
+def test_a_check_inside_a_loop_hands_the_run_back():
+    def function(x):
+        return tf.scan(lambda total, row: total + tf.reduce_max(row + total), x, 0.0)
+
+    subject, x = Subject(function, (np.float32, [3, 9])), floats(3, 9)
+    subject.check(x)
+    assert subject.lowered()["Scan"] == 1
+    x[1, 4] = np.nan
+    subject.check_with_kernels(x)
+    assert "handed back" in subject.describe()
+
+
+def test_a_loop_that_tests_its_data_stays_in_python():
+    subject = Subject(
+        lambda x: tf.while_loop(lambda x: tf.reduce_sum(x * x) < 99, lambda x: [x * 2 + 1], [x]), np.float32
+    )
+    subject.check(floats(3))
+    assert "_Loop" in [node.op for node in subject.block.nodes]
+
+
+def test_a_lowered_loop_honours_a_time_out():
+    def function(x, count):
+        return tf.while_loop(lambda i, x: i < count, lambda i, x: (i + 1, tf.tanh(x @ x)), (0, x))[1]
+
+    subject, x = Subject(function, (np.float32, [300, 300]), (np.int32, [])), floats(300, 300) / 99
+    subject.check(x, np.int32(2))
+    assert subject.lowered()["Scan"] == 1
+    assert subject.run(x, np.int32(1_000_000), timeout=0.02).code == "DEADLINE_EXCEEDED"
+
+
+def reference(kind, kernels, biases, recurrents, recurrent_biases, x, h, c, mask):
+    def sigmoid(x):
+        return 1 / (1 + np.exp(-x))
+
+    rows = []
+    for row, advances in zip(x.astype(np.float64), mask[..., None]):
+        given = [row @ kernel + bias for kernel, bias in zip(kernels, biases)]
+        fed = [h @ matrix + bias for matrix, bias in zip(recurrents, recurrent_biases)]
+        first, second = sigmoid(given[0] + fed[0]), sigmoid(given[1] + fed[1])
+        if kind == "lstm":
+            memory = second * c + first * np.tanh(given[2] + fed[2])
+            rows.append(sigmoid(given[3] + fed[3]) * np.tanh(memory))
+            c = np.where(advances, memory, c)
+        else:
+            reset = second * fed[2] if kind == "gru_reset_after" else (second * h) @ recurrents[2]
+            rows.append(first * h + (1 - first) * np.tanh(given[2] + reset))
+        h = np.where(advances, rows[-1], h)
+    return [np.float32(result) for result in (h, c, rows)]
+
+
+@pytest.mark.parametrize("lanes", [lanes for lanes in (4, 8, 16) if lanes <= WIDEST_LANES])
+@pytest.mark.parametrize("kind", ["lstm", "gru_reset_after", "gru_reset_before"])
+@pytest.mark.parametrize(("steps", "batch", "units"), [(1, 1, 1), (51, 1, 33), (9, 13, 16), (20, 53, 100)])
+def test_native_cells_for_every_vector_width(lanes, kind, steps, batch, units):
+    gates = range(4 if kind == "lstm" else 3)
+    weights = [
+        [floats(*shape, seed=gate) * scale for gate in gates]
+        for shape, scale in (
+            ((7, units), 0.4),
+            ((units,), 1),
+            ((units, units), 0.1),
+            ((units,), kind == "gru_reset_after"),
+        )
+    ]
+    args = (
+        floats(steps, batch, 7),
+        floats(batch, units),
+        floats(batch, units, seed=1),
+        floats(steps, batch) > -1,
+    )
+    got = Recurrence(PackedCell(kind, *weights, lanes), units)(2, *args)
+    assert_same(list(got), reference(kind, *weights, *args))
+
+
+def test_a_native_cell_refuses_shapes_that_do_not_fit():
+    cell = PackedCell("lstm", [floats(3, 4)] * 4, [floats(4)] * 4, [floats(4, 4)] * 4, [floats(4)] * 4)
+    state = floats(2, cell.units)
+    for x, stop in ((floats(5, 2, 4), 2), (floats(5, 3, 3), 2), (floats(5, 2, 3), 3)):
+        with pytest.raises(ValueError, match="do not fit"):
+            cell.run(x, None, state, state, None, 0, stop)
