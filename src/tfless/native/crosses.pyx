@@ -1,13 +1,22 @@
-"""The layout of a feature cross."""
+# cython: cdivision=True
+"""Feature crosses: which values each combination takes, and its hash."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from tfless.native.string_arrays cimport contiguous, int64s, new_matrix, new_vector, sparse_layout
 
 cnp.import_array()
 
 cdef double MOST_COMBINATIONS = 2.0**53  # counted exactly by a double
+
+
+cdef inline uint64_t chain_hashes(uint64_t earlier, uint64_t later) noexcept:
+    """TensorFlow's FingerprintCat64."""
+    cdef uint64_t factor = 0xc6a4a7935bd1e995ULL, mixed = later * factor
+    mixed = (earlier ^ factor ^ ((mixed ^ (mixed >> 47)) * factor)) * factor
+    mixed = (mixed ^ (mixed >> 47)) * factor
+    return mixed ^ (mixed >> 47)
 
 
 def row_splits_of(indices, Py_ssize_t rows):
@@ -62,6 +71,29 @@ cdef class Product:
                 out = int64s(self.picks) + index * ends[rows] + ends[row]
                 for place in range(ends[row + 1] - ends[row]):
                     out[place] = bounds[0] + place // run % count
+
+    def hashed(self, list hashes not None, key, int64_t buckets):
+        """The bucket of each combination, given the int64 hashes of each column's values and any key."""
+        cdef Py_ssize_t count = self.picks.shape[1], index, i
+        if len(hashes) != self.picks.shape[0]:
+            raise ValueError("each column needs its hashes")
+        cdef cnp.ndarray result = new_vector(count, cnp.NPY_INT64), column
+        cdef uint64_t* out = <uint64_t*>int64s(result)
+        cdef uint64_t start = <int64_t>(key or 0), value
+        cdef int64_t pick
+        for index in range(len(hashes)):
+            column = contiguous(hashes[index], cnp.NPY_INT64)
+            for i in range(count):
+                pick = int64s(self.picks)[index * count + i]
+                if not 0 <= pick < cnp.PyArray_SIZE(column):
+                    raise ValueError("a column has too few values")
+                value = int64s(column)[pick]
+                if index or key is not None:
+                    value = chain_hashes(out[i] if index else start, value)
+                out[i] = value
+        for i in range(count):
+            out[i] %= <uint64_t>(buckets if buckets > 0 else INT64_MAX)
+        return result
 
     def row_splits(self):
         return self.splits.copy()

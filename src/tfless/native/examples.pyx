@@ -181,7 +181,7 @@ cdef class Column:
     def fixed(self, tuple shape not None, default):
         """An array of `(rows, *shape)`. `default` has that shape, or no elements if there is none."""
         if default.size and default.shape != shape:
-            raise InvalidArgumentError(f"the default of feature {self.key!r} must have the shape {list(shape)}")
+            raise InvalidArgumentError(f"the default for {self.key!r} must have the shape {list(shape)}")
         cdef cnp.ndarray result = new_array((self.rows, *shape), self.type_number)
         cdef Py_ssize_t row, count, size = cnp.PyArray_SIZE(result) // self.rows if self.rows else 0
         for row in range(self.rows):

@@ -189,18 +189,3 @@ def murmur_hash(strings, uint64_t seed, uint64_t buckets=0):
 
 def sip_hash(strings, uint64_t low_key, uint64_t high_key, uint64_t buckets=0):
     return hash_each(strings, sip, Pair(low_key, high_key), buckets)
-
-
-def chain_hashes(earlier, later):
-    """FingerprintCat64 of each pair from two int64 tensors of one size."""
-    cdef cnp.ndarray first = contiguous(earlier, cnp.NPY_INT64), second = contiguous(later, cnp.NPY_INT64)
-    if cnp.PyArray_SIZE(first) != cnp.PyArray_SIZE(second):
-        raise ValueError("the hashes do not pair up")
-    cdef cnp.ndarray result = new_like(first, cnp.NPY_INT64)
-    cdef const uint64_t* a = <uint64_t*>cnp.PyArray_DATA(first)
-    cdef const uint64_t* b = <uint64_t*>cnp.PyArray_DATA(second)
-    cdef uint64_t* out = <uint64_t*>cnp.PyArray_DATA(result)
-    cdef Py_ssize_t i
-    for i in range(cnp.PyArray_SIZE(first)):
-        out[i] = fold(fold((a[i] ^ MURMUR ^ (fold(b[i] * MURMUR) * MURMUR)) * MURMUR) * MURMUR)
-    return result

@@ -1,5 +1,6 @@
 """Byte-wise work on string tensors: translating, stripping, splitting and joining."""
 
+cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
@@ -101,11 +102,13 @@ def lengths(tensor, bint in_characters):
     return result
 
 
+@cython.final
+@cython.internal
 cdef class Tokens:
-    """Pieces of a string vector, row by row."""
+    """Pieces of a string vector, row by row. They point into it, so none outlives the call that made it."""
 
     cdef cnp.ndarray strings
-    cdef readonly cnp.ndarray row_splits
+    cdef cnp.ndarray row_splits
     cdef Span* spans
     cdef Py_ssize_t rows, count, capacity
 
@@ -136,17 +139,14 @@ cdef class Tokens:
     cdef inline void end_row(self, Py_ssize_t row) noexcept:
         int64s(self.row_splits)[row + 1] = self.count
 
-    def values(self):
-        cdef cnp.ndarray result = new_vector(self.count, cnp.NPY_OBJECT)
+    cdef tuple sparse(self):
+        """Indices, values and dense shape."""
+        cdef cnp.ndarray values = new_vector(self.count, cnp.NPY_OBJECT)
         cdef Py_ssize_t i
         for i in range(self.count):
-            set_string(result, i, bytes_of(self.spans[i].start, self.spans[i].end))
-        return result
-
-    def sparse(self):
-        """Indices, values and dense shape."""
+            set_string(values, i, bytes_of(self.spans[i].start, self.spans[i].end))
         indices, shape = sparse_layout(self.row_splits)
-        return indices, self.values(), shape
+        return indices, values, shape
 
 
 def split_at_any(tensor, bytes delimiters not None, bint skip_empty):
@@ -171,7 +171,7 @@ def split_at_any(tensor, bytes delimiters not None, bint skip_empty):
                     tokens.add(text.start, at)
                 text.start = at + 1
         tokens.end_row(row)
-    return tokens
+    return tokens.sparse()
 
 
 cdef int split_words(Tokens tokens, Span text, int64_t cuts) except -1:
@@ -220,7 +220,7 @@ def split(tensor, bytes separator not None, int64_t most_cuts):
         else:
             split_words(tokens, text, most_cuts)
         tokens.end_row(row)
-    return tokens
+    return tokens.sparse()
 
 
 cdef inline uint8_t* append(uint8_t* out, Span text) noexcept:
@@ -278,6 +278,60 @@ def join_rows(tensor, row_splits, bytes separator not None):
         parts.count = 0
         load_row(parts, int64s(bounds)[row], int64s(bounds)[row + 1])
         set_string(result, row, joined(parts.spans, parts.count, span_of(separator)))
+    return result
+
+
+def join_each(list tensors not None, bytes separator not None):
+    """Join tensors of one shape element by element. Scalars go with every element."""
+    cdef list arrays = [contiguous(tensor, cnp.NPY_OBJECT) for tensor in tensors]
+    cdef cnp.ndarray array, model = cnp.PyArray_SimpleNew(0, NULL, cnp.NPY_OBJECT)
+    for array in arrays:
+        if array.ndim and model.ndim and not cnp.PyArray_SAMESHAPE(array, model):
+            raise ValueError("the inputs must be scalars or have the same shape")
+        if array.ndim:
+            model = array
+    cdef cnp.ndarray result = new_like(model, cnp.NPY_OBJECT)
+    cdef Tokens parts = Tokens(model)
+    cdef Py_ssize_t i
+    cdef Span text
+    for i in range(parts.rows):
+        parts.count = 0
+        for array in arrays:
+            text = span_of(<bytes>item_at(array, i if array.ndim else 0))
+            parts.add(text.start, text.end)
+        set_string(result, i, joined(parts.spans, parts.count, span_of(separator)))
+    return result
+
+
+def replace_members(tensor, bytes members not None, bint runs, list around_match not None):
+    """Replace each of some bytes, or each run of them, with itself as the joint between `around_match`."""
+    cdef Tokens parts = Tokens(tensor)
+    cdef cnp.ndarray result = new_like(parts.strings, cnp.NPY_OBJECT)
+    cdef uint8_t[256] is_member
+    mark(is_member, members)
+    cdef Py_ssize_t i, piece
+    cdef Span text, literal
+    cdef const uint8_t* start
+    cdef const uint8_t* end
+    for i in range(parts.rows):
+        parts.count = 0
+        text = span_of(<bytes>item_at(parts.strings, i))
+        start = text.start
+        while start < text.end:
+            end = start + 1
+            if is_member[start[0]]:
+                while runs and end < text.end and is_member[end[0]]:
+                    end += 1
+                parts.add(text.start, start)
+                for piece in range(len(around_match)):
+                    if piece:
+                        parts.add(start, end)
+                    literal = span_of(<bytes?>around_match[piece])
+                    parts.add(literal.start, literal.end)
+                text.start = end
+            start = end
+        parts.add(text.start, text.end)
+        set_string(result, i, joined(parts.spans, parts.count, span_of(b"")))
     return result
 
 
@@ -355,6 +409,8 @@ cdef class NGrams:
         cdef Span separator = span_of(self.separator)
         for row in range(rows):
             for width in self.widths:
+                if splits[row + 1] - splits[row] + 2 * self.padding(width) < width:
+                    continue
                 self.load(parts, splits[row], splits[row + 1], self.padding(width))
                 for first in range(parts.count - width + 1):
                     set_string(result, done, joined(parts.spans + first, width, separator))

@@ -1,13 +1,14 @@
 """Element-wise string ops, splitting, joining and regular expressions."""
 
 import itertools
+import string
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from oracle import Failure, check_op, strings
-from tfless.kernels.strings.regex import as_byte_rewrite
+from tfless.kernels.strings.regex import as_byte_class
 
 PIECES = [*(c.encode() for c in "abAZ  ,.-1\t\n\0éΣß中😀"), b"\xff", b"\x80"]
 SHAPES = [(), (0,), (7,), (2, 3), (2, 0)]
@@ -125,14 +126,21 @@ def test_unsorted_segment_join(rng):
 
 PATTERNS = [
     "a", "[a-b,]", "[^a ]", r"\s+", r"\W", r"\.", "[[:punct:]]", "[]a]", r"\pL", "[é]", ".", "a*", "", "^",
-    r"\b", "(a)|(b)", "(?i)a+", "[ab][ab]", r"[\x41-\xff]", "$", "(", r"a\1",
+    r"\b", "(a)|(b)", "(?i)a+", "[ab][ab]", r"[\x41-\xff]", "$", "(", "([ab])", "([ ,]+)", "([a])+", r"a\1",
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_regex(rng, pattern):
     x, ascii_only = texts(rng, (4, 5)), texts(rng, (20,), PIECES[:13])
-    for rewrite, everywhere in [("", True), ("_", True), (r"<\0\1\\>", True), (r"x\y", True), ("-", False)]:
+    for rewrite, everywhere in [
+        ("", True),
+        ("_", True),
+        (r"<\0\1\\>", True),
+        (r"x\y", True),
+        (r" \0", True),
+        ("-", False),
+    ]:
         for subject in (x, ascii_only):
             attrs = {"pattern": pattern, "rewrite": rewrite, "replace_global": everywhere}
             check_op("StaticRegexReplace", subject, modes=("always",), **attrs)
@@ -144,8 +152,7 @@ def test_regex(rng, pattern):
 
 def test_only_single_classes_become_byte_tables():
     keras_punctuation = rb'[!"#$%&()\*\+,-\./:;<=>?@\[\\\]^_`{|}~\']'
-    assert len(as_byte_rewrite(keras_punctuation, b"").dropped) == 32
-    assert not as_byte_rewrite(keras_punctuation, b"").needs_ascii
-    assert as_byte_rewrite(b"[^a-z]", b" ").needs_ascii
-    for pattern, rewrite in [(b"[a][b]", b""), (b"[a]+", b"x"), (b"a", b"xy"), (b"a*", b""), (rb"\b", b"")]:
-        assert as_byte_rewrite(pattern, rewrite) is None
+    assert as_byte_class(keras_punctuation) == (string.punctuation.encode(), False, False)
+    assert as_byte_class(b"([^a-z]+)")[1:] == (True, True)
+    for pattern in (b"[a][b]", b"a*", rb"\b", b"(a)+", b"(?i)a", b"."):
+        assert as_byte_class(pattern) is None

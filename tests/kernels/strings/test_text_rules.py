@@ -209,3 +209,42 @@ def test_reshape_to_batch_size_and_width(axis, width, fires):
         return [([-tf.reshape(x, [rows, width])], {x: TABLE, other: TABLE})]
 
     assert (planned(build)[1] == ["Neg"]) == fires
+
+
+def sharded(shards, strategy):
+    def build():
+        ids = v1.placeholder(tf.int64, [None])
+        result = v1.nn.embedding_lookup([tf.constant(shard) for shard in shards], ids, strategy)
+        return [([result], {ids: np.int64(batch)}) for batch in ([3, 0, 5, 1, 2, 4, 3], [6], [7], [-1], [])]
+
+    return planned(build)[1]
+
+
+@pytest.mark.parametrize("strategy", ["mod", "div"])
+def test_shards_are_joined_if_they_are_even(strategy):
+    for shards in (np.array_split(TABLE, 3), np.array_split(TABLE[:6], 2)):
+        (op,) = sharded(shards, strategy)
+        assert "Gather" in op
+    assert "DynamicPartition" in sharded(np.split(TABLE, [1, 4]), strategy)
+
+
+@pytest.mark.parametrize(("least", "most"), [(4, 4), (2, 4)])
+def test_bincount_of_fixed_length(least, most):
+    def build():
+        x = v1.placeholder(tf.int32, [None])
+        result = tf.math.bincount(x, minlength=least, maxlength=most)
+        return [([result], {x: np.int32(batch)}) for batch in ([0, 1, 1], [9], [], [-1])]
+
+    assert (len(planned(build)[1]) == 1) == (least == most)
+
+
+@pytest.mark.parametrize("shape", [[None], [None, 2]])
+def test_repeat_of_a_vector(shape):
+    def build():
+        x, counts = v1.placeholder(tf.string, shape), v1.placeholder(tf.int32, [None])
+        result = tf.repeat(x, counts, axis=0)
+        values = sample(np.random.default_rng(1), (3, *shape[1:]), object)
+        batches = ([2, 0, 3], [2], [0, 0, 0], [1, -1, 2], [1, 2])
+        return [([result], {x: values, counts: np.int32(batch)}) for batch in batches]
+
+    assert ("_Repeat" in planned(build)[1]) == (len(shape) == 1)

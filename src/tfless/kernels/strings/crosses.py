@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +11,11 @@ from tfless.ir.dtypes import INT64, STRING, Array, DType, string_array
 from tfless.kernels.registry import kernel
 from tfless.kernels.strings.elementwise import scalar_string
 from tfless.kernels.strings.hashing import keyed_hash, row_bytes
-from tfless.kernels.strings.tokens import join_each
 from tfless.native.crosses import Product, row_splits_of
-from tfless.native.hashing import chain_hashes, farm_hash
+from tfless.native.hashing import farm_hash
+from tfless.native.text import join_each
 
 _SEPARATOR = b"_X_"
-_INT64_MAX = 2**63 - 1
 
 
 class _Column(NamedTuple):
@@ -35,7 +32,9 @@ def _sparse_column(indices: Array, values: Array, shape: Array) -> _Column:
 def _dense_column(matrix: Array) -> _Column:
     if matrix.ndim != 2:
         raise InvalidArgumentError("a dense input must be a matrix")
-    return _Column(matrix.reshape(-1), np.arange(len(matrix) + 1) * matrix.shape[1])
+    rows, width = matrix.shape
+    splits = np.arange(0, matrix.size + 1, width) if width else np.zeros(rows + 1, np.int64)
+    return _Column(matrix.ravel(), splits)
 
 
 def _ragged_column(values: Array, splits: Array) -> _Column:
@@ -62,14 +61,6 @@ def _joined(product: Product, columns: list[_Column], separator: bytes) -> Array
     return join_each(parts, separator) if parts else np.empty(0, object)
 
 
-def _hashed(product: Product, hashes: Iterable[Array], key: int | None, buckets: int) -> Array:
-    parts = [column[pick] for column, pick in zip(hashes, product.picks)]
-    if key is not None or not parts:
-        parts.insert(0, np.full(product.picks.shape[1], key or 0, np.int64))
-    mixed = reduce(chain_hashes, parts).view(np.uint64)
-    return (mixed % (buckets if buckets > 0 else _INT64_MAX)).view(np.int64)
-
-
 def _as_text(values: Array) -> Array:
     return values if values.dtype == STRING else string_array([b"%d" % n for n in values.tolist()])
 
@@ -82,7 +73,7 @@ def _cross(columns: list[_Column], dtype: DType, key: int, buckets: int) -> tupl
     product = _product(columns)
     if dtype == STRING:
         return product, _joined(product, columns, _SEPARATOR)
-    return product, _hashed(product, (_as_hash(column.values) for column in columns), key, buckets)
+    return product, product.hashed([_as_hash(column.values) for column in columns], key, buckets)
 
 
 @kernel("SparseCross")
@@ -132,8 +123,8 @@ def sparse_cross_hashed(
 
     columns = _columns(indices, values, shapes, dense)
     product = _product(columns)
-    hashes = (hash_values(column.values, index >= len(values)) for index, column in enumerate(columns))
-    return product.sparse(_hashed(product, hashes, None, int(num_buckets)))
+    hashes = [hash_values(column.values, index >= len(values)) for index, column in enumerate(columns)]
+    return product.sparse(product.hashed(hashes, None, int(num_buckets)))
 
 
 @kernel("RaggedCross")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Callable
-from typing import Any
+from itertools import repeat
 
 import numpy as np
 
@@ -77,6 +77,8 @@ def _cut_bytes(item: bytes, position: int, length: int) -> bytes | None:
 def _cut_characters(item: bytes, position: int, length: int) -> bytes | None:
     if length < 0 and position < 0:
         return None
+    if item.isascii():
+        return _cut_bytes(item, position, max(length, 0))
     characters = re.findall(rb"(?s).[\x80-\xbf]*", item)
     if abs(position) > len(characters):
         return None
@@ -87,14 +89,18 @@ def _cut_characters(item: bytes, position: int, length: int) -> bytes | None:
 def substr(strings: Array, positions: Array, lengths: Array, *, unit: str) -> Array:
     if positions.shape != lengths.shape or not positions.size:
         raise InvalidArgumentError("pos and len must have the same shape, and not be empty")
-    triples: Any = np.broadcast(strings, positions.astype(object), lengths.astype(object))
-    if triples.ndim > 2 and positions.shape not in ((), strings.shape):
-        raise UnimplementedError("Substr broadcasts in at most 2 dimensions")
     cut = _cut_bytes if unit == "BYTE" else _cut_characters
-    pieces = [cut(item, int(position), int(length)) for item, position, length in triples]
+    if positions.ndim:
+        if positions.shape != strings.shape:
+            strings, positions, lengths = np.broadcast_arrays(strings, positions, lengths)
+            if strings.ndim > 2:
+                raise UnimplementedError("Substr broadcasts in at most 2 dimensions")
+        pieces = list(map(cut, strings.flat, positions.ravel().tolist(), lengths.ravel().tolist()))
+    else:
+        pieces = list(map(cut, strings.flat, repeat(int(positions)), repeat(int(lengths))))
     if None in pieces:
         raise InvalidArgumentError(f"pos is out of range for string {pieces.index(None)}")
-    return string_array(pieces, triples.shape)
+    return string_array(pieces, strings.shape)
 
 
 @kernel("EncodeBase64")

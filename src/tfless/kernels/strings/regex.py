@@ -17,12 +17,14 @@ from tfless.kernels.strings.elementwise import ALL_BYTES, map_strings, scalar_st
 from tfless.native import text
 
 _ONE_CLASS = rb"""(?sx)
+    (?P<group>\()?
     (?: \[ \^?+ \]?+ (?: \\. | \[:\^?[a-z]+:\] | [^\]\\] )*+ \]     # a bracketed class,
       | \\[dswDSWnrt\W]                                            # an escape
       | [^\\.+*?()|\[\]{}^$\x80-\xff]                              # or a plain character
     ) (?P<repeated>\+)?
+    (?(group)\))
 """
-_BEYOND_ASCII = rb"^\[\^|\[:\^|\\[pPDSWx0-7]|[\x80-\xff]"
+_BEYOND_ASCII = rb"\[\^|\[:\^|\\[pPDSWx0-7]|[\x80-\xff]"
 
 
 @lru_cache(maxsize=64)
@@ -37,28 +39,31 @@ def _compile(pattern: bytes) -> Any:
         raise InvalidArgumentError(f"the pattern {pattern!r} is invalid: {error}") from None
 
 
-class ByteRewrite(NamedTuple):
-    """Arguments for `bytes.translate` that do the work of a global replacement."""
+class ByteClass(NamedTuple):
+    """A pattern that matches one character of a class, or a run of them."""
 
-    table: bytes
-    dropped: bytes
+    members: bytes
+    repeated: bool
     needs_ascii: bool
-    """The pattern may match other characters too, so this is right only for ASCII text."""
+    """The class may have other members too, so these are right only for ASCII text."""
+
+    def as_translation(self, rewrite: bytes) -> tuple[bytes, bytes] | None:
+        """Arguments for `bytes.translate`, if each member becomes one byte or none."""
+        if not rewrite:
+            return ALL_BYTES, self.members
+        if len(rewrite) > 1 or rewrite == b"\\" or self.repeated:
+            return None
+        return bytes.maketrans(self.members, rewrite * len(self.members)), b""
 
 
-def as_byte_rewrite(pattern: bytes, rewrite: bytes) -> ByteRewrite | None:
-    """Possible if the pattern is one character class, and each match becomes one byte or none."""
-    shape = re.fullmatch(_ONE_CLASS, pattern)
-    if shape is None or rewrite == b"\\" or len(rewrite) > (0 if shape["repeated"] else 1):
+@lru_cache(maxsize=64)
+def as_byte_class(pattern: bytes) -> ByteClass | None:
+    if (shape := re.fullmatch(_ONE_CLASS, pattern)) is None:
         return None
     regexp = _compile(pattern)
     members = bytes(byte for byte in range(128) if regexp.fullmatch(ALL_BYTES[byte : byte + 1]))
-    if not members:
-        return None
     needs_ascii = re.search(_BEYOND_ASCII, pattern) is not None
-    if rewrite:
-        return ByteRewrite(bytes.maketrans(members, rewrite * len(members)), b"", needs_ascii)
-    return ByteRewrite(ALL_BYTES, members, needs_ascii)
+    return ByteClass(members, bool(shape["repeated"]), needs_ascii) if members else None
 
 
 class _Replacer:
@@ -67,7 +72,8 @@ class _Replacer:
     def __init__(self, pattern: bytes, rewrite: bytes, everywhere: bool) -> None:
         self.regexp = _compile(pattern)
         self.everywhere = everywhere
-        self.by_bytes = as_byte_rewrite(pattern, rewrite) if everywhere else None
+        self.byte_class = as_byte_class(pattern) if everywhere else None
+        self.translation = self.byte_class and self.byte_class.as_translation(rewrite)
         self.pieces: list[bytes | int] = []
         """Literal text and group numbers."""
         self.usable = all(
@@ -82,11 +88,23 @@ class _Replacer:
                 # At a bad escape RE2 gives up a single replacement, but cuts a global one short.
                 self.usable &= everywhere
                 break
+        self.around_match = [b""]
+        """For a byte class, whose only group is the whole match: the text before, between and after."""
+        for piece in self.pieces:
+            if isinstance(piece, bytes):
+                self.around_match[-1] += piece
+            else:
+                self.around_match.append(b"")
 
     def __call__(self, strings: Array) -> Array:
-        if (fast := self.by_bytes) and (not fast.needs_ascii or all(map(bytes.isascii, strings.flat))):
-            return text.translate(strings, fast.table, fast.dropped)
-        return map_strings(self._replace, strings) if self.usable else strings
+        if not self.usable:
+            return strings
+        fast = self.byte_class
+        if fast is None or (fast.needs_ascii and not all(map(bytes.isascii, strings.flat))):
+            return map_strings(self._replace, strings)
+        if self.translation:
+            return text.translate(strings, *self.translation)
+        return text.replace_members(strings, fast.members, fast.repeated, self.around_match)
 
     def _replace(self, item: bytes) -> bytes:
         parts = []

@@ -23,12 +23,12 @@ def _vector(strings: Array) -> Array:
 
 @kernel("StringSplit")
 def string_split(strings: Array, delimiters: Array, *, skip_empty: bool) -> tuple[Array, Array, Array]:
-    return text.split_at_any(_vector(strings), scalar_string(delimiters, "delimiter"), skip_empty).sparse()
+    return text.split_at_any(_vector(strings), scalar_string(delimiters, "delimiter"), skip_empty)
 
 
 @kernel("StringSplitV2")
 def string_split_v2(strings: Array, separator: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
-    return text.split(_vector(strings), scalar_string(separator, "sep"), maxsplit).sparse()
+    return text.split(_vector(strings), scalar_string(separator, "sep"), maxsplit)
 
 
 @kernel_factory("StringNGrams")
@@ -57,26 +57,15 @@ def string_ngrams(
     return run
 
 
-def join_trailing(strings: Array, kept: int, separator: bytes) -> Array:
+def _join_trailing(strings: Array, kept: int, separator: bytes) -> Array:
     """Join along all axes after the first `kept`."""
     splits = np.arange(math.prod(strings.shape[:kept]) + 1) * math.prod(strings.shape[kept:])
     return text.join_rows(strings, splits, separator).reshape(strings.shape[:kept])
 
 
-def join_each(parts: list[Array], separator: bytes) -> Array:
-    """Join tensors of one shape element by element. Scalars go with every element."""
-    shapes = {part.shape for part in parts if part.ndim}
-    if len(shapes) > 1:
-        raise InvalidArgumentError("the inputs must be scalars or have the same shape")
-    stacked = np.empty((*next(iter(shapes), ()), len(parts)), object)
-    for index, part in enumerate(parts):
-        stacked[..., index] = part
-    return join_trailing(stacked, stacked.ndim - 1, separator)
-
-
 @kernel("StringJoin")
 def string_join(parts: list[Array], *, separator: str) -> Array:
-    return join_each(parts, attr_bytes(separator))
+    return text.join_each(parts, attr_bytes(separator))
 
 
 @kernel("ReduceJoin")
@@ -87,7 +76,7 @@ def reduce_join(strings: Array, indices: Array, *, keep_dims: bool, separator: s
     axes = [axis % strings.ndim for axis in axes]
     kept = [axis for axis in range(strings.ndim) if axis not in axes]
     # The axis that is named first varies fastest.
-    joined = join_trailing(strings.transpose(kept + axes[::-1]), len(kept), attr_bytes(separator))
+    joined = _join_trailing(strings.transpose(kept + axes[::-1]), len(kept), attr_bytes(separator))
     return np.expand_dims(joined, axes) if keep_dims else joined
 
 

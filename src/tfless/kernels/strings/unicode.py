@@ -25,7 +25,7 @@ _LEGACY_CODECS = r"iso8859-\d+|cp125\d|cp932|koi8-[ru]|euc_jp|euc_kr|gbk|gb2312|
 # No decoder yields a lone surrogate, so one can stand for a malformed sequence and carry its length.
 codecs.register_error(
     "tfless.mark",
-    lambda error: (chr(_SURROGATES + error.end - error.start), error.end),  # type: ignore[attr-defined]
+    lambda error: (chr(_SURROGATES + error.end - error.start), error.end),
 )
 
 

@@ -9,6 +9,9 @@ from tfless.ir.dtypes import INT32, INT64
 from tfless.ir.graph import Value
 from tfless.kernels.array.slicing import SliceMasks, strided_index
 
+ANY = object()
+"""In a pattern: any value."""
+
 
 def made_by(value: Value, *ops: str, port: int = 0) -> bool:
     return value.node.op in ops and value.port == port
@@ -18,6 +21,38 @@ def literal(value: Value) -> Any:
     """A small constant as a Python scalar or list; otherwise None."""
     tensor = value.constant
     return tensor.tolist() if tensor is not None and tensor.dtype.kind != "V" and tensor.size <= 8 else None
+
+
+def matches(value: Value, pattern: Any) -> bool:
+    """A pattern is `ANY`, a value, a literal, or a tuple of an op and a pattern for each of its inputs.
+
+    Attributes are not compared.
+    """
+    if isinstance(pattern, Value):
+        return value == pattern
+    if not isinstance(pattern, tuple):
+        return pattern is ANY or literal(value) == pattern
+    op, *operands = pattern
+    inputs = value.node.inputs
+    return made_by(value, op) and len(inputs) == len(operands) and all(map(matches, inputs, operands))
+
+
+def taking_over(outputs: list[Value], *replaced: Value) -> list[Value]:
+    """The new node fails whenever the replaced ones would, so those need not run for their errors."""
+    for old in replaced:
+        if old.node.pinned:
+            old.node.pinned, outputs[0].node.pinned = False, True
+    return outputs
+
+
+def gathered_rows(value: Value) -> tuple[Value, Value] | None:
+    """The tensor and the indices, if the value is a plain gather along the first axis."""
+    node = value.node
+    if made_by(value, "Gather") or (
+        matches(value, ("GatherV2", ANY, ANY, 0)) and not node.attrs["batch_dims"]
+    ):
+        return node.inputs[0], node.inputs[1]
+    return None
 
 
 def uncast(value: Value) -> Value:
@@ -41,7 +76,7 @@ def _subscript(value: Value) -> tuple[Any, ...] | None:
 
 def first_column_of(value: Value) -> Value | None:
     """The matrix `m`, if the value is `m[:, 0]`."""
-    if _subscript(value) in ((slice(None, None, 1), 0), (slice(0, None, 1), 0), (slice(None), 0)):
+    if _subscript(value) in ((slice(None, None, 1), 0), (slice(0, None, 1), 0)):
         matrix = value.node.inputs[0]
         return matrix if matrix.fact.rank == 2 else None
     return None

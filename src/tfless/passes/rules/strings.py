@@ -15,7 +15,6 @@ from tfless.passes.rewriting import Emit, late_rule, rule
 from tfless.passes.rules.matching import entry, first_column_of, literal, made_by, uncast
 
 _SPLITS = ("StringSplit", "StringSplitV2")
-_CANNOT_FAIL = ("Add", "AddV2", "Cast", "Greater", "Max", "Mul", "Prod", "Shape", "Size")
 
 define_op("_TranslateBytes", ["strings: string"], ["translated: string"], {"table": "any", "dropped": "any"})
 define_op("_CompareToText", ["strings: string"], ["answers: bool"], {"text": "any", "equal": "bool"})
@@ -39,20 +38,22 @@ def translate_bytes(*, table: bytes, dropped: bytes) -> Callable[[Array], Array]
 def fuse_case_change_and_replacement(emit: Emit, node: Node) -> list[Value] | None:
     """Two passes through byte tables are one."""
     from tfless.kernels.strings.elementwise import CASE_TABLES
-    from tfless.kernels.strings.regex import as_byte_rewrite
+    from tfless.kernels.strings.regex import as_byte_class
 
     (cased,) = node.inputs
     if not made_by(cased, *CASE_TABLES) or cased.node.attrs["encoding"] or not node.attrs["replace_global"]:
         return None
     try:
-        second = as_byte_rewrite(attr_bytes(node.attrs["pattern"]), attr_bytes(node.attrs["rewrite"]))
+        members = as_byte_class(attr_bytes(node.attrs["pattern"]))
     except InvalidArgumentError:
         return None  # The kernel will report it, if the node ever runs.
-    if second is None or second.needs_ascii:
+    if members is None or members.needs_ascii:
+        return None
+    if (second := members.as_translation(attr_bytes(node.attrs["rewrite"]))) is None:
         return None
     first = CASE_TABLES[cased.node.op]
-    dropped = bytes(byte for byte in range(256) if first[byte] in second.dropped)
-    return emit("_TranslateBytes", cased.node.inputs[0], table=first.translate(second.table), dropped=dropped)
+    dropped = bytes(byte for byte in range(256) if first[byte] in second[1])
+    return emit("_TranslateBytes", cased.node.inputs[0], table=first.translate(second[0]), dropped=dropped)
 
 
 @kernel_factory("_CompareToText")
@@ -121,28 +122,6 @@ def _counts_rows(count: Value, split: Node) -> bool:
     return type(known := literal(count)) is int and (known,) == split.inputs[0].fact.shape
 
 
-def _is_harmless(value: Value, row_ids: Value) -> bool:
-    """Whether the value is arithmetic on the row ids alone, such as their greatest, that surely succeeds."""
-    if value == row_ids or value.constant is not None:
-        return True
-    if not made_by(value, *_CANNOT_FAIL) or value.fact.shape not in ((), (1,)):
-        return False
-    return all(_is_harmless(operand, row_ids) for operand in value.node.inputs)
-
-
-def _unclamped(size: Value, row_ids: Value) -> Value:
-    """`bincount` asks for `min(n, max(n, greatest + 1))` bins, which is `n`."""
-    if (
-        made_by(size, "Minimum")
-        and made_by(larger := size.node.inputs[1], "Maximum")
-        and size.fact.shape == ()
-    ):
-        count, needed = larger.node.inputs
-        if count == size.node.inputs[0] and _is_harmless(needed, row_ids):
-            return count
-    return size
-
-
 @rule("ConcatV2")
 def find_row_splits_of_tokens(emit: Emit, node: Node) -> list[Value] | None:
     """A split's rows are in order and in range, so they need no counting and summing."""
@@ -162,7 +141,7 @@ def find_row_splits_of_tokens(emit: Emit, node: Node) -> list[Value] | None:
         return None
     row_ids, size, weights = counts.node.inputs
     split = _split_with_rows(row_ids)
-    if split is None or literal(weights) != [] or not _counts_rows(_unclamped(size, row_ids), split):
+    if split is None or literal(weights) != [] or not _counts_rows(size, split):
         return None
     return emit("_RowSplits", Value(split, 0), Value(split, 2), T=ends.dtype)
 

@@ -1,5 +1,5 @@
 """Rewrite rules of sparse tensors and embeddings."""
 
-from tfless.passes.rules.sparse import embeddings, reshapes
+from tfless.passes.rules.sparse import counts, embeddings, reshapes, shards
 
-__all__ = ["embeddings", "reshapes"]
+__all__ = ["counts", "embeddings", "reshapes", "shards"]

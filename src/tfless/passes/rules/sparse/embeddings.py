@@ -18,7 +18,17 @@ from tfless.ir.op_defs import define_op
 from tfless.kernels.registry import kernel_factory
 from tfless.passes.inference import shape_rule
 from tfless.passes.rewriting import Emit, rule
-from tfless.passes.rules.matching import first_column_of, literal, made_by, single_slice, uncast
+from tfless.passes.rules.matching import (
+    ANY,
+    first_column_of,
+    gathered_rows,
+    literal,
+    made_by,
+    matches,
+    single_slice,
+    taking_over,
+    uncast,
+)
 
 _POWERS = {"SparseSegmentSum": 0.0, "SparseSegmentSqrtN": 0.5, "SparseSegmentMean": 1.0}
 
@@ -81,25 +91,8 @@ def embedding_bag_shape(table: Fact, indices: Fact, ids: Fact, dense_shape: Fact
     return None if table.shape is None else (None if rows is None or rows < 0 else rows, *table.shape[1:])
 
 
-def _taking_over(replaced: Value, outputs: list[Value]) -> list[Value]:
-    """The new node fails whenever the replaced one would, so that need not run for its error."""
-    if replaced.node.pinned:
-        replaced.node.pinned, outputs[0].node.pinned = False, True
-    return outputs
-
-
-def _gathered_rows(value: Value) -> tuple[Value, Value] | None:
-    """The tensor and the indices, if the value is a plain gather along the first axis."""
-    node = value.node
-    if made_by(value, "Gather") or (
-        made_by(value, "GatherV2") and literal(node.inputs[2]) == 0 == node.attrs["batch_dims"]
-    ):
-        return node.inputs[0], node.inputs[1]
-    return None
-
-
 def _embedding_rows(value: Value) -> tuple[Value, Value] | None:
-    if (found := _gathered_rows(value)) is None:
+    if (found := gathered_rows(value)) is None:
         return None
     table, ids = found
     shape = table.fact.shape
@@ -114,14 +107,8 @@ def _unwrapped(ids: Value, rows: int | None) -> Value | None:
     if not made_by(ids, "SelectV2", "Select"):
         return None
     negative, shifted, plain = ids.node.inputs
-    for value, ops, operand in ((negative, ("Less",), 0), (shifted, ("AddV2", "Add"), rows)):
-        if (
-            not made_by(value, *ops)
-            or value.node.inputs[0] != plain
-            or literal(value.node.inputs[1]) != operand
-        ):
-            return None
-    return plain
+    is_shifted = any(matches(shifted, (add, plain, rows)) for add in ("AddV2", "Add"))
+    return plain if is_shifted and matches(negative, ("Less", plain, 0)) else None
 
 
 @rule("Sum", "Mean")
@@ -134,7 +121,7 @@ def fuse_gather_and_pooling(emit: Emit, node: Node) -> list[Value] | None:
         return None
     plain = _unwrapped(ids, (table.fact.shape or (None,))[0])
     sums = emit("_GatherSum", table, plain or ids, wrap=plain is not None, mean=node.op == "Mean")
-    return _taking_over(x, sums)
+    return taking_over(sums, x)
 
 
 @rule(*_POWERS)
@@ -146,27 +133,21 @@ def look_up_without_unique(emit: Emit, node: Node) -> list[Value] | None:
     table, distinct = found
     if distinct != Value(positions.node, 0):
         return None
-    return _taking_over(data, emit(node.op, table, positions.node.inputs[0], segments))
+    return taking_over(emit(node.op, table, positions.node.inputs[0], segments), data)
 
 
 def _unpruned(indices: Value, ids: Value) -> tuple[Value, Value] | None:
     """The sparse tensor from which these are the entries whose ids are not negative."""
-    from_indices, from_ids = _gathered_rows(indices), _gathered_rows(ids)
+    from_indices, from_ids = gathered_rows(indices), gathered_rows(ids)
     if from_indices is None or from_ids is None or from_indices[1] != from_ids[1]:
         return None
     (all_indices, kept), (all_ids, _) = from_indices, from_ids
-    if not made_by(kept, "Reshape") or literal(kept.node.inputs[1]) != [-1] or all_ids.fact.rank != 1:
-        return None
-    if not made_by(where := kept.node.inputs[0], "Where") or all_indices.fact.rank != 2:
-        return None
-    test = where.node.inputs[0]
-    if (
-        not made_by(test, "GreaterEqual")
-        or test.node.inputs[0] != all_ids
-        or literal(test.node.inputs[1]) != 0
-    ):
-        return None
-    return all_indices, all_ids
+    is_pruning = matches(kept, ("Reshape", ("Where", ("GreaterEqual", all_ids, 0)), [-1]))
+    return (
+        (all_indices, all_ids)
+        if is_pruning and (all_indices.fact.rank, all_ids.fact.rank) == (2, 1)
+        else None
+    )
 
 
 def _bag_inputs(fill: Node) -> tuple[list[Value], bool]:
@@ -199,21 +180,21 @@ def fuse_embedding_bag(emit: Emit, node: Node) -> list[Value] | None:
 @rule("Select", "SelectV2")
 def zero_empty_bags(emit: Emit, node: Node) -> list[Value] | None:
     mask, zeros, bags = node.inputs
-    if not made_by(bags, "_EmbeddingBag") or not made_by(zeros, "ZerosLike") or zeros.node.inputs[0] != bags:
+    if not made_by(bags, "_EmbeddingBag") or not matches(zeros, ("ZerosLike", bags)):
         return None
     width = (bags.fact.shape or (None,))[-1]
-    if made_by(mask, "Tile") and literal(mask.node.inputs[1]) == [1, width]:
+    if matches(mask, ("Tile", ANY, [1, width])):
         mask = mask.node.inputs[0]
     elif node.op == "Select" and width != 1:
         return None
-    if not made_by(mask, "Reshape") or literal(mask.node.inputs[1]) != [-1, 1]:
+    if not matches(mask, ("Reshape", ANY, [-1, 1])):
         return None
     empty, bag = mask.node.inputs[0], bags.node
     if not made_by(empty, "SparseFillEmptyRows", port=2):
         return None
     if _bag_inputs(empty.node) != (bag.inputs[1:], bag.attrs["skip_negative"]):
         return None
-    return _taking_over(bags, emit("_EmbeddingBag", *bag.inputs, **(bag.attrs | {"zero_empty": True})))
+    return taking_over(emit("_EmbeddingBag", *bag.inputs, **(bag.attrs | {"zero_empty": True})), bags)
 
 
 @rule("Reshape")
