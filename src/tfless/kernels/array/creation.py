@@ -83,6 +83,7 @@ def mirror_pad_grad(dy: Array, paddings: Array, *, mode: str) -> Array:
     edge = int(mode == "REFLECT")
     for axis, (before, after) in enumerate(_margins(dy, paddings)):
         size = dy.shape[axis] - before - after
+        checks.require(size > 0, "the paddings leave nothing of the input")
         _check_mirror(size, before, after, edge)
         head, middle, tail = np.split(dy, [before, before + size], axis)
         dy = middle.copy()

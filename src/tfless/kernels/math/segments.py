@@ -85,7 +85,7 @@ def _count(values: Array, size: Array, weights: Array, by_row: bool) -> Array:
 
 @kernel("Bincount")
 def bincount(values: Array, size: Array, weights: Array) -> Array:
-    return _count(values, size, weights, by_row=False)
+    return _count(values.reshape(-1), size, weights.reshape(-1), by_row=False)
 
 
 @kernel("DenseBincount")
