@@ -1,7 +1,80 @@
 """Build, load and run TensorFlow graphs without TensorFlow."""
 
-from tfless import errors
-from tfless.runtime.graph import Graph
-from tfless.runtime.session import Session
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Graph", "Session", "errors"]
+from tfless import errors
+from tfless.ir.signatures import Ragged, Sparse, TensorSpec
+from tfless.runtime.graph import Graph
+from tfless.runtime.loading import load
+from tfless.runtime.model import Model
+from tfless.runtime.session import Session
+from tfless.runtime.signature import Signature
+
+if TYPE_CHECKING:
+    from tfless import ops
+    from tfless.builder.branches import cond
+    from tfless.builder.datasets import Dataset
+    from tfless.builder.functions import Function
+    from tfless.builder.loops import while_loop
+    from tfless.builder.operands import Operand, Operation, Output
+    from tfless.builder.scope import Scope
+    from tfless.builder.staging import StagingArea
+    from tfless.builder.tables import MutableTable, StaticTable
+    from tfless.builder.variables import Variable
+    from tfless.runtime.custom_ops import register_kernel
+    from tfless.runtime.saving import save
+
+__all__ = [
+    "Dataset",
+    "Function",
+    "Graph",
+    "Model",
+    "MutableTable",
+    "Operand",
+    "Operation",
+    "Output",
+    "Ragged",
+    "Scope",
+    "Session",
+    "Signature",
+    "Sparse",
+    "StagingArea",
+    "StaticTable",
+    "TensorSpec",
+    "Variable",
+    "cond",
+    "errors",
+    "load",
+    "ops",
+    "register_kernel",
+    "save",
+    "while_loop",
+]
+
+_LAZY = {
+    "Dataset": "tfless.builder.datasets",
+    "Function": "tfless.builder.functions",
+    "MutableTable": "tfless.builder.tables",
+    "Operand": "tfless.builder.operands",
+    "Operation": "tfless.builder.operands",
+    "Output": "tfless.builder.operands",
+    "Scope": "tfless.builder.scope",
+    "StagingArea": "tfless.builder.staging",
+    "StaticTable": "tfless.builder.tables",
+    "Variable": "tfless.builder.variables",
+    "cond": "tfless.builder.branches",
+    "register_kernel": "tfless.runtime.custom_ops",
+    "while_loop": "tfless.builder.loops",
+    "save": "tfless.runtime.saving",
+}
+"""The modules of names that a program which only runs a model has no need to import."""
+
+if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name == "ops":
+            return import_module("tfless.ops")
+        if name not in _LAZY:
+            raise AttributeError(f"module 'tfless' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from tfless.errors import UnimplementedError
 from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, referenced_functions
 from tfless.ir.graph import Library, Node, Value
-from tfless.kernels.registry import find_kernel
+from tfless.kernels.registry import all_kernels, find_kernel
 from tfless.passes.pruning import Demand, Uses, needed_nodes
 
 ENGINE_OPS = DATAFLOW_OPS | FUNCTIONAL_OPS
@@ -44,9 +44,17 @@ def reached_nodes(
                 pending.append(([inner for inner in needed if inner.op != "_Arg"], results, targets))
 
 
+def is_supported(op: str) -> bool:
+    return op in ENGINE_OPS or find_kernel(op) is not None
+
+
+def supported_ops() -> list[str]:
+    return sorted(ENGINE_OPS.union(all_kernels()))
+
+
 def missing_ops(nodes: Iterable[Node], library: Library) -> list[str]:
     ops = {node.op for node in nodes}
-    return sorted(op for op in ops if op not in ENGINE_OPS and op not in library and not find_kernel(op))
+    return sorted(op for op in ops if op not in library and not is_supported(op))
 
 
 def refuse_missing(ops: Collection[str]) -> None:

@@ -64,7 +64,7 @@ def _simplified(body: Body, facts: Sequence[Fact], engine: Engine, guard: Guard 
 
 
 def _finish(block: Block, engine: Engine, mode: str) -> Compilation:
-    placement = Placement(at_once=mode == "always", threads=engine.threads)
+    placement = Placement(at_once=mode == "always", threads=engine.threads, host=engine)
     if mode != "python":
         place_loops(block, placement)
         place_regions(block, placement)

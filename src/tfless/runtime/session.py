@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from types import TracebackType
 from typing import Any, Literal, Self, TypeAlias, get_args
 
@@ -13,6 +13,7 @@ from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.resources.files import AnyPath, FileAccess
 from tfless.runtime.engine import Engine
 from tfless.runtime.graph import Graph
+from tfless.runtime.nests import leaves, mirror
 from tfless.runtime.plans import Plan
 
 CompileMode: TypeAlias = Literal["auto", "always", "python", "never"]
@@ -50,7 +51,7 @@ class Session:
         self.resources = self._engine.resources
         self._plans: OrderedDict[tuple[tuple[str, ...], tuple[str, ...]], Plan] = OrderedDict()
         self._rewirings = graph.ir.rewirings
-        self._assets_allowed = 0
+        self._assets_allowed = self._initialized = 0
         self._release = weakref.finalize(self, self._engine.close)
         self._release.atexit = False
 
@@ -60,14 +61,14 @@ class Session:
         Tensors and ops are given by name ("y:0", "train") or as the builder's objects. An op gives None.
         """
         feeds = feeds or {}
-        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))))
-        return _mirror(fetches, iter(plan.run(timeout, *feeds.values())))
+        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, leaves(fetches))))
+        return mirror(fetches, iter(plan.run(timeout, *feeds.values())))
 
     def run_once(self, fetches: Any, feeds: Mapping[Any, Any] | None = None) -> Any:
         """Like `run`, for work such as restoring that is not worth compiling or remembering."""
         feeds = feeds or {}
-        plan = self._plan(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))), "never")
-        return _mirror(fetches, iter(plan.run(None, *feeds.values())))
+        plan = self._plan(tuple(map(self._name, feeds)), tuple(map(self._name, leaves(fetches))), "never")
+        return mirror(fetches, iter(plan.run(None, *feeds.values())))
 
     def prepare(self, feed_names: tuple[str, ...], fetch_names: tuple[str, ...]) -> Plan:
         """The plan for these feeds and fetches, made on first use."""
@@ -81,9 +82,10 @@ class Session:
         return plan
 
     def initialize(self) -> None:
-        """Run the initialisers of the variables and tables that the builder made in this graph."""
-        for node in self.graph.initializers:
-            self.run_once(node.name)
+        """Give their first values to the variables and tables that were built since the last call."""
+        while self._initialized < len(self.graph.initializers):
+            self.run_once(self.graph.initializers[self._initialized].name)
+            self._initialized += 1
 
     def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
         """Write the variables and mutable tables as a V2 checkpoint, which replaces an old one in one step."""
@@ -101,7 +103,7 @@ class Session:
         """The plan as text: which nodes go where and why, and with `source` the generated Python."""
         from tfless.runtime.explanation import explain
 
-        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, _leaves(fetches))))
+        plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, leaves(fetches))))
         return explain(plan, source=source)
 
     def close(self) -> None:
@@ -131,20 +133,3 @@ class Session:
         if not hasattr(item, "name_in"):
             raise InvalidArgumentError(f"{item!r:.60} is not a tensor, an op or the name of one")
         return item.name_in(self.graph)
-
-
-def _leaves(fetches: Any) -> Iterator[Any]:
-    if isinstance(fetches, list | tuple | dict):
-        for item in fetches.values() if isinstance(fetches, dict) else fetches:
-            yield from _leaves(item)
-    else:
-        yield fetches
-
-
-def _mirror(fetches: Any, results: Iterator[Any]) -> Any:
-    if isinstance(fetches, dict):
-        return {key: _mirror(item, results) for key, item in fetches.items()}
-    if isinstance(fetches, list | tuple):
-        items = [_mirror(item, results) for item in fetches]
-        return getattr(fetches, "_make", type(fetches))(items)
-    return next(results)

@@ -23,13 +23,25 @@ def _declared(resource: Fact) -> Shape:
 
 
 @shape_rule(
-    "VarIsInitializedOp", "IsVariableInitialized", "CountUpTo", "ResourceCountUpTo",
+    "VarIsInitializedOp", "IsVariableInitialized", "CountUpTo",
     "LookupTableSize", "LookupTableSizeV2",
     "MapSize", "MapIncompleteSize", "OrderedMapSize", "OrderedMapIncompleteSize",
     "MutableDenseHashTableV2", "AnonymousMutableDenseHashTable",
 )  # fmt: skip
 def scalar_output(*inputs: Fact) -> Shape:
     return ()
+
+
+@shape_rule("ResourceCountUpTo")
+def resource_count_up_to(resource: Fact) -> Shape:
+    _require_scalar(Fact(RESOURCE, _declared(resource)), "the variable")
+    return ()
+
+
+@shape_rule("AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp", declared=True)
+def assign_variable(resource: Fact, value: Fact) -> None:
+    if not compatible(declared := _declared(resource), value.shape):
+        raise InvalidArgumentError(f"the value must have the variable's shape, {shape_text(declared)}")
 
 
 @shape_rule("VarHandleOp")
@@ -46,9 +58,9 @@ def ref_variable(*, shape: Shape) -> Shape:
     "HashTableV2", "MutableHashTableV2", "MutableHashTableOfTensorsV2",
     "AnonymousHashTable", "AnonymousMutableHashTable", "AnonymousMutableHashTableOfTensors",
 )  # fmt: skip
-def table_of_scalar_keys(*, key_dtype: DType) -> Fact:
-    """The content is one key. Unlike a variable's, it is enforced: by the kernel that opens the table."""
-    return Fact(RESOURCE, (), content=(Fact(key_dtype, ()),))
+def table_of_scalar_keys(*, key_dtype: DType, value_dtype: DType) -> Fact:
+    """The content is one key and value. Unlike a variable's it is enforced, by the kernel that opens it."""
+    return Fact(RESOURCE, (), content=(Fact(key_dtype, ()), Fact(value_dtype)))
 
 
 @shape_rule("HashTable", "MutableHashTable", "MutableHashTableOfTensors")

@@ -1,0 +1,213 @@
+"""Nodes and their outputs, as the builder shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from tfless.builder.facts import fact_of
+from tfless.builder.regions import Region
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import DType, as_dtype, name_of
+from tfless.ir.facts import Shape, relax
+from tfless.ir.graph import Node, Value
+
+if TYPE_CHECKING:
+    from tfless.builder.scope import Scope
+    from tfless.runtime.graph import Graph
+
+
+def _binary(op: str, reflected: bool = False) -> Callable[[Operand, OperandLike], Output]:
+    def operator(self: Operand, other: OperandLike) -> Output:
+        from tfless.builder.operators import apply_operator
+
+        return apply_operator(op, self, *((other, self) if reflected else (self, other)))
+
+    return operator
+
+
+def _unary(op: str) -> Callable[[Operand], Output]:
+    def operator(self: Operand) -> Output:
+        from tfless.builder.operators import apply_operator
+
+        return apply_operator(op, self, self)
+
+    return operator
+
+
+class Operand:
+    """Whatever can be an op's input: an `Output`, an op with one output, a `Variable` and so on.
+
+    It has Python's arithmetic, comparisons and slicing, except that `==` compares operands themselves.
+    """
+
+    __slots__ = ()
+    __array_ufunc__ = None
+
+    def as_output(self) -> Output:
+        raise NotImplementedError
+
+    def as_handle(self) -> Output:
+        """What an op that wants a resource is given."""
+        return self.as_output()
+
+    @property
+    def dtype(self) -> DType:
+        return self.as_handle()._value.dtype
+
+    @property
+    def shape(self) -> Shape:
+        """A tuple with None for unknown sizes, or None if the rank is unknown."""
+        return fact_of(self.as_handle()._value).shape
+
+    def name_in(self, graph: Graph) -> str:
+        """The name by which a session of `graph` fetches or feeds this."""
+        output = self.as_output()
+        return f"{output.operation.name_in(graph)}:{output.index}"
+
+    __add__, __radd__ = _binary("AddV2"), _binary("AddV2", True)
+    __sub__, __rsub__ = _binary("Sub"), _binary("Sub", True)
+    __mul__, __rmul__ = _binary("Mul"), _binary("Mul", True)
+    __truediv__, __rtruediv__ = _binary("RealDiv"), _binary("RealDiv", True)
+    __floordiv__, __rfloordiv__ = _binary("FloorDiv"), _binary("FloorDiv", True)
+    __mod__, __rmod__ = _binary("FloorMod"), _binary("FloorMod", True)
+    __pow__, __rpow__ = _binary("Pow"), _binary("Pow", True)
+    __matmul__, __rmatmul__ = _binary("BatchMatMulV2"), _binary("BatchMatMulV2", True)
+    __and__, __rand__ = _binary("BitwiseAnd"), _binary("BitwiseAnd", True)
+    __or__, __ror__ = _binary("BitwiseOr"), _binary("BitwiseOr", True)
+    __xor__, __rxor__ = _binary("BitwiseXor"), _binary("BitwiseXor", True)
+    __lshift__, __rlshift__ = _binary("LeftShift"), _binary("LeftShift", True)
+    __rshift__, __rrshift__ = _binary("RightShift"), _binary("RightShift", True)
+    __lt__, __le__ = _binary("Less"), _binary("LessEqual")
+    __gt__, __ge__ = _binary("Greater"), _binary("GreaterEqual")
+    __neg__, __abs__, __invert__ = _unary("Neg"), _unary("Abs"), _unary("Invert")
+
+    def __getitem__(self, index: Any) -> Output:
+        from tfless.builder.operators import slice_operand
+
+        return slice_operand(self.as_output(), index)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("an operand cannot be iterated while the graph is built; slice it, or use ops.Unpack")
+
+    def __bool__(self) -> bool:
+        raise TypeError("an operand has no truth value while the graph is built; use tfless.cond")
+
+
+OperandLike: TypeAlias = "Operand | ArrayLike | list[Any] | tuple[Any, ...]"
+
+
+class Operation:
+    """A node of a graph."""
+
+    __slots__ = ("_node", "_region", "_scope")
+
+    def __init__(self, scope: Scope, node: Node, region: Region) -> None:
+        self._scope, self._node, self._region = scope, node, region
+
+    @property
+    def name(self) -> str:
+        return self._node.name
+
+    @property
+    def type(self) -> str:
+        """The op's name, such as "MatMul"."""
+        return self._node.op
+
+    @property
+    def device(self) -> str:
+        return self._node.device
+
+    @property
+    def graph(self) -> Graph:
+        return self._scope.graph
+
+    @property
+    def attrs(self) -> Mapping[str, Any]:
+        return MappingProxyType(self._node.attrs)
+
+    @property
+    def inputs(self) -> list[Output]:
+        return [Output(self._sibling(node), port) for node, port in self._node.inputs]
+
+    @property
+    def control_inputs(self) -> list[Operation]:
+        return [self._sibling(node) for node in self._node.controls]
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [Output(self, port) for port in range(len(self._node.output_dtypes))]
+
+    def set_input(self, index: int, operand: Operand) -> None:
+        """Rewire one input. This is how a loop's back edge is made, and how a loaded graph gets a new front."""
+        node, output = self._node, operand.as_output()
+        if not 0 <= index < len(node.inputs):
+            raise InvalidArgumentError(f"{node} has no input {index}")
+        if output.operation.graph is not self.graph:
+            raise InvalidArgumentError(f"input {index} of {node} cannot be an operand of another graph")
+        old, new = node.inputs[index], self._region.reach(output._value, output.operation._region)
+        if new.dtype != old.dtype:
+            raise InvalidArgumentError(
+                f"input {index} of {node} is {name_of(old.dtype)}, not {name_of(new.dtype)}"
+            )
+        before = fact_of(old)
+        if relax(before.shape, fact_of(new).shape) != before.shape or before.value is not None:
+            for other in self._region.names.nodes.values():
+                other.facts = () if other.inputs else other.facts
+        node.inputs[index] = new
+        self.graph.ir.rewirings += 1
+
+    def name_in(self, graph: Graph) -> str:
+        """The name by which a session of `graph` runs this."""
+        if self.graph is not graph:
+            raise InvalidArgumentError(f"{self._node} belongs to another graph than the session's")
+        if self._region.names is not self._region.root.names:
+            raise InvalidArgumentError(f"{self._node} is inside a function, so it cannot be fetched or fed")
+        return self.name
+
+    def _sibling(self, node: Node) -> Operation:
+        return Operation(self._scope, node, self._region)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Operation) and other._node is self._node
+
+    def __hash__(self) -> int:
+        return hash(self._node)
+
+    def __repr__(self) -> str:
+        return f"<tfless.Operation {self.name!r} ({self.type})>"
+
+
+class Output(Operand):
+    """One output of an operation."""
+
+    __slots__ = ("_value", "index", "operation")
+
+    def __init__(self, operation: Operation, index: int) -> None:
+        self.operation, self.index = operation, index
+        self._value = Value(operation._node, index)
+
+    @property
+    def name(self) -> str:
+        return self._value.name
+
+    def as_output(self) -> Output:
+        return self
+
+    def expect(self, dtype: DTypeLike) -> Output:
+        """This output, once it is checked to be of `dtype`."""
+        if (wanted := as_dtype(dtype)) != self.dtype:
+            raise InvalidArgumentError(f"{self.name!r} is {name_of(self.dtype)}, not {name_of(wanted)}")
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Output) and other._value == self._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    def __repr__(self) -> str:
+        return f"<tfless.Output {self.name!r} {fact_of(self._value)}>"
