@@ -1,0 +1,112 @@
+"""Finds the tf.Example features that a graph parses out of its inputs. Nothing here runs a node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tfless.batch.fields import Field, Form
+from tfless.formats.signature_def import find_tensor
+from tfless.ir.control_flow import CASES, ENTERS, IFS, SWITCHES, referenced_functions
+from tfless.ir.dtypes import Array
+from tfless.ir.graph import Graph, Node, Value
+from tfless.ir.signatures import SignatureDef, components
+from tfless.passes.pruning import needed_nodes
+
+_PARSERS = ("ParseExample", "ParseSingleExample", "ParseSequenceExample", "ParseSingleSequenceExample")
+_KEEPS_ALL = dict.fromkeys(
+    ["Identity", "Reshape", "Squeeze", "ExpandDims", "EnsureShape", "PlaceholderWithDefault", *ENTERS], 0
+)
+_KEEPS_SOME = {
+    **_KEEPS_ALL,
+    **dict.fromkeys(["StridedSlice", "GatherV2", "TensorListGetItem", "TensorListFromTensor", *SWITCHES], 0),
+    **dict.fromkeys(["TensorArrayReadV3", "TensorArrayScatterV3"], 2),
+}
+"""Ops that pass elements on unchanged, and the input that they come from."""
+
+
+class _Call(NamedTuple):
+    """How a function body was reached."""
+
+    node: Node
+    outer: _Call | None
+
+
+def find_features(graph: Graph, signature: SignatureDef) -> dict[str, list[Field]]:
+    """The features of each input that takes serialized records, by the input's key.
+
+    The list is empty where they cannot be built from columns, as for a SequenceExample.
+    """
+    keys = {
+        find_tensor(graph, spec.name): key
+        for key, spec in signature.inputs.items()
+        if isinstance(spec.name, str) and spec.dtype.kind == "O"
+    }
+    if not keys:
+        return {}
+    outputs = [find_tensor(graph, x) for spec in signature.outputs.values() for x in components(spec.name)]
+    nodes = needed_nodes([value.node for value in outputs if value not in keys], keys)
+    found: dict[str, dict[str, Field]] = {}
+    for node, call in _parsers(graph, nodes):
+        if (source := _origin(node.inputs[0], call, _KEEPS_SOME, keys)) in keys:
+            features = found.setdefault(keys[source], {})
+            for feature in _features(node, call):
+                if feature.name not in features or not feature.optional:
+                    features[feature.name] = feature
+    return {key: list(features.values()) for key, features in found.items()}
+
+
+def _parsers(graph: Graph, top: list[Node]) -> Iterator[tuple[Node, _Call | None]]:
+    seen: set[str] = set()
+    pending: list[tuple[list[Node], _Call | None]] = [(top, None)]
+    while pending:
+        nodes, call = pending.pop()
+        for node in nodes:
+            if node.op.startswith(_PARSERS) and "Dataset" not in node.op and node.inputs:
+                yield node, call
+            for function in referenced_functions(node, graph.library):
+                if function.name not in seen:
+                    seen.add(function.name)
+                    body = graph.library[function.name].body
+                    pending.append((needed_nodes(value.node for value in body.results), _Call(node, call)))
+
+
+def _origin(value: Value, call: _Call | None, through: Mapping[str, int], fed: Mapping[Value, str]) -> Value:
+    """The tensor that `value` has its elements from, followed out of functions."""
+    seen = set()
+    while value not in fed and value not in seen:
+        seen.add(value)
+        node = value.node
+        if node.op == "_Arg" and call is not None:
+            index = node.attrs["index"] + (call.node.op in IFS or call.node.op in CASES)
+            node, call = call
+        else:
+            index = through.get(node.op, len(node.inputs))
+        if index >= len(node.inputs):
+            break
+        value = node.inputs[index]
+    return value
+
+
+def _features(node: Node, call: _Call | None) -> list[Field]:
+    def constant(value: Value) -> Array | None:
+        source = _origin(value, call, _KEEPS_ALL, {}).node
+        return source.attrs.get("value") if source.op == "Const" else None
+
+    attrs = node.attrs
+    if "Tdense" not in attrs:
+        return []
+    first_default = len(node.inputs) - len(attrs["Tdense"])
+    if node.op == "ParseSingleExample":
+        names = [*attrs["sparse_keys"], *attrs["dense_keys"]]
+    else:
+        tensors = [x for x in map(constant, node.inputs[2:first_default]) if x is not None]
+        names = [key.decode(errors="surrogateescape") for x in tensors if x.dtype == object for key in x.flat]
+    kinds = [(dtype, (None,), True) for dtype in attrs["sparse_types"]]
+    for dtype, shape, value in zip(attrs["Tdense"], attrs["dense_shapes"], node.inputs[first_default:]):
+        default = constant(value)
+        kinds.append((dtype, shape, default is None or default.size > 0))
+    kinds += [(dtype, (None,), True) for dtype in attrs.get("ragged_value_types", ())]
+    if len(names) != len(kinds):
+        return []
+    return [Field(name, dtype, shape, Form.FEATURE, free) for name, (dtype, shape, free) in zip(names, kinds)]

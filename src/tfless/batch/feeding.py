@@ -1,0 +1,196 @@
+"""From rows to the feeds of calls."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfless.batch.cells import BadCellsError, CellReader, fitted
+from tfless.batch.fields import Field, Form
+from tfless.batch.interface import Interface
+from tfless.batch.matching import Binding, Choices, Header, match_columns
+from tfless.batch.numbers import Notation
+from tfless.batch.pictures import Pictures
+from tfless.batch.rows import FILE, RECORD, BadRow, Origin, Rows, plain
+from tfless.ir.dtypes import is_float
+from tfless.ir.facts import element_count
+from tfless.ir.signatures import Ragged, Sparse
+from tfless.native.example_encoding import encode_examples
+
+SAMPLE_ROWS = 1024
+"""How many rows are looked at for the decimal mark."""
+
+
+@dataclass(frozen=True)
+class Feeding:
+    """The user's choices."""
+
+    columns: Choices = field(default_factory=dict)
+    keep: Sequence[str] = ()
+    """The columns to carry through to the output."""
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    """Inputs that are the same for every call."""
+    batch_size: int | None = None
+    decimal: str | None = None
+    pictures: Pictures = field(default_factory=Pictures)
+
+
+class Batch(NamedTuple):
+    rows: Rows
+    feeds: dict[str, Any]
+    size: int
+    """How many rows the feeds hold. For a model of fixed size, the last row is repeated to fill them."""
+
+
+class Feeder:
+    """Matches the columns of `sample`, the source's first rows, and then makes batches of any of its rows."""
+
+    def __init__(self, interface: Interface, sample: Rows, feeding: Feeding) -> None:
+        self.interface, self._feeding = interface, feeding
+        self.batch_size = interface.batch_size(feeding.batch_size)
+        header = Header(sample.columns)
+        kept = [name for choice in feeding.keep for name in header.select(choice)]
+        self.kept = list(dict.fromkeys([FILE, *kept] if sample.origin is Origin.FILES else kept))
+        self._match(sample)
+        self._cells = CellReader(self._notation(sample), feeding.pictures, sample.origin is Origin.DELIMITED)
+        for _, wanted, columns in self.bindings:
+            is_picture = is_float(wanted.dtype) and isinstance(_first(sample, columns[0]), bytes)
+            if is_picture and not feeding.pictures.pixels:
+                warnings.warn(
+                    f"{wanted} gets pixels from 0 to 255; if the model was trained on others,"
+                    " pass --pixels 0..1 or --pixels -1..1",
+                    stacklevel=2,
+                )
+
+    def _match(self, rows: Rows) -> None:
+        choices = dict(self._feeding.columns)
+        if rows.origin is Origin.RECORDS and len(self.interface.features) == 1:
+            choices.setdefault(next(iter(self.interface.features)), RECORD)
+        self.bindings = match_columns(self.interface, rows, choices, self.kept)
+        self._names = rows.columns.keys() | ()
+
+    def _notation(self, sample: Rows) -> Notation:
+        if self._feeding.decimal:
+            return Notation(self._feeding.decimal, stated=True)
+        if sample.origin is not Origin.DELIMITED:
+            return Notation()
+        numeric = [name for x in self.bindings if not x.field.is_text for name in x.columns]
+        texts = (text for name in numeric for text in sample.columns[name][:SAMPLE_ROWS])
+        return Notation.seen_in(texts, "." if sample.decimal_point else None)
+
+    def batches(self, rows: Rows) -> Iterator[Batch | BadRow]:
+        """Every row once: in a batch, in order, or as a bad row."""
+        if rows.columns.keys() != self._names:
+            self._match(rows)  # records may bring new keys at any time
+        yield from rows.unreadable
+        for start in range(0, len(rows), self.batch_size):
+            yield from self.convert(rows.part(start, start + self.batch_size))
+
+    def convert(self, rows: Rows) -> Iterator[Batch | BadRow]:
+        """The same, for rows that are few enough for one call."""
+        problems: dict[int, BadRow] = {}
+        values = [self._read(rows, binding, problems) for binding in self.bindings]
+        if problems:
+            yield from problems.values()
+            if good := [index for index in range(len(rows)) if index not in problems]:
+                yield from self.convert(rows.take(good))
+        elif uneven := [arrays for arrays in values if isinstance(arrays, list)]:
+            # Padding could change the answers, so each run of rows of one shape is a call of its own.
+            changes = [i for i in range(1, len(rows)) if any(x[i].shape != x[i - 1].shape for x in uneven)]
+            for start, stop in pairwise([0, *changes, len(rows)]):
+                yield self._batch(rows.part(start, stop), [_part(x, start, stop) for x in values])
+        else:
+            yield self._batch(rows, values)
+
+    def _read(self, rows: Rows, binding: Binding, problems: dict[int, BadRow]) -> Any:
+        """A `Ragged` for a list or feature, and otherwise an array or a list of uneven ones."""
+
+        def read(name: str, wanted: Field) -> Any:
+            reader = self._cells.tensors if wanted.form is Form.DENSE else self._cells.lists
+            try:
+                return reader(plain(rows.columns[name]), wanted)
+            except BadCellsError as error:
+                for index, problem in error.problems.items():
+                    problems.setdefault(index, rows.bad(index, problem, name))
+                return None
+
+        _, wanted, names = binding
+        if len(names) == 1:
+            return read(names[0], wanted)
+        is_list = wanted.form in (Form.SPARSE, Form.RAGGED) or (wanted.form, wanted.shape) == _LIST_FEATURE
+        each = wanted._replace(shape=(None,)) if is_list else Field(wanted.name, wanted.dtype, ())
+        parts = [read(name, each) for name in names]
+        if problems:
+            return None
+        if is_list:
+            return _side_by_side(parts)
+        packed = np.stack(parts, axis=1)
+        if wanted.form is Form.FEATURE:
+            return Ragged(packed.reshape(-1), np.arange(len(rows) + 1) * len(names))
+        return packed.reshape(len(rows), *fitted((len(names),), wanted))
+
+    def _batch(self, rows: Rows, values: list[Any]) -> Batch:
+        size = self.interface.fixed_size or len(rows)
+        if size > len(rows):
+            values = [_filled(value, size) for value in values]
+        feeds: dict[str, Any] = {}
+        features: dict[str, list[Any]] = {key: [] for key, x in self.interface.features.items() if x}
+        for (key, wanted, _), value in zip(self.bindings, values):
+            if wanted.form is Form.FEATURE:
+                features[key].append((wanted.name.encode(errors="surrogateescape"), *value))
+            elif wanted.form is Form.DENSE:
+                feeds[key] = value if self.interface.batched else value[0, ...]
+            else:
+                feeds[key] = value if wanted.form is Form.RAGGED else _sparse(value, wanted)
+        for key in features.keys() - feeds.keys():
+            shape = self.interface.inputs[key].shape or ()
+            ones = (1,) * len(shape)
+            records = encode_examples(size, features[key])
+            feeds[key] = records.reshape((size, *ones) if self.interface.batched else ones)
+        return Batch(rows, {**self._feeding.constants, **feeds}, size)
+
+
+_LIST_FEATURE = (Form.FEATURE, (None,))
+
+
+def _first(rows: Rows, name: str) -> Any:
+    return plain(rows.columns[name][:1])[0] if len(rows) else None
+
+
+def _part(value: Any, start: int, stop: int) -> Any:
+    if isinstance(value, Ragged):
+        splits = value.row_splits[start : stop + 1]
+        return Ragged(value.values[splits[0] : splits[-1]], splits - splits[0])
+    return np.stack(value[start:stop]) if isinstance(value, list) else value[start:stop]
+
+
+def _filled(value: Any, size: int) -> Any:
+    if not isinstance(value, Ragged):
+        return value[np.minimum(np.arange(size), len(value) - 1)]
+    values, splits = value
+    last, copies = values[splits[-2] :], size + 1 - len(splits)
+    more = splits[-1] + len(last) * np.arange(1, copies + 1)
+    return Ragged(np.concatenate([values, np.tile(last, copies)]), np.concatenate([splits, more]))
+
+
+def _row_ids(splits: Any) -> Any:
+    return np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+
+
+def _side_by_side(parts: Sequence[Ragged]) -> Ragged:
+    order = np.argsort(np.concatenate([_row_ids(part.row_splits) for part in parts]), kind="stable")
+    return Ragged(np.concatenate([part.values for part in parts])[order], sum(x.row_splits for x in parts))
+
+
+def _sparse(lists: Ragged, wanted: Field) -> Sparse:
+    values, splits = lists
+    rows = _row_ids(splits)
+    # Graphs squeeze a column of optional values, and that needs a width even if every row lacks one.
+    width = element_count(wanted.shape) or np.diff(splits).max(initial=1)
+    indices = np.stack([rows, np.arange(len(values)) - splits[rows]], axis=1)
+    return Sparse(indices, values, np.array([len(splits) - 1, width], np.int64))

@@ -1,0 +1,36 @@
+"""What a model wants from each row."""
+
+from __future__ import annotations
+
+import enum
+from typing import NamedTuple
+
+from tfless.ir.dtypes import DType, name_of
+from tfless.ir.facts import Shape, shape_text
+
+
+class Form(enum.Enum):
+    DENSE = enum.auto()
+    SPARSE = enum.auto()
+    RAGGED = enum.auto()
+    FEATURE = enum.auto()
+    """Of a tf.Example. A sparse or ragged one has the shape `(None,)`."""
+
+
+class Field(NamedTuple):
+    """An input, or a feature within one. `shape` is that of one row's share."""
+
+    name: str
+    dtype: DType
+    shape: Shape
+    form: Form = Form.DENSE
+    optional: bool = False
+
+    @property
+    def is_text(self) -> bool:
+        return self.dtype.kind == "O"
+
+    def __str__(self) -> str:
+        kind = "feature" if self.form is Form.FEATURE else "input"
+        shape = shape_text(self.shape) if self.shape else ""
+        return f"the {kind} {self.name!r} ({name_of(self.dtype)}{shape})"

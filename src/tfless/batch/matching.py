@@ -1,0 +1,214 @@
+"""Decides which columns supply which inputs and features."""
+
+from __future__ import annotations
+
+import difflib
+import fnmatch
+import re
+import shlex
+import unicodedata
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from tfless.batch.cells import fitted
+from tfless.batch.fields import Field, Form
+from tfless.batch.interface import Interface
+from tfless.batch.rows import CONTENT, FILE, RECORD, Origin, Rows, listed
+from tfless.errors import InvalidArgumentError
+from tfless.ir.facts import element_count
+
+Choices = Mapping[str, str | Sequence[str]]
+"""The user's columns for each field: a list of names, or the likes of "a,b", "first..last" and "pixel*"."""
+
+_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
+_NUMBERED = re.compile(r"(.*?)[_.\[]?(\d{1,9})\]?")
+
+
+class Binding(NamedTuple):
+    key: str
+    """Of the input that the field is, or lies within."""
+    field: Field
+    columns: list[str]
+
+
+def folded(name: str) -> str:
+    """A name without what people vary: letter case, the form of accents, and spaces for underscores."""
+    return _GAPS.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
+
+
+def expected_names(interface: Interface, choices: Choices, keep: Iterable[str]) -> frozenset[str]:
+    """The folded names by which a header can be told from a title."""
+    names = [*interface.inputs, *(x.name for fields in interface.features.values() for x in fields)]
+    for choice in (*choices.values(), *keep):
+        names += [choice, *re.split(r",|\.\.", choice)] if isinstance(choice, str) else choice
+    return frozenset(filter(None, map(folded, names)))
+
+
+def is_expected(name: str, expected: Collection[str]) -> bool:
+    numbered = _NUMBERED.fullmatch(name := folded(name))
+    return name in expected or (numbered is not None and numbered[1] in expected)
+
+
+class Header:
+    """Finds columns by name: exactly if it can, and otherwise as `folded`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._alike: dict[str, list[str]] = {}
+        for name in self.names:
+            self._alike.setdefault(folded(name), []).append(name)
+
+    def find(self, name: str) -> str | None:
+        alike = self._alike.get(folded(name), [])
+        if name in alike:
+            return name
+        if len(alike) > 1:
+            raise InvalidArgumentError(f"{name!r} could be any of the columns {listed(alike)}; rename one")
+        return alike[0] if alike else None
+
+    def numbered(self, name: str) -> list[str]:
+        """The likes of x_0, x_1, x_2, in the order of their numbers, if they count up from 0 or 1."""
+        matches = [(_NUMBERED.fullmatch(folded(column)), column) for column in self.names]
+        found = sorted(
+            (int(match[2]), column) for match, column in matches if match and match[1] == folded(name)
+        )
+        numbers = [number for number, _ in found]
+        counts_up = any(numbers == list(range(first, first + len(found))) for first in (0, 1))
+        return [column for _, column in found] if counts_up else []
+
+    def select(self, choice: str | Sequence[str], spoken_for: Collection[str] = ()) -> list[str]:
+        """A pattern leaves out the columns that are `spoken_for`."""
+        if not isinstance(choice, str):
+            return list(map(self._require, choice))
+        if not choice:
+            return []
+        if found := self.find(choice):
+            return [found]
+        return [name for part in choice.split(",") for name in self._expand(part, spoken_for)]
+
+    def _expand(self, part: str, spoken_for: Collection[str]) -> list[str]:
+        if found := self.find(part):
+            return [found]
+        if ".." in part:
+            first, last = (self.names.index(self._require(end)) for end in part.split("..", 1))
+            if first > last:
+                raise InvalidArgumentError(f"in the range {part!r}, the first column comes after the last")
+            return self.names[first : last + 1]
+        free = [name for name in self.names if name not in spoken_for]
+        return [name for name in free if fnmatch.fnmatchcase(folded(name), folded(part))] or [
+            self._require(part)
+        ]
+
+    def _require(self, name: str) -> str:
+        if (found := self.find(name)) is None:
+            raise InvalidArgumentError(f"there is no column {name!r}; the columns are {listed(self.names)}")
+        return found
+
+
+def match_columns(interface: Interface, rows: Rows, choices: Choices, kept: Collection[str]) -> list[Binding]:
+    """A binding for every field that has columns. A field that needs some and has none is an error."""
+    header = Header(rows.columns)
+    wanted = [(key, field) for key in interface.inputs for field in _fields(interface, key, rows, choices)]
+    if unknown := [name for name in choices if all(field.name != name for _, field in wanted)]:
+        names = listed(field.name for _, field in wanted)
+        raise InvalidArgumentError(f"the model has no input or feature {unknown[0]!r}; it has {names}")
+    bindings = [Binding(key, x, [] if x.name in choices else _by_name(x, header, rows)) for key, x in wanted]
+    for columns, field in ((binding.columns, binding.field) for binding in bindings):
+        if field.name in choices:
+            columns += header.select(choices[field.name], {*kept, *_used(bindings)})
+    used = _used(bindings)
+    unmatched = [x for x in bindings if not x.columns and not (x.field.optional and x.field.name in choices)]
+    free = [name for name in header.names if name not in used]
+    lone = [x for x in unmatched if not x.field.optional] or unmatched
+    if len(lone) == 1 and (not used or rows.origin is Origin.FILES and not lone[0].field.optional):
+        lone[0].columns.extend(_only_choice(lone[0].field, rows, free, kept))
+    _check_unmatched([x.field for x in unmatched if not x.columns], bindings, rows, free, kept)
+    for binding in bindings:
+        _check_width(binding)
+    return [binding for binding in bindings if binding.columns]
+
+
+def _used(bindings: Iterable[Binding]) -> set[str]:
+    return {name for binding in bindings for name in binding.columns}
+
+
+def _fields(interface: Interface, key: str, rows: Rows, choices: Choices) -> list[Field]:
+    """An input's features, unless the data has its records ready made."""
+    whole, features = interface.inputs[key], interface.features.get(key)
+    if not features or rows.origin is Origin.RECORDS:
+        return [whole]
+    names = {feature.name for feature in features}
+    if key in choices:
+        return features if key in names else [whole]
+    header = Header(rows.columns)
+    has_features = any(name in choices or header.find(name) for name in names)
+    return [whole] if header.find(key) and not has_features and rows.origin is Origin.TYPED else features
+
+
+def _by_name(field: Field, header: Header, rows: Rows) -> list[str]:
+    if rows.origin is Origin.FILES:
+        return []  # an input called "file" wants the contents, not the name
+    if found := header.find(field.name):
+        return [found]
+    return header.numbered(field.name) if field.shape and element_count(field.shape) != 1 else []
+
+
+def _only_choice(field: Field, rows: Rows, free: list[str], kept: Collection[str]) -> list[str]:
+    """The columns for a model's one field, where they are not named like it but there is no doubt."""
+    if rows.origin is Origin.FILES:
+        return [CONTENT]
+    if rows.origin is Origin.RECORDS and free == [RECORD]:
+        return free
+    candidates = [name for name in free if name not in kept]
+    if not rows.named:
+        return candidates or free
+    if len(free) > 1 or not free:
+        return []
+    if rows.origin is Origin.DELIMITED:
+        if not free[0].strip().isidentifier():
+            return []
+        warnings.warn(
+            f"reading {field} from the only column, {free[0]!r}; if that is a value, pass --no-header",
+            stacklevel=2,
+        )
+    return free
+
+
+def _check_unmatched(
+    fields: list[Field], bindings: list[Binding], rows: Rows, free: list[str], kept: Collection[str]
+) -> None:
+    by_folded = {folded(name): name for name in free if rows.origin is not Origin.FILES or name != FILE}
+    near = {x.name: difflib.get_close_matches(folded(x.name), by_folded, 1, 0.75) for x in fields}
+    needed = [x for x in fields if not x.optional or near[x.name] or not _used(bindings)]
+    if not needed:
+        if features := [field.name for field in fields if field.form is Form.FEATURE]:
+            warnings.warn(f"no column for the features {listed(features)}, so no row has them", stacklevel=2)
+        return
+    field = needed[0]
+    candidates = [name for name in free if name not in kept]
+    if near[field.name]:
+        guess = by_folded[near[field.name][0]]
+    elif len(candidates) == (element_count(field.shape) or 1) and len(needed) == 1:
+        guess = ",".join(candidates) if len(candidates) <= 8 else f"{candidates[0]}..{candidates[-1]}"
+    else:
+        guess = "COLUMN" if element_count(field.shape or ()) == 1 else "FIRST..LAST"
+    fix = f"pass --column {shlex.quote(f'{field.name}={guess}')}"
+    if field.optional:
+        fix += f", or --column {shlex.quote(field.name + '=')} to go without"
+    if rows.origin is Origin.DELIMITED and rows.named and not _used(bindings):
+        fix += "; if those are not the names, see --header-line, --no-header, --delimiter and --format"
+    others = f", nor for {listed(x.name for x in needed[1:])}" if needed[1:] else ""
+    raise InvalidArgumentError(
+        f"no column for {field}{others}; the columns are {listed(rows.columns)}; {fix}"
+    )
+
+
+def _check_width(binding: Binding) -> None:
+    if len(binding.columns) > 1 and binding.field.form in (Form.DENSE, Form.FEATURE):
+        try:
+            fitted((len(binding.columns),), binding.field)
+        except ValueError as error:
+            raise InvalidArgumentError(
+                f"{error}, from the columns {listed(binding.columns)}; choose them with --column"
+            ) from None

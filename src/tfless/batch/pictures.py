@@ -1,0 +1,65 @@
+"""Picture files as the pixels that TensorFlow's decoders give."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tfless.batch.fields import Field
+from tfless.batch.numbers import narrowed
+from tfless.errors import OpError
+from tfless.ir.dtypes import Array, string_array
+
+_CHANNELS = (1, 3, 4)
+_GREY_WEIGHTS = np.array([0.2989, 0.5870, 0.1140], np.float32)
+
+
+class Pictures(NamedTuple):
+    """How a picture becomes an input."""
+
+    pixels: tuple[float, float] | None = None
+    """The values of black and white, if not 0 and 255."""
+    resize: bool = False
+
+    def decode(self, data: bytes, field: Field) -> Array:
+        """Raises ValueError with what is wrong."""
+        from tfless.kernels.image.coding import decode_image
+        from tfless.kernels.image.resizing import resize_bilinear
+
+        shape = field.shape or (None, None, 3)
+        channels_first = len(shape) > 2 and shape[-1] not in _CHANNELS and shape[-3] in _CHANNELS
+        if channels_first:
+            channels, height, width = shape[-3:]
+        elif len(shape) == 2 or (len(shape) > 2 and shape[-1] not in (None, *_CHANNELS)):
+            height, width, channels = *shape[-2:], 1
+        else:
+            height, width, channels = shape[-3:] if len(shape) > 2 else (None, None, 1)
+        # As in TensorFlow, these two formats decode to colour only.
+        decoded = 3 if channels == 1 and data.startswith((b"GIF8", b"BM")) else channels or 3
+        try:
+            picture = decode_image(
+                string_array(data), channels=decoded, dtype=np.dtype(np.uint8), expand_animations=False
+            )
+        except OpError as error:
+            raise ValueError(f"{field} takes a picture, but {error}") from None
+        if channels == 1 and decoded == 3:
+            picture = np.rint(picture @ _GREY_WEIGHTS)[..., None]
+        size = (height or picture.shape[0], width or picture.shape[1])
+        if size != picture.shape[:2]:
+            if not self.resize:
+                raise ValueError(
+                    f"the picture is {picture.shape[1]} wide and {picture.shape[0]} high, and {field} takes"
+                    f" {size[1]} by {size[0]}; pass --resize"
+                )
+            sizes = np.array(size, np.int32)
+            picture = resize_bilinear(picture[None], sizes, align_corners=False, half_pixel_centers=True)[0]
+        if self.pixels:
+            black, white = self.pixels
+            picture = picture.astype(np.float32) / np.float32(255 / (white - black)) + np.float32(black)
+        if field.dtype.kind in "iu" and picture.dtype.kind == "f":
+            picture = np.rint(picture)
+        picture = narrowed(picture, field.dtype)
+        if len(shape) == 1:
+            return picture.reshape(-1)
+        return picture.transpose(2, 0, 1) if channels_first else picture

@@ -1,0 +1,118 @@
+"""Rows on their way from a reader to a writer, held by column."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tfless.errors import InvalidArgumentError
+
+Column: TypeAlias = Any
+"""A list or tuple of Python values (None where one is missing), a NumPy array or an Arrow array."""
+
+
+class Origin(enum.Enum):
+    """What kind of source the rows have, as far as it changes the meaning of columns and cells."""
+
+    TYPED = enum.auto()
+    DELIMITED = enum.auto()
+    """Every cell is text, and an empty one is a missing value."""
+    FILES = enum.auto()
+    RECORDS = enum.auto()
+
+
+FILE, CONTENT, RECORD = "file", "content", "record"
+"""The columns of a folder, and the one with a TFRecord file's serialized records."""
+
+
+class BadRow(NamedTuple):
+    position: int
+    """Its number, which is the line's in a text file."""
+    place: str
+    problem: str
+    column: str | None = None
+    values: Mapping[str, Any] = {}
+
+    def __str__(self) -> str:
+        return self.place + (f", column {self.column!r}" if self.column else "") + f": {self.problem}"
+
+    def error(self) -> InvalidArgumentError:
+        return InvalidArgumentError(str(self))
+
+
+@dataclass
+class Rows:
+    columns: dict[str, Column]
+    positions: Sequence[int]
+    unit: str = "row"
+    """What `positions` count."""
+    origin: Origin = Origin.TYPED
+    named: bool = True
+    """Whether the columns' names are the data's own, and not made up by the reader."""
+    decimal_point: bool = True
+    """Whether the format makes "1.234" a fraction, and not perhaps a thousand and more."""
+    unreadable: list[BadRow] = field(default_factory=list)
+    """Rows from the same stretch of the source that could not even be split into cells."""
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def part(self, start: int, stop: int) -> Rows:
+        if start == 0 and stop >= len(self):
+            return self
+        columns = {name: column[start:stop] for name, column in self.columns.items()}
+        return replace(self, columns=columns, positions=self.positions[start:stop], unreadable=[])
+
+    def take(self, indices: Sequence[int]) -> Rows:
+        columns = {name: take(column, indices) for name, column in self.columns.items()}
+        return replace(self, columns=columns, positions=[self.positions[i] for i in indices], unreadable=[])
+
+    def place(self, index: int) -> str:
+        if self.origin is Origin.FILES:
+            return f"file {self.columns[FILE][index]!r}"
+        return f"{self.unit} {self.positions[index]}"
+
+    def bad(self, index: int, problem: str, column: str | None = None) -> BadRow:
+        values = {name: plain(cells[index : index + 1])[0] for name, cells in self.columns.items()}
+        if self.origin is Origin.FILES:
+            return BadRow(self.positions[index], self.place(index), problem, None, {FILE: values[FILE]})
+        return BadRow(self.positions[index], self.place(index), problem, column, values)
+
+
+def take(column: Column, indices: Sequence[int]) -> Column:
+    if isinstance(column, list | tuple):
+        return [column[index] for index in indices]
+    chosen = np.array(indices, np.int64)
+    return column[chosen] if isinstance(column, np.ndarray) else column.take(chosen)
+
+
+def plain(column: Column) -> Column:
+    """The column as Python values or a NumPy array."""
+    if isinstance(column, list | tuple | np.ndarray):
+        return column
+    from tfless.batch.arrow import from_arrow
+
+    return from_arrow(column)
+
+
+def by_column(records: Sequence[Mapping[str, Any]], names: dict[str, None]) -> dict[str, Column]:
+    """Records whose keys may differ. `names` gathers the keys, so that a column never goes away."""
+    for record in records:
+        if not record.keys() <= names.keys():
+            names.update(dict.fromkeys(record))
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def shown(value: Any) -> str:
+    """A value for a message."""
+    text = repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    texts = list(map(shown, names))
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
