@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,14 +16,11 @@ from tfless.errors import (
     OutOfRangeError,
     PermissionDeniedError,
 )
-from tfless.ir.dtypes import INT32, INT64, STRING, Array, DType, name_of
+from tfless.ir.dtypes import INT32, INT64, STRING, Array, DType, name_of, string_array
+from tfless.native.numbers import parse_numbers
 from tfless.resources.tables import HashTable, check_repeats
 
 WHOLE_LINE, LINE_NUMBER = -2, -1
-
-_INTEGER = re.compile(rb"\s*([+-]?)0*([0-9]{1,19})\s*")
-_DECIMAL = re.compile(rb"\s*[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan)\s*", re.I)
-_HEXADECIMAL = re.compile(rb"\s*[+-]?0x([0-9a-f]+(\.[0-9a-f]*)?|\.[0-9a-f]+)(p[+-]?[0-9]+)?\s*", re.I)
 
 
 class Layout(NamedTuple):
@@ -128,15 +124,7 @@ def _reader(index: int, dtype: DType, layout: Layout) -> Callable[[int, bytes], 
 def _convert(field: bytes, dtype: DType) -> Any:
     if dtype.kind == "O":
         return field
-    if dtype.kind == "i" and (match := _INTEGER.fullmatch(field)):
-        number, bound = int(match[1] + match[2]), 1 << (8 * dtype.itemsize - 1)
-        if -bound <= number < bound:
-            return number
-    if dtype.kind == "f" and _DECIMAL.fullmatch(field):
-        return float(field)
-    if dtype.kind == "f" and _HEXADECIMAL.fullmatch(field):
-        try:
-            return float.fromhex(field.decode())
-        except OverflowError:
-            return -np.inf if field.lstrip().startswith(b"-") else np.inf
-    raise ValueError(f"{field[:80].decode(errors='backslashreplace')!r} is not a value of {name_of(dtype)}")
+    try:
+        return parse_numbers(string_array(field), dtype)[()]
+    except InvalidArgumentError as error:
+        raise ValueError(error.message) from None
