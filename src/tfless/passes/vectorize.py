@@ -27,7 +27,7 @@ _MOST_GROWTH = 4
 
 def vectorize(block: Block, blocked: int) -> Block | None:
     """The block with a new first axis on its first `blocked` parameters and all its results."""
-    if not blocked or any(effect_of(node) is not Effect.PURE for node in block.nodes):
+    if not blocked or not all(_is_repeatable(node, block) for node in block.nodes):
         return None
     largest = max(element_count(param.fact.shape) or 0 for param in block.params[:blocked])
     limit = max(_SMALL, _MOST_GROWTH * largest)
@@ -48,6 +48,13 @@ def vectorize(block: Block, blocked: int) -> Block | None:
         stacker.stacks.update(zip(node.outputs, outputs, strict=True))
     results = [stacker.stacked(value) for value in block.results]
     return Block([*map(stacker.get, block.params)], stacker.nodes, results)
+
+
+def _is_repeatable(node: Node, block: Block) -> bool:
+    """Pure, or a lookup in a table that is passed in: the caller sees to it that the table is immutable."""
+    if node.op == "LookupTableFindV2":
+        return node.inputs[0] in block.params
+    return effect_of(node) is Effect.PURE
 
 
 def _stacked_fact(fact: Fact) -> Fact:
@@ -310,6 +317,11 @@ def _gather(stacker: _Stacker, node: Node) -> _Outputs:
 def _one_hot(stacker: _Stacker, node: Node) -> _Outputs:
     axis = node.attrs["axis"]
     return stacker.redo(node, axis=axis + 1 if axis >= 0 else axis) if stacker.only(node) else None
+
+
+@_rule("LookupTableFindV2")
+def _lookup(stacker: _Stacker, node: Node) -> _Outputs:
+    return stacker.redo(node) if stacker.only(node, 1) and node.inputs[2].fact.shape == () else None
 
 
 @_rule("MatMul")

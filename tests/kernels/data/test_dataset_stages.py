@@ -192,3 +192,13 @@ def test_table_from_dataset(keys):
         return [[fill], [find], [fill]]
 
     check_graph(build, MODES)
+
+
+def test_cardinality_with_moderate_effort():
+    def build():
+        inners = [Dataset.range, lambda x: Dataset.range(3).repeat(), lambda x: Dataset.range(x).unique()]
+        sources = [Dataset.range(4), Dataset.range(0), Dataset.range(2).unique()]
+        flat = [source.flat_map(inner).batch(2)._variant_tensor for source in sources for inner in inners]
+        return [[ops.DatasetCardinality(input_dataset=x, cardinality_options=b"\x08\x02")] for x in flat]
+
+    check_graph(build, MODES)

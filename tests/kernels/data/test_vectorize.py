@@ -106,3 +106,14 @@ def test_a_long_pipeline_across_chunks():
         ]
 
     check_graph(build, ["python", "always"])
+
+
+def test_only_immutable_tables_are_read_ahead():
+    def build():
+        fixed = tf.compat.v1.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer([1, 2], [5, 6]), -1)
+        mutable = tf.lookup.experimental.MutableHashTable(tf.int32, tf.int32, -1)
+        keys = tf.data.Dataset.from_tensor_slices(tf.range(ROWS))
+        start, element = iterate(tf.data.Dataset.zip(keys.map(fixed.lookup), keys.map(mutable.lookup)))
+        return [[start], element, [fixed.initializer], element, [mutable.insert(2, 9)], element, element]
+
+    assert check_graph(build, ["python"])[-2] == [6, 9]

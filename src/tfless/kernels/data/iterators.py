@@ -22,6 +22,9 @@ from tfless.resources.lists import Optional
 from tfless.resources.manager import Handle
 from tfless.resources.tensors import EMPTY_VARIANT, check_components, scalar
 
+_MODERATE_EFFORT = "\x08\x02"
+"""A CardinalityOptions message whose compute level is "moderate"."""
+
 
 @kernel("Iterator", "IteratorV2")
 def iterator(*, container: str, shared_name: str, context: Context) -> Handle:
@@ -102,9 +105,9 @@ def from_string_handle(
     return Handle(name="iterator", resource=found)
 
 
-@kernel("DatasetCardinality")
-def cardinality(dataset: Any) -> np.int64:
-    count = as_dataset(dataset).cardinality()
+@kernel("DatasetCardinality", effect=Effect.CALLS)
+def cardinality(dataset: Any, *, cardinality_options: str) -> np.int64:
+    count = as_dataset(dataset).cardinality(thorough=cardinality_options == _MODERATE_EFFORT)
     return np.int64(count if count < 2**63 else INFINITE)
 
 

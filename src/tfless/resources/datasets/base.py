@@ -181,8 +181,8 @@ class Dataset(Opaque):
     def open(self) -> Stream:
         raise NotImplementedError
 
-    def cardinality(self) -> int:
-        """A count, INFINITE or UNKNOWN."""
+    def cardinality(self, thorough: bool = False) -> int:
+        """A count, INFINITE or UNKNOWN. A `thorough` answer may run the graph's functions."""
         return UNKNOWN
 
     def at(self, index: int) -> Element:
@@ -215,8 +215,8 @@ class Stage(Dataset):
     def transform(self, stream: Stream) -> Stream:
         raise NotImplementedError
 
-    def cardinality(self) -> int:
-        count = self.source.cardinality()
+    def cardinality(self, thorough: bool = False) -> int:
+        count = self.source.cardinality(thorough)
         return count if count < 0 else self.count_from(count)
 
     def count_from(self, count: int) -> int:
@@ -228,5 +228,5 @@ class Stage(Dataset):
 
 
 class UncountedStage(Stage):
-    def cardinality(self) -> int:
+    def cardinality(self, thorough: bool = False) -> int:
         return UNKNOWN

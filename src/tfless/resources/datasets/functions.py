@@ -9,7 +9,9 @@ from tfless.errors import InternalError, OpError, OutOfRangeError
 from tfless.ir.dtypes import DType, is_opaque
 from tfless.ir.facts import Fact
 from tfless.resources.datasets.base import Chunk, Element
+from tfless.resources.manager import Handle
 from tfless.resources.runs import current_run
+from tfless.resources.tables import HashTable
 
 Call: TypeAlias = Callable[..., Sequence[Any]]
 
@@ -34,6 +36,10 @@ class Versions:
         return self._blocked.get(facts)
 
 
+def _never_changes(tensor: Any) -> bool:
+    return not isinstance(tensor, Handle) or isinstance(tensor.resource, HashTable)
+
+
 class Function:
     """Takes an element's components, then the tensors that it captured."""
 
@@ -56,7 +62,7 @@ class Function:
 
     def on_chunk(self, chunk: Chunk, dtypes: Sequence[DType]) -> Sequence[Any] | None:
         """The stacked results, or None if the elements must be taken one by one."""
-        if any(map(is_opaque, dtypes)):
+        if any(map(is_opaque, dtypes)) or not all(map(_never_changes, self._captured)):
             return None
         facts = [Fact(dtype, column.shape[1:]) for dtype, column in zip(dtypes, chunk.columns)]
         try:

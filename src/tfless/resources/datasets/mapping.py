@@ -12,6 +12,7 @@ from tfless.ir.dtypes import Array
 from tfless.resources import tensors
 from tfless.resources.datasets.background import in_background
 from tfless.resources.datasets.base import (
+    INFINITE,
     UNKNOWN,
     Chunk,
     Dataset,
@@ -34,8 +35,8 @@ class _OneToOne(Stage):
         super().__init__(source, spec)
         self.function, self.preserves = function, preserves
 
-    def cardinality(self) -> int:
-        return self.source.cardinality() if self.preserves else UNKNOWN
+    def cardinality(self, thorough: bool = False) -> int:
+        return self.source.cardinality(thorough) if self.preserves else UNKNOWN
 
     def _apply(self, arguments: Element) -> Element | OpError:
         try:
@@ -163,7 +164,7 @@ def _inner_dataset(function: Function, item: Element | OpError) -> Dataset | OpE
     return result[0]
 
 
-class FlatMap(UncountedStage):
+class FlatMap(Stage):
     def __init__(self, source: Dataset, spec: Spec, function: Function) -> None:
         super().__init__(source, spec)
         self.function = function
@@ -172,6 +173,17 @@ class FlatMap(UncountedStage):
         for item in elements(stream):
             inner = _inner_dataset(self.function, item)
             yield from (inner,) if isinstance(inner, OpError) else inner.open()
+
+    def cardinality(self, thorough: bool = False) -> int:
+        if not thorough or self.source.cardinality(thorough) == INFINITE:
+            return UNKNOWN
+        total = 0
+        for item in elements(self.source.open()):
+            inner = _inner_dataset(self.function, item)
+            if (count := UNKNOWN if isinstance(inner, OpError) else inner.cardinality(thorough)) < 0:
+                return count
+            total += count
+        return total
 
 
 class Interleave(UncountedStage):

@@ -51,8 +51,8 @@ class Take(_Counted):
             left -= length_of(item)
             yield item
 
-    def cardinality(self) -> int:
-        count = self.source.cardinality()
+    def cardinality(self, thorough: bool = False) -> int:
+        count = self.source.cardinality(thorough)
         if count == UNKNOWN or self.count < 0:
             return count
         return self.count if count == INFINITE else min(count, self.count)
@@ -99,8 +99,8 @@ class Repeat(_Counted):
             yield from interruptions()
             stream = self.source.open()
 
-    def cardinality(self) -> int:
-        count = self.source.cardinality()
+    def cardinality(self, thorough: bool = False) -> int:
+        count = self.source.cardinality(thorough)
         if count == 0 or self.count == 0:
             return 0
         if self.count < 0:
@@ -154,8 +154,8 @@ class Concatenate(Dataset):
         yield from self.first.open()
         yield from self.second.open()
 
-    def cardinality(self) -> int:
-        counts = (self.first.cardinality(), self.second.cardinality())
+    def cardinality(self, thorough: bool = False) -> int:
+        counts = (self.first.cardinality(thorough), self.second.cardinality(thorough))
         return INFINITE if INFINITE in counts else UNKNOWN if UNKNOWN in counts else sum(counts)
 
     def _at(self, index: int) -> Element:
@@ -194,8 +194,8 @@ class Zip(Dataset):
                 if any(item is None for item in items):
                     return
 
-    def cardinality(self) -> int:
-        counts = [source.cardinality() for source in self.sources]
+    def cardinality(self, thorough: bool = False) -> int:
+        counts = [source.cardinality(thorough) for source in self.sources]
         return UNKNOWN if UNKNOWN in counts else min((n for n in counts if n >= 0), default=INFINITE)
 
     def _at(self, index: int) -> Element:
@@ -280,7 +280,7 @@ class AssertCardinality(_Counted):
             f"the dataset was declared to have {self.count} elements, but has {found}"
         )
 
-    def cardinality(self) -> int:
+    def cardinality(self, thorough: bool = False) -> int:
         return self.count
 
     def _at(self, index: int) -> Element:

@@ -28,7 +28,7 @@ class Range(Dataset):
         self.length = max(-((start - stop) // step), 0)
         self.spec = Spec([dtype], [()])
 
-    def cardinality(self) -> int:
+    def cardinality(self, thorough: bool = False) -> int:
         # This stop is how `enumerate` asks for an endless count.
         endless = self.stop == _INT64_MAX and self.step > 0
         return INFINITE if endless or self.length > _INT64_MAX else self.length
@@ -63,7 +63,7 @@ class Slices(Dataset):
     def __init__(self, columns: Sequence[Array], spec: Spec) -> None:
         self.rows, self.spec = Chunk(columns), spec
 
-    def cardinality(self) -> int:
+    def cardinality(self, thorough: bool = False) -> int:
         return self.rows.length
 
     def open(self) -> Stream:
@@ -77,7 +77,7 @@ class Listed(Dataset):
     def __init__(self, items: Sequence[Element], spec: Spec) -> None:
         self.items, self.spec = items, spec
 
-    def cardinality(self) -> int:
+    def cardinality(self, thorough: bool = False) -> int:
         return len(self.items)
 
     def open(self) -> Stream:
