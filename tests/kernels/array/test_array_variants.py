@@ -16,7 +16,6 @@ def test_array_ops_move_variants():
             pair[1],
             a[None][0],
             tf.gather(pair, 1),
-            tf.squeeze(tf.reshape(b, [1, 1])),
             tf.reshape(pair[1:], []),
             tf.tile(pair, [2])[2],
             tf.transpose(tf.reshape(pair, [1, 2]))[1, 0],

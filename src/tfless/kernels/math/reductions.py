@@ -17,6 +17,7 @@ from tfless.kernels.registry import kernel, kernel_factory
 
 Axes: TypeAlias = tuple[int, ...]
 Reducer: TypeAlias = Callable[[Array, Axes], Array]
+_add_up: Callable[..., Array] = np.add.reduce
 
 
 def extremes(dtype: DType) -> tuple[Any, Any]:
@@ -46,12 +47,12 @@ def _extreme(ufunc: np.ufunc, side: int) -> Callable[[DType, bool], Reducer]:
 
 def _mean(dtype: DType, keep: bool) -> Reducer:
     def of_integers(x: Array, axes: Axes) -> Array:
-        total = np.add.reduce(x, axes, np.dtype(f"{dtype.kind}8"), keepdims=keep)
+        total = _add_up(x, axes, np.dtype(f"{dtype.kind}8"), keepdims=keep)
         count = math.prod(x.shape[axis] for axis in axes)
         return truncate_divide_integers(total, total.dtype.type(count or 1)).astype(dtype)
 
     def of_floats(x: Array, axes: Axes) -> Array:
-        total = np.add.reduce(x, axes, keepdims=keep)
+        total = _add_up(x, axes, keepdims=keep)
         return total / (x.size // (total.size or 1))
 
     if is_narrow(dtype):
@@ -62,7 +63,7 @@ def _mean(dtype: DType, keep: bool) -> Reducer:
 def _euclidean_norm(dtype: DType, keep: bool) -> Reducer:
     def run(x: Array, axes: Axes) -> Array:
         x = widened(x)
-        total = np.add.reduce(x * x.conj(), axes, x.dtype, keepdims=keep)
+        total = _add_up(x * x.conj(), axes, x.dtype, keepdims=keep)
         return np.sqrt(total.astype(np.float64) if dtype.kind in "iu" else total).astype(dtype)
 
     return run
