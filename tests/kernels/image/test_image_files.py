@@ -11,6 +11,7 @@ from PIL import Image
 
 import tfless
 from oracle import Failure, check_op, outcome, v1
+from tfless.kernels.image.codecs import jpeg
 
 ROUNDS = 8
 ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
@@ -108,11 +109,18 @@ def test_jpeg_windows_and_damage(files):
     # TensorFlow upsamples colour differently in a window's outer columns, unless they are the picture's.
     for window in ([0, 0, 19, 21], [3, 0, 7, 21], [0, 0, 20, 5], [-1, 0, 5, 5], [0, 0, 0, 5]):
         check("DecodeAndCropJpeg", data, window)
-    for recover in (True, False):
-        check("DecodeJpeg", data[:-60], try_recover_truncated=recover)
+    assert isinstance(check("DecodeJpeg", data[:-60]), Failure)
     check("DecodeJpeg", data + b"trailing \xff\xda bytes")
     check("DecodeJpeg", data[:-2] + b"stray bytes" + data[-2:])
     assert isinstance(check("DecodeJpeg", data, ratio=3), Failure)
+
+
+def test_recovering_a_truncated_jpeg():
+    """TensorFlow sees only the whole file, since it can spin for ever on a cut one."""
+    data = saved(Image.fromarray(picture(np.random.default_rng(9), 64, 32, 3)), "JPEG")
+    whole, recovered = tf.io.decode_jpeg(data).numpy(), jpeg.decode(data[:-60], 0, recover=True)
+    assert recovered.shape == whole.shape
+    np.testing.assert_array_equal(recovered[:24], whole[:24])
 
 
 @pytest.mark.parametrize(

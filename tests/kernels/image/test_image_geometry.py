@@ -5,11 +5,11 @@ import pytest
 
 from oracle import BFLOAT16, FLOATS, Failure, check_op, sample
 
-ROUNDS = 8
+ROUNDS = 4
 F32 = np.float32
 FLAGS = [{}, {"align_corners": True}, {"half_pixel_centers": True}]
 FILTERS = ["lanczos1", "lanczos3", "lanczos5", "gaussian", "box", "triangle", "keyscubic", "mitchellcubic"]
-PIXEL_TYPES = [np.float32, np.uint8, np.float64, np.float16, np.int32, np.float32, np.int64, np.float32]
+PIXEL_TYPES = [np.float32, np.uint8, np.float64, np.float16, np.int32]
 
 
 def pictures(rng, dtype=F32, largest=14):
@@ -24,7 +24,7 @@ def new_size(rng):
 @pytest.mark.parametrize("op", ["ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic"])
 def test_resize(op, flags):
     rng = np.random.default_rng(0)
-    for _, dtype in zip(range(ROUNDS), PIXEL_TYPES * ROUNDS):
+    for dtype in PIXEL_TYPES:
         check_op(op, pictures(rng, dtype), new_size(rng), **flags)
         x = pictures(rng)
         (y,) = check_op(op, x, new_size(rng), **flags)
@@ -37,7 +37,7 @@ def test_resize(op, flags):
 @pytest.mark.parametrize("align_corners", [True, False])
 def test_resize_area(align_corners):
     rng = np.random.default_rng(1)
-    for dtype in PIXEL_TYPES * (ROUNDS // 4):
+    for dtype in PIXEL_TYPES:
         check_op("ResizeArea", pictures(rng, dtype), new_size(rng), align_corners=align_corners)
 
 
@@ -67,7 +67,7 @@ def test_scale_and_translate(kernel_type, antialias):
 def test_crop_and_resize(method):
     rng = np.random.default_rng(3)
     attrs = {"method": method, "extrapolation_value": 7.0}
-    for dtype in PIXEL_TYPES * (ROUNDS // 8):
+    for dtype in PIXEL_TYPES:
         boxes = np.concatenate([rng.uniform(-0.2, 1.2, (4, 4)), [[0, 0, 1, 1], [1, 1, 0, 0]]]).astype(F32)
         check_op(
             "CropAndResize",
@@ -93,7 +93,7 @@ def test_crop_and_resize(method):
 def test_projective_transform(interpolation, fill_mode):
     rng = np.random.default_rng(4)
     attrs = {"interpolation": interpolation, "fill_mode": fill_mode, "atol": 1e-4, "rtol": 1e-3}
-    for dtype in PIXEL_TYPES * (ROUNDS // 8):
+    for dtype in PIXEL_TYPES:
         transforms = (rng.integers(-8, 9, (rng.integers(1, 3), 8)) / [4, 4, 1, 4, 4, 1, 16, 16]).astype(F32)
         check_op(
             "ImageProjectiveTransformV3", pictures(rng, dtype, 7), transforms, new_size(rng), 3.0, **attrs

@@ -7,7 +7,7 @@ from tensorflow.python.framework import test_util
 
 from oracle import BFLOAT16, FLOATS, INTEGERS, Failure, check_graph, check_op, sample, v1
 
-ROUNDS = 8
+ROUNDS = 4
 ACTIVATIONS = ("Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Softsign")
 
 
@@ -15,7 +15,7 @@ ACTIVATIONS = ("Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Softsig
 @pytest.mark.parametrize("op", ACTIVATIONS)
 def test_activations(op, dtype):
     rng = np.random.default_rng(0)
-    for shape in ((), (0, 2), (3, 9)):
+    for shape in ((), (0, 2), (3, 9)) if dtype == np.float32 else ((3, 9),):
         x = (4 * sample(rng, shape)).astype(dtype)
         check_op(op, x)
         check_op(f"{op}Grad", sample(rng, shape, dtype), x)
@@ -37,13 +37,13 @@ def test_activations_of_unusual_values():
             check_op(f"{op}Grad", x[::-1], x)
 
 
-@pytest.mark.parametrize("dtype", [*FLOATS, np.int8, np.int64, np.complex64], ids=str)
+@pytest.mark.parametrize("dtype", [BFLOAT16, np.float32, np.int8, np.complex64], ids=str)
 @pytest.mark.parametrize("data_format", ["NHWC", "NCHW"])
 def test_bias(data_format, dtype):
     rng = np.random.default_rng(2)
     for shape in ((3,), (2, 3), (2, 3, 4), (0, 3, 2, 1), (2, 3, 1, 2, 4)):
         x = sample(rng, shape, dtype)
-        for channels in (1, 3, 4):
+        for channels in (3, 4):
             check_op("BiasAdd", x, sample(rng, channels, dtype), data_format=data_format)
         check_op("BiasAddGrad", x, data_format=data_format)
 

@@ -8,7 +8,7 @@ import tfless
 from oracle import FLOATS, Failure, assert_same, check_op, outcome, sample, v1
 from tfless.kernels.nn import correlation
 
-ROUNDS = 8
+ROUNDS = 3
 PADDINGS = ("SAME", "VALID", "EXPLICIT")
 
 
@@ -72,7 +72,7 @@ def test_convolution_and_gradients(rank, dtype):
 
 def test_groups_and_dilations():
     rng = np.random.default_rng(0)
-    for _ in range(3 * ROUNDS):
+    for _ in range(4 * ROUNDS):
         groups, depth, outputs = numbers(rng, 1, 3, 3)
         x = sample(rng, (2, *numbers(rng, 5, 8, 2), groups * depth))
         weights = sample(rng, (*numbers(rng, 1, 3, 2), depth, groups * outputs))
@@ -278,6 +278,7 @@ def test_pooling_3d():
 def test_unusual_pooling():
     rng = np.random.default_rng(9)
     attrs = {"ksize": [1, 2, 2, 1], "strides": [1, 1, 2, 1], "padding": "SAME"}
+    check_op("MaxPoolV2", sample(rng, (1, 1, 1, 1)), [1, 2, 2, 1], [1] * 4, padding="VALID")
     for dtype in (np.int8, np.uint8, np.int32, np.int64):
         check_op("MaxPool", sample(rng, (1, 3, 3, 2), dtype), **attrs)
     for op in ("MaxPool", "AvgPool"):

@@ -37,7 +37,7 @@ def resample_gradient(grads: Array, rows: Taps, columns: Taps, height: int, widt
     for axis, length, (indices, weights) in ((1, height, rows), (2, width, columns)):
         total = np.zeros((*grads.shape[:axis], length, *grads.shape[axis + 1 :]), grads.dtype)
         for index, weight in zip(indices, weights.reshape(weights.shape + (1,) * (3 - axis))):
-            np.add.at(total, (*(slice(None),) * axis, index), grads * weight)
+            np.add.at(total.swapaxes(0, axis), index, (grads * weight).swapaxes(0, axis))
         grads = total
     return grads
 

@@ -20,7 +20,7 @@ _NEVER = -math.inf
 
 def _lengths(inputs: Array, sequence_length: Array) -> list[int]:
     check_rank(inputs, 3, "inputs")
-    require(inputs.shape[0] and inputs.shape[2], "inputs must have some time steps and some classes")
+    require(inputs.size, "inputs cannot be empty")
     lengths = vector(sequence_length, "sequence_length")
     if len(lengths) != inputs.shape[1] or max(lengths, default=0) > len(inputs):
         raise FailedPreconditionError(f"each sequence needs a length, of at most {len(inputs)}")

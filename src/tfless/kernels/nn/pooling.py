@@ -20,7 +20,7 @@ from tfless.kernels.registry import kernel, kernel_factory
 def _fold(x: Array, spans: Sequence[Span], combine: np.ufunc, initial: float) -> Array:
     """Reduce each window, one axis at a time, looping over the taps or the positions, whichever are fewer."""
     for axis, span in enumerate(spans, 1):
-        lead = (slice(None),) * axis
+        lead: tuple[Any, ...] = (slice(None),) * axis
         result = np.full((*x.shape[:axis], span.positions, *x.shape[axis + 1 :]), initial, x.dtype)
         if span.positions < span.size:
             for position in range(span.positions):

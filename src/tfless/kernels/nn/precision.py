@@ -19,4 +19,4 @@ def lowest(dtype: DType) -> int | float:
         return float(np.finfo(dtype).min)
     import ml_dtypes
 
-    return float(ml_dtypes.finfo(dtype).min)
+    return float(ml_dtypes.finfo(dtype).min)  # type: ignore[no-untyped-call]
