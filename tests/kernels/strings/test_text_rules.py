@@ -122,6 +122,18 @@ def test_gather_and_pooling(pool):
     assert "_GatherSum" not in pooled(lambda x: pool(x, 1), table=np.int32(TABLE * 9))
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_gather_and_ragged_sum(step):
+    def build():
+        ids, lengths = v1.placeholder(tf.int64, [None]), v1.placeholder(tf.int32, [None])
+        segments = tf.repeat(tf.range(0, step * tf.size(lengths), step), lengths)
+        result = tf.math.unsorted_segment_sum(tf.gather(TABLE, ids), segments, 4)
+        batches = [([1, 6, 1], [2, 0, 1]), ([], []), ([7], [1]), ([1], [2]), ([1], [0, 0, 0, 0, 1])]
+        return [([result], {ids: np.int64(a), lengths: np.int32(b)}) for a, b in batches]
+
+    assert ("UnsortedSegmentSum" not in planned(build)[1]) == (step == 1)
+
+
 def records(*bags):
     features = [{"ids": tf.train.Feature(int64_list=tf.train.Int64List(value=bag))} for bag in bags]
     return strings([tf.train.Example(features={"feature": one}).SerializeToString() for one in features])
@@ -248,3 +260,9 @@ def test_repeat_of_a_vector(shape):
         return [([result], {x: values, counts: np.int32(batch)}) for batch in batches]
 
     assert ("_Repeat" in planned(build)[1]) == (len(shape) == 1)
+
+
+@pytest.mark.parametrize(("cross", "fires"), [(tf.sparse.cross_hashed, True), (tf.sparse.cross, False)])
+def test_crosses_as_matrices(cross, fires):
+    ops = ops_of_text(lambda x: tf.sparse.to_dense(cross([v1.string_split(x), x[:, None]])))
+    assert ("_PadRows" in ops) == fires

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,16 +27,27 @@ _ONE_CLASS = rb"""(?sx)
 _BEYOND_ASCII = rb"\[\^|\[:\^|\\[pPDSWx0-7]|[\x80-\xff]"
 
 
-@lru_cache(maxsize=64)
-def _compile(pattern: bytes) -> Any:
-    import re2
+class _Regexp:
+    """A compiled pattern. It calls RE2's extension module, since the `re`-like layer over that is slow."""
 
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        raise InvalidArgumentError(f"the pattern {pattern!r} is invalid: {error}") from None
+    def __init__(self, pattern: bytes) -> None:
+        from re2._re2 import RE2
+
+        options = RE2.Options()
+        options.log_errors = False
+        compiled = RE2(pattern, options)
+        if not compiled.ok():
+            raise InvalidArgumentError(f"the pattern {pattern!r} is invalid: {compiled.error()!r}")
+        self.groups: int = compiled.NumberOfCapturingGroups()
+        self.search = partial(compiled.Match, RE2.Anchor.UNANCHORED)
+        """From a text, start and end to the span of each group, or -1 for one that did not match."""
+        self._match_whole = partial(compiled.Match, RE2.Anchor.ANCHOR_BOTH)
+
+    def matches(self, item: bytes) -> bool:
+        return self._match_whole(item, 0, len(item))[0][0] == 0
+
+
+_compile = lru_cache(maxsize=64)(_Regexp)
 
 
 class ByteClass(NamedTuple):
@@ -61,7 +72,7 @@ def as_byte_class(pattern: bytes) -> ByteClass | None:
     if (shape := re.fullmatch(_ONE_CLASS, pattern)) is None:
         return None
     regexp = _compile(pattern)
-    members = bytes(byte for byte in range(128) if regexp.fullmatch(ALL_BYTES[byte : byte + 1]))
+    members = bytes(byte for byte in range(128) if regexp.matches(ALL_BYTES[byte : byte + 1]))
     needs_ascii = re.search(_BEYOND_ASCII, pattern) is not None
     return ByteClass(members, bool(shape["repeated"]), needs_ascii) if members else None
 
@@ -109,15 +120,19 @@ class _Replacer:
     def _replace(self, item: bytes) -> bytes:
         parts = []
         copied, position, last_end = 0, 0, -1
-        while position <= len(item) and (match := self.regexp.search(item, position)):
-            start, end = match.span()
+        while position <= len(item):
+            spans = self.regexp.search(item, position, len(item))
+            start, end = spans[0]
+            if start < 0:
+                break
             if end == last_end:
                 # An empty match may not touch the one before: move on by a whole character.
                 first = item[position : position + 4].decode(errors="surrogateescape")[:1]
                 position += len(attr_bytes(first)) or 1
                 continue
             parts.append(item[copied:start])
-            parts += [piece if isinstance(piece, bytes) else match[piece] or b"" for piece in self.pieces]
+            for piece in self.pieces:
+                parts.append(piece if isinstance(piece, bytes) else item[slice(*spans[piece])])
             copied = position = last_end = end
             if not self.everywhere:
                 break
@@ -139,8 +154,7 @@ def regex_replace(strings: Array, pattern: Array, rewrite: Array, *, replace_glo
 
 
 def _full_match(strings: Array, pattern: bytes) -> Array:
-    matches = map(_compile(pattern).fullmatch, strings.flat)
-    return np.array([match is not None for match in matches], bool).reshape(strings.shape)
+    return np.fromiter(map(_compile(pattern).matches, strings.flat), bool).reshape(strings.shape)
 
 
 @kernel("StaticRegexFullMatch")

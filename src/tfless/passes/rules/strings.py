@@ -182,3 +182,14 @@ def pad_tokens(emit: Emit, node: Node) -> list[Value] | None:
         case _:
             return None
     return emit("_PadRows", values, splits, padding, width=width)
+
+
+@rule("SparseToDense")
+def pad_crosses(emit: Emit, node: Node) -> list[Value] | None:
+    """A cross fills each row from the left, and makes the matrix as wide as its longest row."""
+    indices, shape, values, padding = node.inputs
+    if not made_by(indices, "SparseCross", "SparseCrossHashed") or padding.fact.shape != ():
+        return None
+    if [indices, values, shape] != indices.node.outputs or values.dtype != INT64:
+        return None
+    return emit("_PadRows", values, *emit("_RowSplits", indices, shape, T=INT64), padding, width=-1)

@@ -59,7 +59,8 @@ def _flattened(value: Value) -> Value | None:
     shape = ("Shape", matrix)
     for sizes in (shape, ("StridedSlice", shape, [0], [2], [1])):
         count = ("Pack", ("Prod", sizes, [0]))
-        if any(matches(value.node.inputs[1], form) for form in (count, ("ConcatV2", [], count, [], 0))):
+        wanted = value.node.inputs[1]
+        if matches(wanted, count) or matches(wanted, ("ConcatV2", [], count, [], 0)):
             return matrix
     return None
 
@@ -78,6 +79,7 @@ def repeat_vector(emit: Emit, node: Node) -> list[Value] | None:
     mask = ("Less", ("Range", 0, most, 1), ("ExpandDims", counts, -1))
     if kept.fact.rank != 1 or not matches(kept, ("Squeeze", ("Where", ("Reshape", mask, [-1])))):
         return None
-    return (
-        emit("_Repeat", values, counts) if matches(counts, ("BroadcastTo", ANY, ("Shape", values))) else None
-    )
+    if not matches(counts, ("BroadcastTo", ANY, ("Shape", values))):
+        return None
+    # NumPy broadcasts the counts, and refuses the same shapes.
+    return emit("_Repeat", values, counts.node.inputs[0])

@@ -124,6 +124,17 @@ def fuse_gather_and_pooling(emit: Emit, node: Node) -> list[Value] | None:
     return taking_over(sums, x)
 
 
+@rule("UnsortedSegmentSum")
+def fuse_gather_and_ragged_sum(emit: Emit, node: Node) -> list[Value] | None:
+    """The segments of a ragged tensor's rows are a repeated range, and so are sorted after all."""
+    data, segments, count = node.inputs
+    if (found := _embedding_rows(data)) is None or found[1].fact.rank != 1 or count.fact.shape != ():
+        return None
+    if not matches(segments, ("_Repeat", ("Range", 0, ANY, 1), ANY)):
+        return None
+    return taking_over(emit("SparseSegmentSumWithNumSegments", *found, segments, count), data)
+
+
 @rule(*_POWERS)
 def look_up_without_unique(emit: Emit, node: Node) -> list[Value] | None:
     """Gathering each distinct id once only pays when the table is on another machine."""
