@@ -17,6 +17,8 @@ cdef extern from *:
 
 cdef enum:
     AHEAD = 32  # Lookups in flight, so that their cache misses overlap. A power of two.
+    LINE = 4  # The slots for integers in a cache line. Probing for one starts at the first.
+    STRETCH = 64
     LONGEST_INLINE = 15
     LONG_MARK = 255
 
@@ -27,6 +29,15 @@ cdef struct Key:
     uint64_t head
     uint64_t tail
     Py_ssize_t home
+
+
+cdef struct Batch:
+    const void* keys
+    const char* defaults
+    char* out
+    Py_ssize_t count
+    Py_ssize_t width  # Of a value, in bytes.
+    Py_ssize_t step  # 1 if each key has its own default, or else 0.
 
 
 cdef uint64_t murmur(const uint8_t* data, size_t size) noexcept nogil:
@@ -55,6 +66,15 @@ cdef inline uint64_t little_endian(const uint8_t* data, size_t size) noexcept no
     if size == 0:
         return 0
     return data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
+
+
+cdef inline uint64_t mix(uint64_t bits) noexcept nogil:
+    bits *= 0x9E3779B97F4A7C15ULL
+    return (bits ^ (bits >> 32)) * 0xD6E8FEB86659FD93ULL
+
+
+cdef inline Py_ssize_t integer_home(uint64_t key, int shift) noexcept nogil:
+    return (mix(key) >> shift) & ~(LINE - 1)
 
 
 cdef inline uint64_t load(const char* items, Py_ssize_t index, Py_ssize_t width) noexcept nogil:
@@ -129,7 +149,10 @@ cdef class HashMap:
         cdef Py_ssize_t capacity = <Py_ssize_t>1 << bits
         texts = [None] * capacity if self.strings else None
         # NumPy asks for huge pages, which halves the cost of a lookup in a large table.
-        self.memory = np.zeros((capacity + 1) * self.stride, np.uint64)
+        cdef Py_ssize_t size = (capacity + 1) * self.stride
+        cdef cnp.ndarray padded = np.zeros(size + 7, np.uint64)
+        cdef Py_ssize_t start = (-<size_t>cnp.PyArray_DATA(padded) & 63) // 8
+        self.memory = padded[start:start + size]
         self.slots = <uint64_t*>cnp.PyArray_DATA(self.memory)
         self.texts, self.mask, self.shift = texts, capacity - 1, 64 - bits
         return 0
@@ -152,8 +175,9 @@ cdef class HashMap:
         return 0
 
     cdef inline Py_ssize_t home(self, uint64_t head, uint64_t tail) noexcept:
-        cdef uint64_t mixed = (head ^ tail * 0xC2B2AE3D27D4EB4FULL) * 0x9E3779B97F4A7C15ULL
-        return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> self.shift
+        if self.strings:
+            return mix(head ^ tail * 0xC2B2AE3D27D4EB4FULL) >> self.shift
+        return integer_home(head, self.shift)
 
     cdef inline Py_ssize_t home_of_slot(self, const uint64_t* slot) noexcept:
         return self.home(slot[0], slot[2] if self.strings else 0)
@@ -179,21 +203,26 @@ cdef class HashMap:
 
     cdef inline Py_ssize_t locate(self, const void* keys, Py_ssize_t index, const Key* key) noexcept:
         """The key's slot, or else the complement of the slot where it would go."""
+        if not self.strings:
+            return self.locate_integer(key)
         cdef Py_ssize_t at = key.home
-        cdef uint64_t* slot
+        cdef PyObject* text = (<PyObject**>keys)[index]
+        while self.slots[3 * at]:
+            if self.slots[3 * at] == key.head and self.slots[3 * at + 2] == key.tail:
+                if key.head != LONG_MARK or same_bytes(text, <PyObject*>self.texts[at]):
+                    return at
+            at = (at + 1) & self.mask
+        return ~at
+
+    cdef inline Py_ssize_t locate_integer(self, const Key* key) noexcept:
+        cdef Py_ssize_t at = key.home
         if key.head == 0:
             return self.mask + 1 if self.has_zero else ~(self.mask + 1)
-        while True:
-            slot = self.slots + at * self.stride
-            if slot[0] == key.head and (
-                not self.strings
-                or slot[2] == key.tail
-                and (key.head != LONG_MARK or same_bytes((<PyObject**>keys)[index], <PyObject*>self.texts[at]))
-            ):
+        while self.slots[2 * at]:
+            if self.slots[2 * at] == key.head:
                 return at
-            if slot[0] == 0:
-                return ~at
             at = (at + 1) & self.mask
+        return ~at
 
     cdef int put_one(self, const void* keys, Py_ssize_t index, uint64_t value) except -1:
         cdef Key key
@@ -246,29 +275,74 @@ cdef class HashMap:
         cdef cnp.ndarray result = cnp.PyArray_EMPTY(
             cnp.PyArray_NDIM(key_array), cnp.PyArray_DIMS(key_array), cnp.PyArray_TYPE(default_array), 0
         )
-        cdef const void* items = cnp.PyArray_DATA(key_array)
-        cdef const char* fallback = <const char*>cnp.PyArray_DATA(default_array)
-        cdef char* out = <char*>cnp.PyArray_DATA(result)
+        cdef Batch batch = Batch(
+            cnp.PyArray_DATA(key_array),
+            <char*>cnp.PyArray_DATA(default_array),
+            <char*>cnp.PyArray_DATA(result),
+            count,
+            width,
+            step,
+        )
+        if self.strings:
+            self.find_strings(batch)
+        else:
+            self.find_integers(batch)
+        return result
+
+    cdef inline void answer(self, Batch batch, Py_ssize_t index, Py_ssize_t at) noexcept:
+        if at >= 0:
+            store(batch.out, index, batch.width, self.slots[at * self.stride + 1])
+        else:
+            store(batch.out, index, batch.width, load(batch.defaults, index * batch.step, batch.width))
+
+    cdef int find_strings(self, Batch batch) except -1:
         cdef Key pending[AHEAD]
         cdef Key* key
-        cdef Py_ssize_t i, at, done
-        for i in range(count + AHEAD):
+        cdef Py_ssize_t i
+        for i in range(batch.count + AHEAD):
             key = &pending[i & (AHEAD - 1)]
-            done = i - AHEAD
-            if done >= 0:
-                at = self.locate(items, done, key)
-                if at >= 0:
-                    store(out, done, width, self.slots[at * self.stride + 1])
-                else:
-                    store(out, done, width, load(fallback, done * step, width))
-            if i < count:
-                if self.strings and i + AHEAD < count:
-                    prefetch(<char*>(<PyObject**>items)[i + AHEAD] + 8)
-                    prefetch(<char*>(<PyObject**>items)[i + AHEAD] + 47)
-                self.digest(items, i, key)
-                prefetch(self.slots + key.home * self.stride)
-                prefetch(self.slots + key.home * self.stride + 5)
-        return result
+            if i >= AHEAD:
+                self.answer(batch, i - AHEAD, self.locate(batch.keys, i - AHEAD, key))
+            if i + AHEAD < batch.count:
+                # The object's type and size, and its first bytes.
+                prefetch(<char*>(<PyObject**>batch.keys)[i + AHEAD] + 8)
+                prefetch(<char*>(<PyObject**>batch.keys)[i + AHEAD] + 47)
+            if i < batch.count:
+                self.digest(batch.keys, i, key)
+                prefetch(self.slots + 3 * key.home)
+                prefetch(self.slots + 3 * key.home + 5)
+        return 0
+
+    cdef void find_integers(self, Batch batch) noexcept:
+        """Compares a whole line without a branch. The few keys that this does not settle are put off."""
+        cdef const uint64_t* slots = self.slots
+        cdef const uint64_t* keys = <const uint64_t*>batch.keys
+        cdef const uint64_t* line
+        cdef Py_ssize_t homes[AHEAD]
+        cdef Py_ssize_t unsettled[STRETCH]
+        cdef Py_ssize_t i, slot, waiting = 0
+        cdef uint64_t key, hit, value
+        cdef int shift = self.shift
+        cdef Key probe
+        for i in range(min(batch.count, AHEAD)):
+            homes[i] = integer_home(keys[i], shift)
+            prefetch(slots + 2 * homes[i])
+        for i in range(batch.count):
+            key, line = keys[i], slots + 2 * homes[i & (AHEAD - 1)]
+            if i + AHEAD < batch.count:
+                homes[i & (AHEAD - 1)] = integer_home(keys[i + AHEAD], shift)
+                prefetch(slots + 2 * homes[i & (AHEAD - 1)])
+            slot = (line[2] == key) | (line[6] == key) | ((line[4] == key) | (line[6] == key)) << 1
+            hit = (line[0] == key) | (slot != 0)
+            value = load(batch.defaults, i * batch.step, batch.width)
+            store(batch.out, i, batch.width, value ^ ((value ^ line[2 * slot + 1]) & -hit))
+            unsettled[waiting] = i
+            waiting += (key == 0) | (hit ^ 1) & (line[6] != 0)
+            if waiting == STRETCH or i + 1 == batch.count:
+                for slot in range(waiting):
+                    probe = Key(keys[unsettled[slot]], 0, integer_home(keys[unsettled[slot]], shift))
+                    self.answer(batch, unsettled[slot], self.locate_integer(&probe))
+                waiting = 0
 
     def put(self, keys, values):
         """Store a value for each key. Of a repeated key's values, the last stays."""
@@ -328,7 +402,7 @@ cdef int64_t loop_size(HashMap table) noexcept:
 
 cdef int64_t loop_find(HashMap table, int64_t key, uint64_t* value) noexcept:
     cdef Key digested = Key(key, 0, table.home(key, 0))
-    cdef Py_ssize_t at = table.locate(&key, 0, &digested)
+    cdef Py_ssize_t at = table.locate_integer(&digested)
     if at >= 0:
         value[0] = table.slots[at * table.stride + 1]
     return at >= 0

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfless.backends.llvm.program import Program, Slot, TableSlot, VariableSlot
+from tfless.backends.llvm.program import Program, Slot
 from tfless.backends.llvm.writer import Cell, Declined, Scalar, Writer, literal
-from tfless.ir.dtypes import INT64, RESOURCE, DType, Opaque
+from tfless.ir.dtypes import INT64, DType, Opaque
 from tfless.ir.facts import Fact, compatible
 from tfless.kernels.context import Host
 from tfless.resources.manager import Handle
@@ -18,7 +18,7 @@ class Outside(NamedTuple):
     """A tensor that the loop never changes. Its use tells what it must be, which hand-over then checks."""
 
     fact: Fact
-    argument: int | None = None
+    word: int | None = None
     """None for a constant."""
 
 
@@ -31,15 +31,21 @@ class Packed(NamedTuple):
 Operand: TypeAlias = Scalar | Packed | Outside
 
 
+class Vector(NamedTuple):
+    dtype: DType
+    address: str
+    length: Scalar
+    stride: Scalar
+
+
 class Frame:
-    def __init__(self, argument_count: int, host: Host | None) -> None:
-        self.writer, self.program, self.host = Writer(), Program(), host
-        self.variable_cells: dict[int, Cell] = {}
-        """By argument. A variable lives in a local during a turn."""
+    def __init__(self, given: int, host: Host | None) -> None:
+        self.writer, self.program, self.host = Writer(), Program(given), host
+        self.cells: dict[int, Cell] = {}
+        """By word: the locals in which carried values and variables live during a turn."""
         self.trip: Scalar = literal(0)
         """Tells tables and maps which of their changes belong together."""
-        self._argument_count = argument_count
-        self._constant_arguments: dict[int, int] = {}
+        self._constant_words: dict[int, int] = {}
 
     def scalar(self, operand: Operand) -> Scalar:
         if isinstance(operand, Scalar):
@@ -51,8 +57,15 @@ class Frame:
             raise Declined(f"it computes with a {fact}")
         if fact.value is not None:
             return literal(fact.value, fact.dtype)
-        slot = self.slot(self.program.scalars, self._argument(operand), fact.dtype)
-        return self.writer.load(self.writer.word(slot.word, fact.dtype))
+        return self.read(self._word(operand), fact.dtype)
+
+    def read(self, word: int, dtype: DType) -> Scalar:
+        self.program.inputs[word] = dtype
+        return self.writer.load(self.writer.word(word, dtype))
+
+    def write(self, word: int, x: Scalar) -> None:
+        self.program.outputs[word] = x.dtype
+        self.writer.store(self.writer.word(word, x.dtype), x)
 
     def packed(self, operand: Operand) -> tuple[Scalar, ...]:
         if isinstance(operand, Packed):
@@ -67,55 +80,51 @@ class Frame:
             raise Declined("a shape, an axis or a list of indices is not a small constant")
         return tensor
 
-    def vector(self, operand: Operand) -> tuple[DType, str, Scalar]:
-        """The dtype, address and length of a vector from outside."""
+    def vector(self, operand: Operand) -> Vector:
         if not isinstance(operand, Outside) or not compatible(operand.fact.shape, (None,)):
             raise Declined("it indexes something other than a vector that stays the same")
-        slot = self.slot(self.program.vectors, self._argument(operand), operand.fact.dtype, words=2)
-        return slot.dtype, self._pointer(slot.word), self.writer.load(self.writer.word(slot.word + 1, INT64))
+        slot = self._slot(self.program.vectors, self._word(operand), words=3)
+        slot.dtype = operand.fact.dtype
+        length, stride = (self.read(slot.word + offset, INT64) for offset in (1, 2))
+        return Vector(slot.dtype, self._pointer(slot), length, stride)
 
     def variable(self, handle: Operand, dtype: DType, *, writes: bool) -> Cell:
-        argument = self._argument(handle)
-        slot = next((x for x in self.program.variables if x.argument == argument), None)
-        if slot is None:
-            self.program.variables.append(slot := VariableSlot(self.program.reserve(), argument, dtype))
-            self.variable_cells[argument] = self.writer.cell(dtype)
-        if slot.dtype != dtype:
-            raise Declined("it takes one variable for two dtypes")
+        slot = self._slot(self.program.variables, self._word(handle))
         slot.written |= writes
-        return self.variable_cells[argument]
+        if slot.word not in self.cells:
+            self.cells[slot.word] = self.writer.cell(dtype)
+        if self.cells[slot.word].dtype != dtype:
+            raise Declined("it takes one variable for two dtypes")
+        return self.cells[slot.word]
 
-    def table(self, handle: Operand) -> tuple[TableSlot, str]:
-        argument = self._argument(handle)
-        slot = next((x for x in self.program.tables if x.argument == argument), None)
-        if slot is None:
-            self.program.tables.append(slot := TableSlot(self.program.reserve(), argument))
-        return slot, self._pointer(slot.word)
+    def table(self, handle: Operand) -> tuple[Slot, str]:
+        slot = self._slot(self.program.tables, self._word(handle))
+        return slot, self._pointer(slot)
 
     def map(self, handle: Handle) -> str:
-        return self._pointer(self.slot(self.program.maps, self._constant(handle), RESOURCE).word)
+        return self._pointer(self._slot(self.program.maps, self._constant_word(handle)))
 
     def object(self, item: Any) -> str:
         """A pointer to a Python object, which the program keeps alive."""
         self.program.objects.append(item)
         return f"inttoptr (i64 {id(item)} to ptr)"
 
-    def slot(self, slots: list[Slot], argument: int, dtype: DType, words: int = 1) -> Slot:
-        slot = next((x for x in slots if x.argument == argument), None)
+    def _slot(self, slots: list[Slot], source: int, words: int = 1) -> Slot:
+        slot = next((x for x in slots if x.source == source), None)
         if slot is None:
-            slots.append(slot := Slot(self.program.reserve(words), argument, dtype))
+            first, *_ = (self.program.add_word() for _ in range(words))
+            slots.append(slot := Slot(first, source))
         return slot
 
-    def _pointer(self, word: int) -> str:
-        return self.writer.register(f"load ptr, ptr {self.writer.word(word, INT64).address}", at_entry=True)
+    def _pointer(self, slot: Slot) -> str:
+        return self.writer.register(f"inttoptr {self.read(slot.word, INT64)} to ptr")
 
-    def _argument(self, operand: Operand) -> int:
+    def _word(self, operand: Operand) -> int:
         if not isinstance(operand, Outside):
             raise Declined("one of its handles changes from trip to trip")
-        return self._constant(operand.fact.value) if operand.argument is None else operand.argument
+        return self._constant_word(operand.fact.value) if operand.word is None else operand.word
 
-    def _constant(self, tensor: Any) -> int:
-        if id(tensor) not in self._constant_arguments:
-            self._constant_arguments[id(tensor)] = self._argument_count + len(self.program.constants)
-            self.program.constants.append(tensor)
-        return self._constant_arguments[id(tensor)]
+    def _constant_word(self, tensor: Any) -> int:
+        if id(tensor) not in self._constant_words:
+            self._constant_words[id(tensor)] = self.program.add_word(tensor)
+        return self._constant_words[id(tensor)]

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from tfless.backends.llvm.program import Program, Status
+from tfless.backends.llvm.program import FINISHED, FUEL, PAUSED, Program
 from tfless.backends.llvm.turns import Turns
 from tfless.kernels.context import Host
+from tfless.native.frames import FrameLayout
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import current_run
+
+if TYPE_CHECKING:
+    from tfless.backends.llvm.machine import MachineCode
 
 # Rough times, in seconds.
 _COMPILING = 0.03
@@ -36,31 +40,38 @@ class LlvmLoop(Lockable):
         self._price = (_COMPILING + _COMPILING_AN_OP * program.ops) * (1 if outer is None else 2)
         self._spent = self._last_offer = 0.0
         self._is_brief = False
-        self._function: Callable[[Any], int] | None = None
+        self._layout = FrameLayout(program.inputs, program.outputs)
+        self._calls_python = bool(program.tables or program.maps)
+        self._has_only_scalars = not (self._calls_python or program.variables or program.vectors)
+        self._code: MachineCode | None = None
 
     def resume(self, trips: int, carried: Sequence[Any], captured: Sequence[Any]) -> tuple[bool, Any] | None:
         if self._is_brief and not trips:
             return None
-        if self._function is None and not self._has_paid(trips):
+        if self._code is None and not self._has_paid(trips):
             return None
-        arguments = [*carried, *captured, *self._program.constants]
-        function = self._function or self._compile(arguments)
-        while function is not None and (outcome := self._turns.take(function, arguments)):
-            status, fuel = outcome
-            if status == Status.FINISHED:
-                self._is_brief = not trips and fuel < _LEAST_FUEL and not self._at_once
-                return True, arguments[: len(carried)]
+        words = [*carried, *captured, *self._program.extras]
+        if self._code is None and not self._compile(words):
+            return None
+        while True:
+            status = self._run(words) if self._has_only_scalars else self._turns.take(self._run, words)
+            if status == FINISHED:
+                if not self._at_once:
+                    self._is_brief = not trips and words[self._program.fuel_left] > 2 * FUEL - _LEAST_FUEL
+                return True, words[: len(carried)]
             current_run().check()
-            if status == Status.ABANDONED:
-                break
+            if status != PAUSED:
+                return False, words[: len(carried)]
             trips += 1
-            if self._turns.shares_state:
+            if self._turns.locked:
                 time.sleep(_BETWEEN_TURNS)
-        return False, arguments[: len(carried)]
 
     def describe(self) -> str:
-        state = "not compiled yet" if self._function is None else "compiled"
-        return f"LLVM loop of {self._program.ops} ops, {state}"
+        return f"LLVM loop of {self._program.ops} ops, {'compiled' if self._code else 'not compiled yet'}"
+
+    def _run(self, words: list[Any]) -> int | None:
+        assert self._code is not None
+        return self._layout.call(self._code.address, words, self._calls_python)
 
     def _has_paid(self, trips: int) -> bool:
         now, before = time.perf_counter(), self._last_offer
@@ -75,14 +86,13 @@ class LlvmLoop(Lockable):
                 loop = loop._outer
         return self._at_once or self._spent >= self._price
 
-    def _compile(self, arguments: Sequence[Any]) -> Callable[[Any], int] | None:
-        if not self._turns.fits(arguments):
+    def _compile(self, words: list[Any]) -> bool:
+        """Compile, unless the loop could not be handed over as things stand."""
+        if not self._turns.take(self._layout.fits, words):
             self._spent *= 0.9
-            return None
-        from tfless.backends.llvm.machine import compile_function
+            return False
+        from tfless.backends.llvm.machine import MachineCode
 
         with self.lock:
-            if self._function is None:
-                calls_python = bool(self._program.tables or self._program.maps)
-                self._function = compile_function(self._program.text, holds_gil=calls_python)
-            return self._function
+            self._code = self._code or MachineCode(self._program.text)
+        return True

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from tfless.backends.llvm import arithmetic
 from tfless.backends.llvm.frame import Frame, Operand, Outside
-from tfless.backends.llvm.program import FUEL, FUEL_LEFT, Program, Status
+from tfless.backends.llvm.program import ABANDONED, FINISHED, FUEL, PAUSED, Program
 from tfless.backends.llvm.rules import COSTS, PASS_ON, RULES
 from tfless.backends.llvm.writer import Cell, Declined, Scalar, literal
 from tfless.ir.blocks import BRANCH, LOOP, Block, captures
@@ -69,38 +69,33 @@ class _Lowering:
         w, frame, program = self._w, self._frame, self._frame.program
         head, body = self._loop.blocks
         begin, prepare, again, finish, pause = (w.fresh() for _ in range(5))
-        cells = self._carried_cells(self._loop)
+        carried = self._carried_cells(self._loop)
+        frame.cells.update(carried)
         w.jump(prepare)
 
         w.start(begin)
         frame.trip = w.load(self._fuel)
         w.leave_if(w.compare("lt", frame.trip, FUEL), pause)
-        self._trip(self._loop, cells, finish)
+        self._trip(self._loop, carried, finish)
         w.jump(again)
 
         # Only now is it known which variables there are.
-        program.carried = [frame.slot(program.scalars, port, cell.dtype) for port, cell in cells.items()]
-        state = [(slot.word, cells[slot.argument]) for slot in program.carried]
-        state += [(slot.word, frame.variable_cells[slot.argument]) for slot in program.variables]
         w.start(prepare)
-        for word, cell in state:
-            w.store(cell, w.load(w.word(word, cell.dtype)))
+        for word, cell in frame.cells.items():
+            w.store(cell, frame.read(word, cell.dtype))
         w.store(self._fuel, literal(2 * FUEL))
         w.jump(again)
-        state.append((FUEL_LEFT, self._fuel))
 
+        program.fuel_left = program.add_word()
+        cells = {**frame.cells, program.fuel_left: self._fuel}
         w.start(again)
-        before = [w.load(cell) for _, cell in state]
+        before = {word: w.load(cell) for word, cell in cells.items()}
         w.jump(begin)
-        for label, status in (
-            (finish, Status.FINISHED),
-            (pause, Status.PAUSED),
-            (w.ABANDON, Status.ABANDONED),
-        ):
+        for label, status in ((finish, FINISHED), (pause, PAUSED), (w.ABANDON, ABANDONED)):
             w.start(label)
-            for (word, cell), old in zip(state, before):
-                w.store(w.word(word, cell.dtype), w.load(cell) if status == Status.FINISHED else old)
-            w.line(f"ret i64 {status:d}")
+            for word, cell in cells.items():
+                frame.write(word, w.load(cell) if status == FINISHED else before[word])
+            w.line(f"ret i64 {status}")
         program.text = w.module()
         program.ops = sum(1 for block in (head, body) for _ in block.walk())
         return program

@@ -1,74 +1,60 @@
-"""A lowered loop: its LLVM text, and what goes in each word of the frame that it is called with."""
+"""A lowered loop: its LLVM text, and the meaning of each word of the frame that it is called with.
+
+The words stand for the loop's carried tensors, then its captured ones, then the program's `extras`.
+"""
 
 from __future__ import annotations
 
-import enum
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfless.ir.dtypes import DType
 
-
-class Status(enum.IntEnum):
-    """Whatever the status, the frame's carried values and variables are as they were between two trips."""
-
-    FINISHED = 0
-    PAUSED = 1
-    """The turn's fuel is spent."""
-    ABANDONED = 2
-    """The last trip met something that only the kernels can do, and must be undone and run by them."""
-
+# Whatever the status, the frame's carried values and variables are as they were between two trips.
+FINISHED = 0
+PAUSED = 1
+"""The turn's fuel is spent."""
+ABANDONED = 2
+"""The last trip met something that only the kernels can do, and must be undone and run by them."""
 
 FUEL = 1 << 23
 """The work in one turn, counted in scalar ops: a few milliseconds. One trip may take twice as much."""
 
-FUEL_LEFT = 0
-"""The word that gives the fuel left after the last whole trip. It also names the trip that follows."""
 
-
-class Slot(NamedTuple):
-    """Arguments are numbered through the loop's carried tensors, its captured ones, and `constants`."""
+@dataclass(slots=True)
+class Slot:
+    """Something that is reached through a tensor: the word that gets it, and the tensor's word."""
 
     word: int
-    argument: int
-    dtype: DType
-
-
-@dataclass
-class VariableSlot:
-    word: int
-    argument: int
-    dtype: DType
+    source: int
     written: bool = False
-
-
-@dataclass
-class TableSlot:
-    word: int
-    argument: int
-    keys: DType | None = None
-    values: DType | None = None
-    """The dtypes, as far as the loop's ops state them."""
-    written: bool = False
+    dtype: DType | None = None
+    """Of a vector's elements or a table's values, if the loop uses them."""
+    key_dtype: DType | None = None
 
 
 @dataclass
 class Program:
-    text: str = ""
-    words: int = FUEL_LEFT + 1
-    ops: int = 0
-    constants: list[Any] = field(default_factory=list)
-    scalars: list[Slot] = field(default_factory=list)
-    carried: list[Slot] = field(default_factory=list)
-    """Those of the scalars that the loop changes."""
+    given: int
+    """How many tensors the loop carries and captures."""
+    extras: list[Any] = field(default_factory=list)
+    """Constants, and None for the words that each turn fills in."""
+    inputs: dict[int, DType] = field(default_factory=dict)
+    outputs: dict[int, DType] = field(default_factory=dict)
+    fuel_left: int = 0
+    """The word that gets the fuel left after the last whole trip. That number names the next trip."""
+    variables: list[Slot] = field(default_factory=list)
+    """Each word holds the variable's value."""
     vectors: list[Slot] = field(default_factory=list)
-    """Each has two words: an address and a length."""
-    variables: list[VariableSlot] = field(default_factory=list)
-    tables: list[TableSlot] = field(default_factory=list)
+    """Each has three words: an address, a length and a stride in bytes."""
+    tables: list[Slot] = field(default_factory=list)
     maps: list[Slot] = field(default_factory=list)
+    """Each word holds the address of a native object, here and for tables."""
     objects: list[Any] = field(default_factory=list)
     """Python objects whose addresses are in the text."""
+    text: str = ""
+    ops: int = 0
 
-    def reserve(self, count: int = 1) -> int:
-        self.words += count
-        return self.words - count
+    def add_word(self, constant: Any = None) -> int:
+        self.extras.append(constant)
+        return self.given + len(self.extras) - 1

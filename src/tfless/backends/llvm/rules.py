@@ -73,7 +73,7 @@ def over_no_axes(frame: Frame, node: Node, x: Operand, axes: Operand) -> Sequenc
 def shape(frame: Frame, node: Node, x: Operand) -> Sequence[Operand]:
     if isinstance(x, Scalar):
         return [Packed(())]
-    return [Packed((arithmetic.cast(frame.writer, frame.vector(x)[2], node.attrs["out_type"]),))]
+    return [Packed((arithmetic.cast(frame.writer, frame.vector(x).length, node.attrs["out_type"]),))]
 
 
 @rule("Pack")
@@ -81,6 +81,13 @@ def pack(frame: Frame, node: Node, *items: Operand) -> Sequence[Operand]:
     if node.attrs["axis"] not in (0, -1):
         raise Declined("it packs scalars along an axis that they lack")
     return [Packed(tuple(map(frame.scalar, items)))]
+
+
+@rule("ExpandDims")
+def expand_dims(frame: Frame, node: Node, x: Operand, axis: Operand) -> Sequence[Operand]:
+    if frame.known(axis, rank=0) not in (0, -1):
+        raise Declined("it expands a scalar along an axis that it lacks")
+    return [Packed((frame.scalar(x),))]
 
 
 @rule("_CaseIndex")
@@ -101,14 +108,14 @@ def check_numerics(frame: Frame, node: Node, x: Operand) -> Sequence[Operand]:
     return [x]
 
 
-def _element(frame: Frame, vector: Operand, index: Scalar, *, from_end: bool) -> Scalar:
-    w = frame.writer
-    dtype, address, length = frame.vector(vector)
+def _element(frame: Frame, operand: Operand, index: Scalar, *, from_end: bool) -> Scalar:
+    w, vector = frame.writer, frame.vector(operand)
     index = arithmetic.cast(w, index, INT64)
     if from_end:
-        index = w.select(w.compare("lt", index, 0), w.binary("add", index, length), index)
-    w.leave_if(w.value(BOOL, f"icmp uge {index}, {length.text}"))
-    return w.load(Cell(dtype, w.register(f"getelementptr i{8 * dtype.itemsize}, ptr {address}, {index}")))
+        index = w.select(w.compare("lt", index, 0), w.binary("add", index, vector.length), index)
+    w.leave_if(w.value(BOOL, f"icmp uge {index}, {vector.length.text}"))
+    address = w.register(f"getelementptr i8, ptr {vector.address}, {w.binary('mul', index, vector.stride)}")
+    return w.load(Cell(vector.dtype, address))
 
 
 @rule("GatherV2", "Gather")
@@ -166,11 +173,11 @@ def _table_and_key(
     frame: Frame, handle: Operand, given: Operand, values: DType | None, *, writes: bool
 ) -> tuple[str, Scalar]:
     (slot, table), key = frame.table(handle), frame.scalar(given)
-    if key.dtype not in (INT32, INT64) or (slot.keys is not None and slot.keys != key.dtype):
+    if key.dtype not in (INT32, INT64) or (slot.key_dtype is not None and slot.key_dtype != key.dtype):
         raise Declined("a table's keys have the wrong dtype")
-    if values is not None and slot.values is not None and values != slot.values:
+    if values is not None and slot.dtype is not None and values != slot.dtype:
         raise Declined("it takes one table's values for two dtypes")
-    slot.keys, slot.values = key.dtype, slot.values if values is None else values
+    slot.key_dtype, slot.dtype = key.dtype, slot.dtype if values is None else values
     slot.written |= writes
     return table, arithmetic.cast(frame.writer, key, INT64)
 
@@ -205,8 +212,9 @@ def table_insert(
 
 
 @rule("LookupTableRemoveV2", cost=300)
-def table_remove(frame: Frame, node: Node, handle: Operand, key: Operand) -> Sequence[Operand]:
-    _attempt(frame, hash_map.LOOP_CALLS["remove"], *_table_and_key(frame, handle, key, None, writes=True))
+def table_remove(frame: Frame, node: Node, handle: Operand, keys: Operand) -> Sequence[Operand]:
+    for key in (keys.items if isinstance(keys, Packed) else None) or [keys]:
+        _attempt(frame, hash_map.LOOP_CALLS["remove"], *_table_and_key(frame, handle, key, None, writes=True))
     return []
 
 

@@ -1,17 +1,14 @@
-"""Running a compiled loop for one turn: checking what it is handed, locking, and writing state back."""
+"""One turn of a compiled loop that uses more than scalars: finding state, locking it and writing it back."""
 
 from __future__ import annotations
 
-import ctypes
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tfless.backends.llvm.program import FUEL, FUEL_LEFT, Program, Status, TableSlot
+from tfless.backends.llvm.program import FINISHED, Program, Slot
 from tfless.errors import OpError
-from tfless.ir.dtypes import INT64, DType
 from tfless.kernels.context import Host
 from tfless.kernels.state.tables import table_handle
 from tfless.resources.manager import Handle, Resource
@@ -26,139 +23,98 @@ _NO_TRIP = -1
 
 
 class Turns:
-    """`arguments` are the loop's carried tensors, its captured ones, and the program's constants."""
-
     def __init__(self, program: Program, host: Host | None) -> None:
         self._program, self._host = program, host
-        self.shares_state = bool(program.tables or program.maps) or any(x.written for x in program.variables)
-        dtypes = [INT64] * program.words
-        for slot in (*program.scalars, *program.variables):
-            dtypes[slot.word] = slot.dtype
-        self._layout = struct.Struct("".join(map(_word_format, dtypes)))
-        self._frame_type = ctypes.c_int64 * program.words
+        # A variable that is only read needs no lock: each turn sees its latest value.
+        self._written = [slot for slot in program.variables if slot.written]
+        self.locked = [*self._written, *program.tables, *program.maps]
 
-    def fits(self, arguments: Sequence[Any]) -> bool:
-        """Whether a turn could be taken now."""
-        resources = self._find_resources(arguments)
-        return resources is not None and self._fill(arguments, resources, []) is not None
-
-    def take(self, function: Callable[[Any], int], arguments: list[Any]) -> tuple[int, int] | None:
-        """The status and the fuel used, or None if nothing ran. Updates the carried ones of `arguments`."""
-        resources = self._find_resources(arguments)
+    def take(self, run: Callable[[list[Any]], int | None], words: list[Any]) -> int | None:
+        """Fill in `words` and give the status from `run`; or None if something is not as the code assumes."""
+        resources = self._find_resources(words)
         if resources is None:
             return None
-        if not self.shares_state:
-            return self._run(function, arguments, resources)
-        held = []
+        held, status = [], None
         try:
-            for resource in self._to_lock(resources):
-                if not resource.lock.acquire(timeout=_LOCK_PATIENCE):
-                    return None
-                held.append(resource.lock)
-            return self._run(function, arguments, resources)
+            for slot in self.locked:
+                resource = resources[slot.word]
+                if type(resource) is not HashTable:
+                    if not resource.lock.acquire(True, _LOCK_PATIENCE):
+                        return None
+                    held.append(resource.lock)
+            words[self._program.fuel_left] = None
+            if not self._fill(words, resources):
+                return None
+            try:
+                status = run(words)
+            finally:
+                # Ctrl-C is raised just as the call returns, and must not lose what the turn did.
+                if words[self._program.fuel_left] is not None:
+                    self._write_back(words, resources, status)
+            return status
         finally:
             for lock in held:
                 lock.release()
 
-    def _find_resources(self, arguments: Sequence[Any]) -> dict[int, Any] | None:
+    def _find_resources(self, words: list[Any]) -> dict[int, Any] | None:
         """The resource of each variable, table and map, by word."""
-        program, found = self._program, {}
-        for variable in program.variables:
-            resource = found[variable.word] = getattr(arguments[variable.argument], "resource", None)
-            if not isinstance(resource, Variable):
+        program = self._program
+        found: dict[int, Any] = {}
+        for slot in program.variables:
+            found[slot.word] = getattr(words[slot.source], "resource", None)
+            if not isinstance(found[slot.word], Variable):
                 return None
-        # Two handles of one variable would each get a local of their own.
-        if len(found) > 1 and len(set(found.values())) < len(found):
+        # Two handles of one variable would each get a word of their own.
+        if self._written and len(found) > 1 and len(set(found.values())) < len(found):
             return None
-        for table in program.tables:
-            found[table.word] = self._find_table(table, arguments[table.argument])
-        for area in program.maps:
-            found[area.word] = arguments[area.argument].resource
+        for slot in program.tables:
+            found[slot.word] = self._find_table(slot, words[slot.source])
+        for slot in program.maps:
+            found[slot.word] = words[slot.source].resource
         return None if None in found.values() else found
 
-    def _find_table(self, slot: TableSlot, handle: Handle) -> Resource | None:
+    def _find_table(self, slot: Slot, handle: Handle) -> Resource | None:
         try:
             table = None if self._host is None else table_handle(handle, self._host.resources).resource
         except OpError:
             return None
-        if not isinstance(table, MutableHashTable if slot.written else (MutableHashTable, HashTable)):
+        if not isinstance(table, MutableHashTable | HashTable):
             return None
-        if slot.keys is not None and slot.keys != table.key_dtype:
+        if slot.written and isinstance(table, HashTable):
             return None
-        if slot.values is not None and (slot.values != table.value_dtype or table.value_shape):
+        if slot.key_dtype is not None and slot.key_dtype != table.key_dtype:
+            return None
+        if slot.dtype is not None and (slot.dtype != table.value_dtype or table.value_shape):
             return None
         return table
 
-    def _to_lock(self, resources: dict[int, Any]) -> list[Resource]:
-        """A variable that is only read needs no lock: each turn sees its latest value."""
-        unlocked = {slot.word for slot in self._program.variables if not slot.written}
-        locked = [x for word, x in resources.items() if word not in unlocked and not isinstance(x, HashTable)]
-        return sorted(locked, key=id)
-
-    def _fill(
-        self, arguments: Sequence[Any], resources: dict[int, Any], alive: list[Any]
-    ) -> list[Any] | None:
-        """The frame's words, or None if the code assumes otherwise. `alive` gets what they point to."""
+    def _fill(self, words: list[Any], resources: dict[int, Any]) -> bool:
         program = self._program
-        words: list[Any] = [0] * program.words
-        for word, argument, _ in program.scalars:
-            tensor = words[word] = arguments[argument]
-            if tensor.ndim:
-                return None
-        for variable in program.variables:
-            value = words[variable.word] = resources[variable.word].read()
-            if value is None or value.ndim or value.dtype != variable.dtype:
-                return None
-        for word, argument, dtype in program.vectors:
-            tensor = arguments[argument]
-            if tensor.ndim != 1 or tensor.dtype != dtype:
-                return None
-            alive.append(tensor := np.require(tensor, requirements="CA"))
-            words[word : word + 2] = tensor.ctypes.data, len(tensor)
-        for table in program.tables:
-            if (pairs := resources[table.word].pairs) is None:
-                return None
-            alive.append(pairs.map)
-            words[table.word] = id(pairs.map)
-        for word, _, _ in program.maps:
-            words[word] = id(resources[word].stores)
-        return words
+        for slot in program.variables:
+            words[slot.word] = resources[slot.word].read()
+        for slot in program.vectors:
+            tensor = words[slot.source]
+            if tensor.ndim != 1 or tensor.dtype != slot.dtype:
+                return False
+            layout = tensor.ctypes.data, len(tensor), tensor.strides[0]
+            words[slot.word : slot.word + 3] = map(np.int64, layout)
+        for slot in program.tables:
+            if (pairs := resources[slot.word].pairs) is None:
+                return False
+            words[slot.word] = np.int64(id(pairs.map))
+        for slot in program.maps:
+            words[slot.word] = np.int64(id(resources[slot.word].stores))
+        return True
 
-    def _run(
-        self, function: Callable[[Any], int], arguments: list[Any], resources: dict[int, Any]
-    ) -> tuple[int, int] | None:
-        alive: list[Any] = []
-        words = self._fill(arguments, resources, alive)
-        if words is None:
-            return None
-        frame = self._frame_type()
-        self._layout.pack_into(frame, 0, *words)
-        status: int = Status.PAUSED
-        try:
-            status = function(frame)
-        finally:
-            # Ctrl-C is raised just as the call returns, and must not lose what the turn did.
-            results = self._layout.unpack_from(frame)
-            if self.shares_state:
-                self._write_back(results, resources, status)
-        for word, argument, dtype in self._program.carried:
-            arguments[argument] = dtype.type(results[word])
-        return status, 2 * FUEL - results[FUEL_LEFT]
-
-    def _write_back(self, results: Sequence[Any], resources: dict[int, Any], status: int) -> None:
+    def _write_back(self, words: list[Any], resources: dict[int, Any], status: int | None) -> None:
         program = self._program
-        abandoned = _NO_TRIP if status == Status.FINISHED else results[FUEL_LEFT]
-        for variable in program.variables:
-            if variable.written:
-                resources[variable.word].assign(variable.dtype.type(results[variable.word]))
-        for table in program.tables:
-            if table.written:
-                resources[table.word].pairs.map.settle(abandoned)
-        for area in program.maps:
-            resources[area.word].stores.settle(abandoned)
+        abandoned = _NO_TRIP if status == FINISHED else words[program.fuel_left]
+        for slot in self._written:
+            resources[slot.word].assign(words[slot.word])
+        for slot in program.tables:
+            if slot.written:
+                resources[slot.word].pairs.map.settle(abandoned)
+        for slot in program.maps:
+            resources[slot.word].stores.settle(abandoned)
         if program.maps:
             announce_change()
-
-
-def _word_format(dtype: DType) -> str:
-    return f"{dtype.char}{8 - dtype.itemsize}x"

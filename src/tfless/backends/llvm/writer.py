@@ -99,13 +99,15 @@ class Writer:
         self.leave_if(self.binary("xor", condition, True), label)
 
     def cell(self, dtype: DType) -> Cell:
-        return Cell(dtype, self.register(f"alloca {type_of(dtype)}", at_entry=True))
+        return Cell(
+            dtype, self.register(f"alloca {'i8' if dtype == BOOL else type_of(dtype)}", at_entry=True)
+        )
 
     def load(self, cell: Cell) -> Scalar:
         if cell.dtype == BOOL:
             byte = self.value(np.dtype(np.uint8), f"load i8, ptr {cell.address}")
             return self.compare("ne", byte, 0)
-        return self.value(cell.dtype, f"load {type_of(cell.dtype)}, ptr {cell.address}")
+        return self.value(cell.dtype, f"load {type_of(cell.dtype)}, ptr {cell.address}, align 1")
 
     def store(self, cell: Cell, x: Scalar) -> None:
         if x.dtype != cell.dtype:

@@ -19,6 +19,7 @@ from tfless.ir.dtypes import STRING, Array, DType, is_opaque, name_of, storage_d
 from tfless.ir.facts import Shape, compatible, element_count, shape_text
 from tfless.kernels.context import Context
 from tfless.kernels.registry import Effect, kernel, kernel_factory
+from tfless.native.counting import quick_counter
 from tfless.resources.manager import Handle
 from tfless.resources.runs import current_run
 from tfless.resources.variables import RefVariable, Variable
@@ -195,29 +196,22 @@ def assign_sub(ref: Handle, value: Array) -> Handle:
     return ref
 
 
-def _as_counter(value: Array, dtype: DType) -> Any:
-    if value.ndim:
-        raise InvalidArgumentError(f"a counter must be a scalar, not {shape_text(value.shape)}")
-    if value.dtype != dtype:
-        raise InternalError(f"the counter holds {name_of(value.dtype)}, not {name_of(dtype)}")
-    return value[()]
-
-
 @kernel_factory("CountUpTo", "ResourceCountUpTo")
 def count_up_to(*, limit: int, T: DType) -> Callable[[Handle], Any]:
     if not np.iinfo(T).min <= limit <= np.iinfo(T).max:
         raise InvalidArgumentError(f"the limit {limit} does not fit {name_of(T)}")
-    one, scalar_type, bound = T.type(1), T.type, T.type(limit)
 
     def count(handle: Handle) -> Any:
         variable = initialized(handle)
         with variable.lock:
             value = variable.value
-            if type(value) is not scalar_type:
-                value = _as_counter(value, T)
-            if value >= bound:
+            if value.ndim:
+                raise InvalidArgumentError(f"a counter must be a scalar, not {shape_text(value.shape)}")
+            if value.dtype != T:
+                raise InternalError(f"the counter holds {name_of(value.dtype)}, not {name_of(T)}")
+            if value >= limit:
                 raise OutOfRangeError(f"the counter has reached its limit of {limit}")
-            variable.assign(value + one)
+            variable.assign(value + 1)
         return value
 
-    return count
+    return quick_counter(T, limit, count)

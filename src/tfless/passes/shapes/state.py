@@ -58,9 +58,9 @@ def ref_variable(*, shape: Shape) -> Shape:
     "HashTableV2", "MutableHashTableV2", "MutableHashTableOfTensorsV2",
     "AnonymousHashTable", "AnonymousMutableHashTable", "AnonymousMutableHashTableOfTensors",
 )  # fmt: skip
-def table_of_scalar_keys(*, key_dtype: DType, value_dtype: DType) -> Fact:
-    """The content is one key and value. Unlike a variable's it is enforced, by the kernel that opens it."""
-    return Fact(RESOURCE, (), content=(Fact(key_dtype, ()), Fact(value_dtype)))
+def table_of_scalar_keys(*, key_dtype: DType) -> Fact:
+    """The content is one key. Unlike a variable's, it is enforced: by the kernel that opens the table."""
+    return Fact(RESOURCE, (), content=(Fact(key_dtype, ()),))
 
 
 @shape_rule("HashTable", "MutableHashTable", "MutableHashTableOfTensors")

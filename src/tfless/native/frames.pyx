@@ -1,0 +1,68 @@
+"""Calls a compiled loop. Its frame has a 64-bit word for each item of a list, which it may change."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.object cimport PyObject
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+cnp.import_array()
+
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_Scalar(void* data, cnp.dtype dtype, PyObject* base)
+
+ctypedef int64_t (*Code)(int64_t* frame) noexcept nogil
+
+
+cdef bint unbox(tensor, cnp.dtype dtype, int64_t* word) except -1:
+    if type(tensor) is <object>dtype.typeobj:
+        cnp.PyArray_ScalarAsCtype(tensor, word)
+        return True
+    if not isinstance(tensor, cnp.ndarray) or tensor.ndim or tensor.dtype != dtype:
+        return False
+    memcpy(word, cnp.PyArray_DATA(tensor), cnp.PyArray_ITEMSIZE(tensor))
+    return True
+
+
+@cython.final
+cdef class FrameLayout:
+    """`inputs` and `outputs` give the dtype of each word that the code reads, and that it writes."""
+
+    cdef list inputs, outputs
+
+    def __init__(self, dict inputs, dict outputs):
+        self.inputs, self.outputs = list(inputs.items()), list(outputs.items())
+        for word, dtype in self.inputs + self.outputs:
+            if word < 0 or dtype.kind not in "biuf" or dtype.itemsize > 8:
+                raise ValueError("a word holds one number")
+
+    def fits(self, list items):
+        """Whether each input is a scalar of its dtype."""
+        cdef int64_t unused
+        for word, dtype in self.inputs:
+            if not unbox(items[word], dtype, &unused):
+                return False
+        return True
+
+    def call(self, size_t address, list items, bint holds_gil):
+        """The code's status, with the outputs put in `items`; or None if the items do not fit."""
+        cdef Py_ssize_t word
+        cdef int64_t status
+        cdef int64_t* frame = <int64_t*>PyMem_Calloc(len(items), sizeof(int64_t))
+        if frame == NULL:
+            raise MemoryError
+        try:
+            for word, dtype in self.inputs:
+                if not unbox(items[word], dtype, frame + word):
+                    return None
+            if holds_gil:
+                status = (<Code>address)(frame)
+            else:
+                with nogil:
+                    status = (<Code>address)(frame)
+            for word, dtype in self.outputs:
+                items[word] = PyArray_Scalar(frame + word, dtype, NULL)
+            return status
+        finally:
+            PyMem_Free(frame)
