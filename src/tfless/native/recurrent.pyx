@@ -83,7 +83,8 @@ cdef class PackedCell:
 
     def run(
         self, const float[:, :, ::1] x not None, const unsigned char[:, ::1] mask,
-        float[:, ::1] h not None, float[:, ::1] c not None, float[:, :, ::1] y, Py_ssize_t first, Py_ssize_t stop,
+        float[:, ::1] h not None, float[:, ::1] c not None, float[:, :, ::1] y,
+        Py_ssize_t first, Py_ssize_t stop,
     ):
         """Advance rows `first` to `stop` of the states `h` and `c` in place, wherever `mask` allows.
 

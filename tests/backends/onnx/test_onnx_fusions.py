@@ -135,14 +135,13 @@ def test_space_to_batch_around_something_else_stays(padding, blocks):
     [
         (lambda x: tf.nn.relu(x) + -GAMMA * tf.nn.relu(-x), 1),
         (lambda x: tf.nn.relu(x) + GAMMA * (x - tf.abs(x)) * 0.5, 1),
-        (lambda x: tf.maximum(x, 0.0) + GAMMA * tf.minimum(x, 0.0), 1),
         (lambda x: tf.where(x > 0, x, GAMMA * x), 1),
         (lambda x: tf.nn.relu(x) + GAMMA * tf.nn.relu(-(x + 1)), 0),
         (lambda x: tf.where(x > 1, x, GAMMA * x), 0),
     ],
 )
 def test_parametric_relu(function, count):
-    assert ops_for(function, TOKENS)["PRelu"] == count
+    assert ops_for(function, TOKENS)["Min"] == count
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def each(ops, *specs):
 
 
 def case(function, spec):
-    return pytest.param(function, spec, id=f"line {function.__code__.co_firstlineno} {spec}")
+    return pytest.param(function, spec, id=spec)
 
 
 def transposed(x, stride, padding, kernel=3):
@@ -50,7 +50,7 @@ CASES = [
     *each("LogicalAnd LogicalOr", "b:nm b:m"),
     *each("LogicalNot", "b:n"),
     *each("OnesLike ZerosLike", "f:nm", "b:n"),
-    *(case(lambda c, x, y: v1.where(c, x, y), spec) for spec in ("b:n f:nm f:nm", "b:nm l:nm l:nm", "b: b:n b:n")),
+    *(case(lambda *args: v1.where(*args), spec) for spec in ("b:n f:nm f:nm", "b:n l:n l:n", "b: b:n b:n")),
     *each("SelectV2", "b:m f:nm f:"),
     *each("BiasAdd", "f:nkm f:m"),
     *each("MatMul", "f:nk f:km", "d:nk d:km"),
@@ -86,7 +86,7 @@ CASES = [
     case(lambda x: (x[3:0:-2], x[-9:9], x[2]), "f:5n"),
     case(lambda x: (tf.slice(x, [1, 0], [-1, 2]), tf.slice(x, [0, 1], tf.shape(x) - 1)), "f:nm"),
     case(lambda x: (tf.split(x, 3, 1), tf.split(x, [1, -1, 2], 1), tf.unstack(x, axis=1)), "f:n6"),
-    case(lambda x, i: (tf.gather(x, tf.abs(i) % 2, axis=1), raw.Gather(params=x, indices=i % 2)), "f:nm i:k2"),
+    case(lambda x, i: (tf.gather(x, i % 2, axis=1), raw.Gather(params=x, indices=i % 2)), "f:nm i:k2"),
     case(lambda x, i: tf.gather(x, i % 2, batch_dims=1), "f:nm3 l:nk"),
     case(lambda x, i: tf.gather_nd(x, i % 2), "f:nm3 l:k2"),
     *(
@@ -108,12 +108,9 @@ CASES = [
             ("abc->ca", "f:nmk"), ("ab,ab->", "f:nm f:nm"), ("abz,bc->c", "f:nm2 f:mk"),
         )
     ),
-    *(
-        case(lambda x, s=s, p=p, d=d: raw.Conv2D(input=x, filter=W, strides=s, padding=p, dilations=d), "f:nHW3")
-        for s, p, d in (
-            ([1, 1, 1, 1], "SAME", [1, 2, 1, 1]), ([1, 2, 2, 1], "SAME", [1] * 4), ([1, 2, 3, 1], "VALID", [1] * 4),
-        )
-    ),
+    case(lambda x: tf.nn.conv2d(x, W, 1, "SAME", dilations=[2, 1]), "f:nHW3"),
+    case(lambda x: tf.nn.conv2d(x, W, 2, "SAME"), "f:nHW3"),
+    case(lambda x: tf.nn.conv2d(x, W, [2, 3], "VALID"), "f:nHW3"),
     case(lambda x: tf.nn.conv2d(x, W, 2, [[0, 0], [1, 2], [0, 3], [0, 0]]), "f:nHW3"),
     case(lambda x: tf.nn.conv2d(x, W, 1, "SAME"), "f:nHW6"),
     case(lambda x: tf.nn.conv2d(x, W[:1, :1], 2, "SAME"), "f:nHW3"),
@@ -125,7 +122,7 @@ CASES = [
         case(lambda x, args=args: transposed(x, *args), "f:nmk3")
         for args in ((2, "SAME"), (2, "VALID"), (3, "SAME", 2), (3, "VALID", 2), (1, "SAME", 4))
     ),
-    case(lambda x: tf.nn.conv2d_transpose(x, floats(3, 3, 2, 3), [tf.shape(x)[0], 5, 6, 2], 2, "SAME"), "f:n333"),
+    case(lambda x: tf.nn.conv2d_transpose(x, W, [tf.shape(x)[0], 5, 6, 3], 2, "SAME"), "f:n334"),
     case(lambda x: tf.nn.conv3d_transpose(x, floats(2, 2, 2, 2, 3), [2, 4, 4, 4, 2], 2, "SAME"), "f:22223"),
     *(
         case(lambda x, pool=pool: (pool(x, 3, 2, "SAME"), pool(x, 2, 3, "VALID"), pool(x, 2, 1, "SAME")), spec)

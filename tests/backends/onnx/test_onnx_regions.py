@@ -137,14 +137,39 @@ def test_state_changes_only_if_what_must_come_first_succeeds():
     assert check_graph(build)[-1] == [5.0, 3.0]
 
 
-def test_no_name_reaches_onnx_and_a_large_table_is_not_copied(monkeypatch):
+@pytest.mark.parametrize(
+    "measure", [lambda x: tf.raw_ops.Shape(input=x), lambda x: tf.raw_ops.ZerosLike(x=x)]
+)
+@pytest.mark.parametrize("in_loop", [False, True])
+def test_a_node_of_which_only_the_shape_is_read_still_fails(measure, in_loop):
+    def look_up(index):
+        return measure(tf.gather(floats(3, 2), index))
+
+    def function(indices):
+        return (
+            tf.map_fn(lambda i: tf.cast(look_up(i), tf.int32) + i, indices) if in_loop else look_up(indices)
+        )
+
+    subject = Subject(function, (np.int32, [2]))
+    subject.check(np.int32([0, 2]))
+    assert subject.check(np.int32([0, 3])).code == "INVALID_ARGUMENT"
+
+
+def test_no_name_reaches_onnx_and_weights_are_not_copied(monkeypatch):
     models, encode = [], session.encode
     monkeypatch.setattr(session, "encode", lambda *args: models.append(encode(*args)) or models[-1])
-    subject = Subject(lambda i: tf.gather(floats(9000, 8), i, name="secret") * 2, np.int32)
-    subject.check(np.int32([5, 8999]))
+
+    def function(i):
+        return tf.nn.conv2d(tf.gather(floats(900, 8), i, name="secret"), floats(3, 3, 8, 8), 1, "SAME")
+
+    subject = Subject(function, np.int32)
+    subject.check(np.int32([[[5, 899]]]))
     (model,) = models
     assert b"secret" not in model.data
-    assert ([table.shape for table in model.tables.values()], model.weights) == ([(9000, 8)], {})
+    given = [
+        x.constant for node in subject.regions[0].block.nodes for x in node.inputs if x.constant is not None
+    ]
+    assert [any(np.shares_memory(x, y) for y in given) for x in model.weights.values()] == [True, True]
 
 
 def test_threads_share_a_region():

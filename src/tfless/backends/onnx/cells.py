@@ -26,18 +26,20 @@ class Recurrence:
     cell: PackedCell
     units: int
     keeps_rows: bool = True
+    x_axes: Sequence[int] = (0, 1, 2)
+    """The transposition that puts time first."""
 
     def __call__(
         self, threads: int, x: Array, h: Array, c: Array, mask: Array | None = None
     ) -> Sequence[Array]:
-        """The last `h` and `c`, and each step's new `h`. `x` and `mask` have time first."""
+        """The last `h` and `c`, and each step's new `h`. These and `mask` have time first."""
         cell, units = self.cell, self.units
+        x = np.ascontiguousarray(x.transpose(self.x_axes))
         steps, batch, inputs = x.shape
         if h.shape != (batch, units) or c.shape != h.shape:
             raise ValueError("the states do not fit the batch")
         states = np.zeros((2, batch, cell.units), np.float32)
         states[0, :, :units], states[1, :, :units] = h, c
-        x = np.ascontiguousarray(x)
         mask = None if mask is None else np.ascontiguousarray(mask).view(np.uint8)
         rows = np.empty((steps if self.keeps_rows else 0, batch, cell.units), np.float32)
         work, run = 4 * units * (inputs + units), current_run()

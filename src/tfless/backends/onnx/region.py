@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfless.backends.onnx.lowering import lower
-from tfless.backends.onnx.lowering.table import LOWERINGS
+from tfless.backends.onnx.lowering.table import LOWERINGS, MEASURING_OPS
 from tfless.backends.onnx.partition import gather
 from tfless.backends.promotion import Compiled, Placement
 from tfless.ir.blocks import BRANCH, Block
@@ -65,8 +65,8 @@ class OnnxRegion(Lockable):
         nodes = list(block.walk())
         constants = {value for node in nodes for value in node.inputs if value.constant is not None}
         self.weight_bytes = sum(getattr(value.constant, "nbytes", 0) for value in constants)
-        self.price = min(0.002 + 1e-4 * len(nodes) + 3e-9 * self.weight_bytes, 0.2)
-        """Roughly the seconds that a compilation takes, capped so that heavy work is promoted early."""
+        self.price = 0.002 + 2e-4 * len(nodes) + min(3e-9 * self.weight_bytes, 0.1)
+        """Roughly the seconds that a compilation takes. Large weights count for less, as they gain most."""
         self.deciding = _deciding_params(block, nodes)
         self.ready: dict[Hashable, Compiled] = {}
         self.exact: list[_Variant] = []
@@ -215,7 +215,7 @@ def _deciding_params(block: Block, nodes: Sequence[Node]) -> list[int]:
         if node.op == BRANCH:
             deciding.update(node.inputs)
         elif node.definition is not None and node.op in LOWERINGS:
-            if node.op not in ("Shape", "ShapeN", "Size", "Rank") and not deciding.isdisjoint(node.outputs):
+            if node.op not in MEASURING_OPS and not deciding.isdisjoint(node.outputs):
                 deciding.update(node.inputs)
             for arg, given in zip(
                 node.definition.inputs, node.definition.group_inputs(node.inputs, node.attrs)

@@ -17,7 +17,7 @@ import numpy as np
 from tfless.backends.onnx.fusion import fuse
 from tfless.backends.onnx.lowering import Lowered
 from tfless.backends.onnx.stages import Stage, cut_into_stages
-from tfless.backends.onnx.terms import in_order
+from tfless.backends.onnx.terms import Term, in_order
 from tfless.backends.onnx.wire import Model, encode
 from tfless.backends.promotion import Compiled
 from tfless.resources.locking import Lockable
@@ -28,12 +28,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _FATAL_ONLY = 4
-_UNSOUND_OPTIMIZERS = [
+_UNWANTED_OPTIMIZERS = [
     "Pad_Fusion",  # takes zeros for a max pool's own padding
     "ConvMulFusion",  # folds in even an infinite scale
+    "SkipLayerNormFusion",  # five times slower than its parts
     "DivMulFusion",  # rounds integer quotients differently
 ]
 _PATIENCE = 16
+_TRIM_BYTES = 8 << 20
 
 
 class Runner:
@@ -44,7 +46,8 @@ class Runner:
         verdict = [reduce(operator.and_, lowered.checks)] if lowered.checks else []
         outputs = fuse([*lowered.outputs, *lowered.kept, *verdict])
         stages = list(cut_into_stages(lowered.inputs, outputs))
-        self.ops = Counter(term.op for term in in_order(outputs) if term.inputs)
+        terms = in_order(outputs)
+        self.ops = _count_ops(terms)
         constants = [x for stage in stages for x in stage.inputs if x.value is not None]
         places = {term: place for place, term in enumerate([*lowered.inputs, *constants])}
         self.constants = [term.value for term in constants]
@@ -56,6 +59,8 @@ class Runner:
             self.steps.append((function, [places[x] for x in stage.inputs]))
             places.update((term, place) for place, term in enumerate(stage.outputs, made))
             made += len(stage.outputs)
+        if sum(term.value.nbytes for term in terms if term.value is not None) > _TRIM_BYTES:
+            _trim_heap()
         self.handed_back = 0
         self.credit = _PATIENCE
         """Falls with each run that is handed back. Inputs that are mostly handed back skip the attempt."""
@@ -78,9 +83,23 @@ class Runner:
 
     def __str__(self) -> str:
         ops = ", ".join(f"{count} {op}" for op, count in self.ops.most_common()) or "a copy"
-        return f"on ONNX Runtime as {ops}" + f", with {self.handed_back} runs handed back" * bool(
-            self.handed_back
-        )
+        misses = f", with {self.handed_back} runs handed back" if self.handed_back else ""
+        return f"on ONNX Runtime as {ops}{misses}"
+
+
+def _count_ops(terms: Sequence[Term]) -> Counter[str]:
+    """Those that are left once ONNX Runtime has folded the constants."""
+    live = {term for term in terms if term.op == "Input"}
+    for term in terms:
+        if not live.isdisjoint(term.inputs):
+            live.add(term)
+    return Counter(term.op for term in terms if term.inputs and term in live)
+
+
+def _trim_heap() -> None:
+    """Rearranging weights leaves twice their size in free blocks, which glibc alone would keep."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _native(stage: Stage, threads: int) -> Compiled:
@@ -97,8 +116,10 @@ def _native(stage: Stage, threads: int) -> Compiled:
 class _Session(Lockable):
     def __init__(self, stage: Stage, threads: int) -> None:
         model = encode(stage.inputs, stage.outputs)
-        self.inputs, self.outputs, self.tables = model.inputs, model.outputs, model.tables
+        self.inputs, self.outputs = model.inputs, model.outputs
         self.has_loop = model.has_loop
+        self.weights = model.weights
+        """ONNX Runtime may go on reading them."""
         self.session = _open(model, threads, all(term.count is not None for term in stage.inputs))
         super().__init__()
 
@@ -108,7 +129,7 @@ class _Session(Lockable):
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.session))
 
     def run(self, *args: Any) -> Sequence[Any]:
-        feeds = dict(zip(self.inputs, args), **self.tables)
+        feeds = dict(zip(self.inputs, args))
         if not self.has_loop or (deadline := current_run().deadline) is None:
             return self.session.run(self.outputs, feeds, None)
         options = onnxruntime.RunOptions()
@@ -127,16 +148,17 @@ def _open(model: Model, threads: int, is_static: bool) -> Any:
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     options.enable_mem_pattern = is_static  # it keeps a pattern for every shape that it meets
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
     buffers = [array.reshape(-1).view(np.uint8) for array in model.weights.values()]
     if buffers:
         options.add_external_initializers_from_files_in_memory(
             list(model.weights), buffers, list(map(len, buffers))
         )
-    session = onnxruntime.InferenceSession(
+    return onnxruntime.InferenceSession(
         model.data,
         options,
         ["CPUExecutionProvider"],
-        disabled_optimizers=_UNSOUND_OPTIMIZERS,
+        disabled_optimizers=_UNWANTED_OPTIMIZERS,
         enable_fallback=False,
     )
-    return session

@@ -338,7 +338,7 @@ _FOLDS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 _ELEMENTWISE = {
     *_PREDICATES, *_FOLDS, "Abs", "Cast", "Ceil", "Clip", "Cos", "Div", "Elu", "Erf", "Erfc", "Exp", "Floor",
-    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "PRelu", "Relu", "Round", "Selu", "Sigmoid",
+    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "Relu", "Round", "Selu", "Sigmoid",
     "Sign", "Sin", "Softplus", "Softsign", "Tanh", "Xor",
 }  # fmt: skip
 

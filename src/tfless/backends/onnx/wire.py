@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.backends.onnx.terms import Term, in_order, int64s
+from tfless.backends.onnx.terms import Term, constant, in_order, int64s
 from tfless.ir.dtypes import Array
 
 _IR_VERSION, _OPSET = 10, 21
@@ -22,9 +22,6 @@ _ELEMENT_TYPES = {
     "float32": 1, "uint8": 2, "int32": 6, "int64": 7, "bool": 9, "float64": 11, "uint32": 12,
 }  # fmt: skip
 _INLINE_BYTES = 1024
-_FED_BYTES = 1 << 18
-_REPACKING_OPS = {"Conv", "ConvTranspose", "MatMul", "Gemm", "LSTM", "GRU"}
-"""ONNX Runtime rearranges these ops' weights, so it needs its own copy of them."""
 
 
 @dataclass
@@ -34,9 +31,7 @@ class Model:
     outputs: list[str] = field(default_factory=list)
     has_loop: bool = False
     weights: dict[str, Array] = field(default_factory=dict)
-    """The contents of the external files that `data` names, for ONNX Runtime to copy."""
-    tables: dict[str, Array] = field(default_factory=dict)
-    """Large constants, such as embeddings, to feed on each run so that they are never copied."""
+    """The contents of the external files that `data` names, which are mostly the graph's own arrays."""
 
 
 def encode(inputs: Sequence[Term], outputs: Sequence[Term]) -> Model:
@@ -104,11 +99,10 @@ class _Writer:
     def model(self, inputs: Sequence[Term], outputs: Sequence[Term]) -> Model:
         self.result.inputs = [self.declare(term) for term in inputs]
         order = in_order(outputs, lambda term: term not in self.names)
-        repacked = {x for term in order if term.op in _REPACKING_OPS for x in term.inputs}
         nodes: list[bytes] = []
         for term in order:
             if term.value is not None:
-                self.constant(term, feed=term.value.nbytes >= _FED_BYTES and term not in repacked)
+                nodes += self.tensor(term)
             elif term.varying:
                 self.varying[term] = self.nodes(term)
             else:
@@ -138,11 +132,18 @@ class _Writer:
         self.declared.append(_value_info(name, term))
         return name
 
-    def constant(self, term: Term, feed: bool = False) -> str:
-        array = np.require(term.value, requirements="CA")
-        if feed:
-            self.result.tables[self.declare(term)] = array
-            return self.names[term]
+    def tensor(self, term: Term) -> list[bytes]:
+        """A transposed constant is left for ONNX Runtime to transpose, which spares us a lasting copy."""
+        order = np.argsort([-stride for stride in term.value.strides], kind="stable")
+        if term.value.flags.c_contiguous or term.value.nbytes <= _INLINE_BYTES:
+            self.constant(term)
+            return []
+        stored = self.constant(constant(term.value.transpose(order)))
+        name = self.names[term] = self.fresh()
+        return [_node("Transpose", [stored], [name], perm=np.argsort(order).tolist())]
+
+    def constant(self, term: Term) -> str:
+        array = np.require(term.value, requirements=["C", "A"])
         name = self.names[term] = self.fresh()
         tensor = _field(1, *array.shape) + _field(2, _ELEMENT_TYPES[array.dtype.name]) + _field(8, name)
         if array.nbytes <= _INLINE_BYTES:

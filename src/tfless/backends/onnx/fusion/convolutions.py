@@ -6,7 +6,7 @@ import numpy as np
 
 from tfless.backends.onnx.fusion.driver import Rules, along, either_way, factors, scalar
 from tfless.backends.onnx.terms import Term, constant, elementwise, matmul
-from tfless.ir.dtypes import FLOAT32
+from tfless.ir.dtypes import FLOAT32, Array
 
 
 def _spatial_pads(term: Term) -> list[int] | None:
@@ -41,18 +41,27 @@ def pad_into_max_pool(term: Term) -> Term | None:
 
 
 def _has_own_weights(x: Term) -> bool:
-    return x.op == "Conv" and x.uses <= 1 and all(term.value is not None for term in x.inputs[1:])
+    return x.op == "Conv" and x.uses <= 1 and all(term.value is not None for term in x.inputs[2:])
 
 
-def _bias(conv: Term) -> np.ndarray:
+def _is_fixed(weights: Term) -> bool:
+    return weights.value is not None or (weights.op == "Mul" and all(map(_is_fixed, weights.inputs)))
+
+
+def _scaled(weights: Term, scale: Array) -> Term:
+    """Left for ONNX Runtime to fold, which frees the product once it has rearranged it."""
+    return Term("Mul", [weights, constant(scale)], weights.dtype, weights.shape)
+
+
+def _bias(conv: Term) -> Array:
     return conv.inputs[2].value if len(conv.inputs) > 2 else np.zeros(conv.inputs[1].shape[0], conv.dtype)
 
 
 def scale_into_weights(term: Term) -> Term | None:
     for x, factor in either_way(term, "Mul"):
-        if _has_own_weights(x) and (scale := along(factor, x, 1)) is not None:
-            weights = np.multiply(x.inputs[1].value, scale.reshape(-1, *[1] * (x.rank - 1)), order="C")
-            inputs = [x.inputs[0], constant(weights), constant(_bias(x) * scale)]
+        if _has_own_weights(x) and _is_fixed(x.inputs[1]) and (scale := along(factor, x, 1)) is not None:
+            weights = _scaled(x.inputs[1], scale.reshape(-1, *[1] * (x.rank - 1)))
+            inputs = [x.inputs[0], weights, constant(_bias(x) * scale)]
             return Term("Conv", inputs, x.dtype, x.shape, **x.attrs)
         if x.uses > 1 or x.rank == 0 or (scale := along(factor, x, -1)) is None:
             continue
@@ -90,40 +99,34 @@ def bounds_as_clip(term: Term) -> Term | None:
     return None
 
 
+def selected_relu(term: Term) -> Term | None:
+    """where(x > 0, x, slope * x). ONNX Runtime's Where, like its PRelu, branches on every element."""
+    test, x, rest = term.inputs
+    if test.op == "Greater" and test.inputs[0] is x and scalar(test.inputs[1]) == 0 and x.dtype == FLOAT32:
+        for same, slope in either_way(rest, "Mul"):
+            if same is x and slope.value is not None and np.isfinite(slope.value).all():
+                return elementwise("Relu", x) + elementwise("Min", x, 0) * slope
+    return None
+
+
 def _negative_part(term: Term) -> tuple[float, Term] | None:
     """A term as a multiple of min(x, 0)."""
     if term.op == "Sub" and term.inputs[1].op == "Abs" and term.inputs[1].inputs[0] is term.inputs[0]:
         return 2.0, term.inputs[0]
     if term.op == "Relu" and term.inputs[0].op == "Neg":
         return -1.0, term.inputs[0].inputs[0]
-    return (1.0, term.inputs[0]) if term.op == "Min" and scalar(term.inputs[1]) == 0 else None
+    return None
 
 
 def parametric_relu(term: Term) -> Term | None:
-    """relu(x) + slope * min(x, 0)."""
+    """relu(x) + slope * min(x, 0), spelt in more passes than that."""
     for positive, rest in either_way(term, "Add"):
-        number, found = factors(rest) if positive.op == "Relu" and term.dtype == FLOAT32 else (0.0, [])
+        number, found = factors(rest) if positive.op == "Relu" else (0.0, [])
         for slope, negative in (found, found[::-1]) if len(found) == 2 else ():
             part = _negative_part(negative)
-            if part and slope.value is not None and part[1] is positive.inputs[0] and _fits(slope, part[1]):
-                return elementwise("PRelu", part[1], slope * (number * part[0]))
+            if part and slope.value is not None and part[1] is positive.inputs[0]:
+                return positive + elementwise("Min", part[1], 0) * (slope * (number * part[0]))
     return None
-
-
-def selected_relu(term: Term) -> Term | None:
-    """where(x > 0, x, slope * x)."""
-    test, x, rest = term.inputs
-    if test.op == "Greater" and test.inputs[0] is x and scalar(test.inputs[1]) == 0 and x.dtype == FLOAT32:
-        for same, slope in either_way(rest, "Mul"):
-            if same is x and slope.value is not None and _fits(slope, x):
-                return elementwise("PRelu", x, slope)
-    return None
-
-
-def _fits(slope: Term, x: Term) -> bool:
-    return slope.rank <= x.rank and all(
-        size in (1, full) for size, full in zip(slope.shape[::-1], x.shape[::-1])
-    )
 
 
 RULES: Rules = {

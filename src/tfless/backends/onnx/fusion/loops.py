@@ -125,16 +125,22 @@ class _Loop:
             [matrix for gate in cell.recurrent for matrix in gate.matrices.values()],
             [gate.bias for gate in cell.recurrent],
         )
-        inputs = [concat([sequences[x] for x in sources], 2), h.inputs[0], c.inputs[0]]
+        rows, recurrence = (
+            concat([sequences[x] for x in sources], 2),
+            Recurrence(packed, units, cell.next_h in needed),
+        )
+        inputs = [rows, h.inputs[0], c.inputs[0]]
+        if rows.op == "View" and rows.inputs[0].rank == 3:  # often all that would run before the cell
+            inputs[0], recurrence.x_axes = rows.inputs[0], rows.attrs["axes"]
         if cell.mask:
             mask = squeeze(sequences[cell.mask.condition], [2])
             inputs.append(mask if cell.mask.advances_if else ~mask)
-        call = Term("Call", inputs, INT64, (), function=Recurrence(packed, units, cell.next_h in needed))
+        call = Term("Call", inputs, INT64, (), function=recurrence)
         for port, state in list(self.finals.items()):
             if state in (h, c):
                 self.solved[port] = output(call, int(state is not h), state.dtype, state.shape)
                 del self.finals[port]
-        step = _step(output(call, 2, h.dtype, [inputs[0].shape[0], *h.shape]))
+        step = _step(output(call, 2, h.dtype, [rows.shape[0], *h.shape]))
         self.substitute(lambda term: step if term is cell.next_h else term)
         self.prune()
         return True

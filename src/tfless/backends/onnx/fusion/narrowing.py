@@ -8,11 +8,11 @@ encoder all but its first token, and the block before a residual network's strid
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
 from typing import TypeAlias
 
 from tfless.backends.onnx.terms import Term, in_order, is_elementwise, reshape, window
 from tfless.ir.dtypes import FLOAT32
+from tfless.ir.facts import element_count
 
 Window: TypeAlias = dict[int, range]
 """By axis. An empty one is the whole tensor."""
@@ -47,12 +47,11 @@ def _reshape_window(term: Term, wanted: Window) -> Window | None:
         return None
     for axis, taken in wanted.items():
         for source in range(x.rank):
-            tails = term.shape[axis:], x.shape[source:]
-            if (
-                None not in tails[0] + tails[1]
-                and tails[0][0] == tails[1][0]
-                and prod(tails[0]) == prod(tails[1])
-            ):  # type: ignore[arg-type]
+            tail = element_count(term.shape[axis:])
+            if tail is not None and (term.shape[axis], tail) == (
+                x.shape[source],
+                element_count(x.shape[source:]),
+            ):
                 found[source] = taken
     return found if len(found) == len(wanted) else None
 

@@ -104,7 +104,7 @@ def _layer_norm(
 ) -> Term | None:
     if None in (shape := x.shape[axis:]):
         return None
-    weights = [constant(np.full(shape, value, x.dtype)) for value in (1, 0)]  # type: ignore[arg-type]
+    weights = [constant(np.full(shape, value, x.dtype)) for value in (1, 0)]
     norm = Term("LayerNormalization", [x, *weights], x.dtype, x.shape, axis=axis, epsilon=epsilon)
     for op, operand in (("Mul", gamma), ("Add", beta)):
         if operand is not None:

@@ -9,7 +9,7 @@ from typing import Any
 from tfless.backends.onnx.lowering import arithmetic, array, indexing, nn, products, reductions  # noqa: F401
 from tfless.backends.onnx.lowering.loops import counting, lower_loop
 from tfless.backends.onnx.lowering.sequences import Container, from_constant
-from tfless.backends.onnx.lowering.table import CONTAINERS, DENSE, LOWERINGS
+from tfless.backends.onnx.lowering.table import CONTAINERS, DENSE, LOWERINGS, MEASURING_OPS
 from tfless.backends.onnx.terms import Require, Term, Unsupported, all_of, constant
 from tfless.errors import OpError
 from tfless.ir.blocks import BRANCH, LOOP, Block
@@ -17,6 +17,7 @@ from tfless.ir.dtypes import Opaque, name_of
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
 from tfless.kernels.registry import bind
+from tfless.passes.hoisting import cannot_fail
 from tfless.passes.inference import infer
 
 
@@ -72,43 +73,49 @@ class _Lowerer:
     def __init__(self) -> None:
         self.result = Lowered()
         self.terms: dict[Value, Any] = {}
-        self.used: set[Node] = set()
+        self.blocked: set[Node] = set()
+        """The nodes that could not be tried, for want of their inputs."""
 
     def lower(self, block: Block) -> Lowered:
         result = self.result
         result.inputs = [_stand_in(param.fact) for param in block.params]
-        self.terms.update(pair for pair in zip(block.params, result.inputs) if pair[0].constant is None)
-        members, blocked = set(block.nodes), set()
+        self.terms.update(zip(block.params, result.inputs))
+        members = set(block.nodes)
         for node in block.nodes:
             try:
                 self.run([node], self.require)
             except _Unavailable as error:
-                blocked.add(node)
-                maker = error.value.node
-                if maker not in blocked:
-                    result.refused.setdefault(
-                        maker if maker in members else node, "an output has no lowering"
-                    )
+                self.blame(error.value.node if error.value.node in members else node)
+                self.blocked.add(node)
             except (Unsupported, OpError, ValueError, IndexError) as error:
                 result.refused[node] = str(error)
-                dense = (
-                    value for value in node.outputs if value.dtype in DENSE and value.fact.rank is not None
-                )
-                self.terms.update((value, _stand_in(value.fact)) for value in dense)
+                self.terms.update((x, _stand_in(x.fact)) for x in node.outputs if _is_dense(x.fact))
         for value in block.results:
-            if (
-                value.constant is None
-                and not isinstance(self.terms.get(value), Term)
-                and value.node not in blocked
-            ):
-                result.refused.setdefault(value.node, "an output has no lowering")
+            if value.constant is None and not isinstance(self.terms.get(value), Term):
+                self.blame(value.node)
         if not result.refused:
             result.outputs = [self.read(value) for value in block.results]
-            unread = (node for node in block.nodes if node.pinned and node not in self.used)
-            result.kept = [
-                x for node in unread for x in map(self.terms.get, node.outputs) if isinstance(x, Term)
-            ]
+            self.keep_unread(block)
         return result
+
+    def blame(self, node: Node) -> None:
+        if node not in self.blocked:
+            self.result.refused.setdefault(node, "an output has no lowering")
+
+    def keep_unread(self, block: Block) -> None:
+        """A node may fail though nothing reads its result, or nothing reads more than its shape."""
+        nodes = list(block.walk())
+        read = {value.node for node in nodes if node.op not in MEASURING_OPS for value in node.inputs}
+        for inner in (block, *(inner for node in nodes for inner in node.blocks)):
+            read.update(value.node for value in inner.results)
+        for top in block.nodes:
+            for node in (top, *(node for inner in top.blocks for node in inner.walk())):
+                if node in read or cannot_fail(node):
+                    continue
+                made = [x for x in map(self.terms.get, node.outputs) if isinstance(x, Term)]
+                if any(x.varying for x in made):
+                    self.result.refused[top] = "it holds a node that is there only for its error"
+                self.result.kept += made
 
     def require(self, condition: Term) -> None:
         if condition.value is None:
@@ -117,7 +124,6 @@ class _Lowerer:
             raise Unsupported("ONNX differs from TensorFlow for these shapes or constants")
 
     def read(self, value: Value) -> Any:
-        self.used.add(value.node)
         if value not in self.terms:
             if (tensor := value.constant) is None:
                 raise _Unavailable(value)
@@ -126,6 +132,7 @@ class _Lowerer:
 
     def run(self, nodes: Sequence[Node], require: Require) -> None:
         for node in nodes:
+            made: Sequence[Any]
             if node.op == LOOP:
                 made = lower_loop(node, self.terms, self.read, self.run, require)
             elif (reason := objection(node)) or node.op == BRANCH:
@@ -165,6 +172,10 @@ class _Lowerer:
             elif 0 in term.shape:
                 raise Unsupported("a tensor is empty")
         return made
+
+
+def _is_dense(fact: Fact) -> bool:
+    return fact.dtype in DENSE and fact.rank is not None
 
 
 def _stand_in(fact: Fact) -> Term:

@@ -60,7 +60,9 @@ def einsum(inputs: list[Term], *, equation: str, require: Require) -> Term:
                 require(equal(size_of(a, left.index(label)), size_of(b, right.index(label))))
         # The operand whose own axes come first in the result goes on the left, which saves a transposition.
         first = next((label for label in wanted if (label in left) != (label in right)), "")
-        operands = [_product(*operands[:: 1 if first in left else -1], wanted)]
+        if first not in left:
+            operands.reverse()
+        operands = [_product(operands[0], operands[1], wanted)]
     ((result, labels),) = operands
     return view(result, map(labels.index, wanted))
 

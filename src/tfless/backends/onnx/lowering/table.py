@@ -25,6 +25,9 @@ NUMBERS = FLOATS | INTEGERS
 DENSE = NUMBERS | {BOOL, np.dtype(np.uint8)}
 CONTAINERS = DENSE | {VARIANT, RESOURCE}
 
+MEASURING_OPS = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})
+"""These read no more of their inputs than the shapes."""
+
 FREE, CHEAP, PRODUCT, HEAVY = 0, 1, 3, 8
 """What ONNX Runtime stands to gain on an op, in units of one element-wise NumPy call."""
 
