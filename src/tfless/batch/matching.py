@@ -121,7 +121,7 @@ def match_columns(interface: Interface, rows: Rows, choices: Choices, kept: Coll
     unmatched = [x for x in bindings if not x.columns and not (x.field.optional and x.field.name in choices)]
     free = [name for name in header.names if name not in used]
     lone = [x for x in unmatched if not x.field.optional] or unmatched
-    if len(lone) == 1 and (not used or rows.origin is Origin.FILES and not lone[0].field.optional):
+    if len(lone) == 1 and (not used or (rows.origin is Origin.FILES and not lone[0].field.optional)):
         lone[0].columns.extend(_only_choice(lone[0].field, rows, free, kept))
     _check_unmatched([x.field for x in unmatched if not x.columns], bindings, rows, free, kept)
     for binding in bindings:
