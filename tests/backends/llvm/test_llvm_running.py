@@ -17,7 +17,7 @@ import tensorflow as tf
 import tfless
 from oracle import outcome, v1, v1_control_flow
 from tfless.backends.llvm import machine
-from tfless.backends.llvm.program import FINISHED, PAUSED
+from tfless.backends.llvm.program import ABANDONED, FINISHED, PAUSED
 
 ZERO = np.int64(0)
 
@@ -116,6 +116,26 @@ def test_a_native_write_reaches_a_plan_that_froze_the_variable(session):
     assert [session.run("count:0") for _ in range(3)] == [0, 0, 0]
     session.run("draw:0", {"trips:0": 1000})
     assert session.run("count:0") == 1000
+
+
+def test_a_native_loop_waits_for_another_thread(statuses):
+    with tf.Graph().as_default() as graph:
+        area = {"dtypes": [tf.int64], "shared_name": "area", "capacity": 200}
+
+        def produce(i):
+            with tf.control_dependencies([tf.raw_ops.MapStage(key=i, indices=[0], values=[i * i], **area)]):
+                return [i + 1]
+
+        def consume(i, total):
+            return i + 1, total + tf.reshape(tf.raw_ops.MapUnstage(key=i, indices=[0], **area)[0], [])
+
+        produced = tf.nest.flatten(tf.while_loop(lambda i: i < 3000, produce, [ZERO]))[0]
+        total = tf.while_loop(lambda i, _: i < 3000, consume, [ZERO, ZERO])[1]
+    ours = tfless.Graph.from_bytes(graph.as_graph_def().SerializeToString())
+    with tfless.Session(ours, compile="always") as session, concurrent.futures.ThreadPoolExecutor(2) as pool:
+        results = pool.map(lambda fetch: session.run(fetch.name, timeout=60), [total, produced])
+        assert list(results) == [sum(i * i for i in range(3000)), 3000]
+    assert ABANDONED in statuses
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -161,7 +161,8 @@ def test_a_wait_ends(mode, blocked, ending):
             session.run(steps["clear" if ending == "clear" else "get"])
             assert waiting.result() is None
         else:
-            session.run(steps["clear"]) if ending == "clear" else None
+            if ending == "clear":
+                session.run(steps["clear"])
             session.run(steps["put"])
             assert waiting.result() == 7
 

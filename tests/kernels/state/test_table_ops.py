@@ -176,7 +176,8 @@ def test_sharing_and_destroying():
         (b"a\nb\n", (tf.int64, tf.string), {"key_index": -1, "value_index": -2}),
         (b"a\t1\nb\n", (tf.string, tf.int64), {"value_index": 1}),
         (b"a\t1\n", (tf.string, tf.bool), {"value_index": 1}),
-        (b",+1,x\nb, -07 \nb,-7", (tf.string, tf.int32), {"key_index": 0, "value_index": 1, "delimiter": ",", "offset": 2}),
+        (b",+1,x\nb, -07 \nb,-7", (tf.string, tf.int32),
+         {"key_index": 0, "value_index": 1, "delimiter": ",", "offset": 2}),
         *((b"5\n" + n, (tf.int64, tf.int64), {}) for n in (b"-6", b"1.0", b"0x1", b"1_0", b"9" * 19)),
         *(
             (b"a\t" + x, (tf.string, tf.float32), {"value_index": 1})

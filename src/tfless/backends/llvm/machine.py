@@ -8,6 +8,7 @@ import weakref
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite.binding.newpassmanagers import NewPassManager
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
@@ -39,8 +40,12 @@ def _compile(module: Any) -> Any:
     module.verify()
     with llvm.create_pipeline_tuning_options(speed_level=2) as options:
         options.loop_unrolling = False
-        with llvm.create_pass_builder(machine, options) as builder, builder.getModulePassManager() as passes:
+        with llvm.create_pass_builder(machine, options) as builder:
+            passes = builder.getModulePassManager()
             passes.run(module, builder)
+            # `close` finds another base class's empty method first, and so leaks 80 kB.
+            NewPassManager._dispose(passes)
+            passes.detach()
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
     return engine

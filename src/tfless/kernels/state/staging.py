@@ -86,7 +86,7 @@ def map_unstage_no_key(*, dtypes: list[DType], context: Context) -> Callable[...
             with area.lock:
                 key = area.stores.smallest_key()
                 values = area.stores.get(key, _indices(indices), dtypes, True)
-            if values is not None:
+            if key is not None and values is not None:
                 announce_change()
                 return np.int64(key), values
             yield None
