@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from tfless.runtime.custom_ops import register_kernel
     from tfless.runtime.saving import save
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Dataset",
     "Function",

@@ -98,6 +98,15 @@ def test_errors_name_the_node_and_its_inputs(mode):
 
 
 @every_mode
+def test_a_rewritten_node_fails_as_the_op_that_was_written(mode):
+    with building() as open_session:
+        tf.reshape(v1.placeholder(tf.float32, [None], "x"), [2, 2], "square")
+    with pytest.raises(errors.InvalidArgumentError) as caught:
+        open_session(mode).run("square:0", {"x:0": [1, 2, 3]})
+    assert (caught.value.node, caught.value.op) == ("square", "Reshape")
+
+
+@every_mode
 def test_missing_ops_are_listed_together_before_anything_runs(mode):
     with building() as open_session:
         counter = v1.Variable(0, name="v")

@@ -16,6 +16,7 @@ from tfless.ir import graph as ir
 from tfless.ir.dtypes import DType, as_dtype
 from tfless.ir.facts import Fact
 from tfless.ir.op_defs import ArgDef, OpDef, op_def
+from tfless.kernels.state.variables import ANONYMOUS_NAME
 from tfless.runtime.nests import leaves, mirror
 
 
@@ -28,6 +29,17 @@ class Tracing(Region):
         self._params = [self._parameter(fact) for fact in facts]
         self.arguments = [Output(Operation(self.scope, param, self), 0) for param in self._params]
         self.results: list[Output] = []
+        self._variables: dict[ir.Node, ir.Node] = {}
+
+    def reach(self, value: ir.Value, origin: Region) -> ir.Value:
+        """A variable is named again and not passed in, or TensorFlow's loader would not know its dtype."""
+        node = value.node
+        if origin is not self.root or node.op != "VarHandleOp" or node.attrs["shared_name"] == ANONYMOUS_NAME:
+            return super().reach(value, origin)
+        if node not in self._variables:
+            copy = self._variables[node] = node.copy((), name=self.names.unique("variable"))
+            copy.facts, self.names.nodes[copy.name] = [fact_of(value)], copy
+        return ir.Value(self._variables[node], 0)
 
     def trace(
         self, python_function: Callable[[], Any], what: str, dtypes: Sequence[DType] | None = None

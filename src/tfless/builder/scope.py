@@ -158,7 +158,10 @@ class Scope:
     def _is_stateful(self, node: Node) -> bool:
         if node.op in FUNCTIONAL_OPS:
             library = self.graph.ir.library
-            return any(library[name].signature.stateful for name, _ in referenced_functions(node, library))
+            return any(
+                name in library and library[name].signature.stateful
+                for name, _ in referenced_functions(node, library)
+            )
         assert node.definition is not None
         return node.definition.stateful or node.definition.has_ref_input
 

@@ -12,7 +12,6 @@ from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.formats.attrs import decode_attr, decode_attrs, encode_attr, encode_attrs
 from tfless.formats.nodes import fill_node_proto, unwired_nodes
 from tfless.formats.protos import Message
-from tfless.formats.tensors import fill_shape_proto
 from tfless.ir import dtypes
 from tfless.ir.graph import AttrVariable, Body, Function, Library, Node, Value
 from tfless.ir.op_defs import REQUIRED, ArgDef, AttrDef, OpDef
@@ -135,12 +134,6 @@ def fill_function_proto(proto: Message, function: Function) -> None:
     signature, body = function.signature, function.body
     _write_signature(proto.signature, function.name, signature)
     encode_attrs(proto.attr, function.attrs)
-    for param, arg_proto in zip(body.params, proto.signature.input_arg):
-        # TensorFlow's shape inference refuses some ops on a variable of which it knows nothing.
-        content = param.facts[0].content if param.facts and param.facts[0].dtype == dtypes.RESOURCE else None
-        if content is not None and len(content) == 1:
-            held = arg_proto.handle_data.add(dtype=dtypes.number_of(content[0].dtype))
-            fill_shape_proto(held.shape, content[0].shape)
     param_names = {param: arg.name for param, arg in zip(body.params, signature.inputs)}
 
     def spell(value: Value) -> str:

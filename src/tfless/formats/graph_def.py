@@ -8,6 +8,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.formats.function_def import fill_function_proto, function_from_proto
 from tfless.formats.nodes import fill_node_proto, unwired_nodes
 from tfless.formats.protos import Message, message_class, parse_message
+from tfless.ir.collector import collector_paused
 from tfless.ir.graph import Graph, Node, Value
 
 LAST_PRODUCER_WITHOUT_SCALAR_SHAPES = 21
@@ -23,6 +24,7 @@ def serialize_graph(graph: Graph) -> bytes:
     return proto.SerializeToString(deterministic=True)
 
 
+@collector_paused()
 def graph_from_proto(proto: Message) -> Graph:
     """The graph keeps parts of `proto`, to decode them when they are first needed."""
     graph = Graph(proto.versions.producer)

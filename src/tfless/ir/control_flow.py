@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tfless.errors import InvalidArgumentError
 from tfless.ir.graph import FunctionRef, Library, Node
 
 SWITCHES = frozenset({"Switch", "RefSwitch"})
@@ -11,15 +12,23 @@ EXITS = frozenset({"Exit", "RefExit"})
 NEXT_ITERATIONS = frozenset({"NextIteration", "RefNextIteration"})
 DATAFLOW_OPS = SWITCHES | MERGES | ENTERS | EXITS | NEXT_ITERATIONS | {"ControlTrigger"}
 
-CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall", "BatchFunction"})
+CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall", "BatchFunction", "SymbolicGradient"})
 IFS = frozenset({"If", "StatelessIf"})
 CASES = frozenset({"Case", "StatelessCase"})
 WHILES = frozenset({"While", "StatelessWhile"})
 FUNCTIONAL_OPS = CALLS | IFS | CASES | WHILES | {"For"}
 
+GRADIENT_PREFIX = "gradient of "
+"""Names a function that is not in the library, but is derived from the one whose name follows."""
+
 
 def called_function(node: Node, library: Library) -> FunctionRef | None:
     """The function, if the node is a plain call of one."""
+    if node.op in CALLS and not isinstance(node.attrs.get("f"), FunctionRef):
+        raise InvalidArgumentError(f"{node} names no function")
+    if node.op == "SymbolicGradient":
+        name, attrs = node.attrs["f"]
+        return FunctionRef(library.gradients.get(name) or GRADIENT_PREFIX + name, attrs)
     if node.op in CALLS:
         return node.attrs["f"]
     return FunctionRef(node.op, node.attrs) if node.op in library else None
@@ -32,8 +41,8 @@ def branch_functions(node: Node) -> list[FunctionRef]:
 
 
 def referenced_functions(node: Node, library: Library) -> list[FunctionRef]:
-    if node.op in library:
-        return [FunctionRef(node.op, node.attrs)]
+    if (called := called_function(node, library)) is not None:
+        return [called]
     if node.definition is None:
         return []
     found = [node.attrs.get(name) for name in node.definition.function_attrs]

@@ -20,6 +20,9 @@ Attrs: TypeAlias = dict[str, Any]
 CALL_SEPARATOR = " > "
 """Joins a caller's name to those of the nodes that it calls. TensorFlow's names cannot hold it."""
 
+SOURCE_OP = "_source_op"
+"""The attribute of a node made by a rewrite that tells which op the user's graph has in its place."""
+
 
 class FunctionRef(NamedTuple):
     """The value of a "func" attribute."""
@@ -113,7 +116,7 @@ class Node:
             if self.definition is None:
                 raise UnimplementedError(f"node {self.name!r} has the unknown op {self.op!r}")
             try:
-                self._output_dtypes = [t for arg in self.definition.outputs for t in arg.dtypes(self.attrs)]
+                self._output_dtypes = self.definition.output_dtypes(self.attrs)
             except (KeyError, TypeError) as error:
                 raise InvalidArgumentError(f"{self} has a missing or bad attribute: {error}") from None
         return self._output_dtypes

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfless import limits
 from tfless.errors import InvalidArgumentError
 from tfless.ir import dtypes
 from tfless.ir.dtypes import DType
@@ -90,6 +91,17 @@ class OpDef:
     @cached_property
     def defaults(self) -> dict[str, Any]:
         return {name: attr.default for name, attr in self.attrs.items() if attr.default is not REQUIRED}
+
+    def output_dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
+        found: list[DType] = []
+        for arg in self.outputs:
+            if arg.number_attr:
+                limits.check(attrs[arg.number_attr], limits.MAX_NODES, "outputs of one node")
+            found += arg.dtypes(attrs)
+        for dtype in found:
+            if not isinstance(dtype, np.dtype):
+                raise TypeError(f"{dtype!r:.40} is not a dtype")
+        return found
 
     def group_inputs(self, flat: Sequence[Any], attrs: Mapping[str, Any]) -> list[Any]:
         """One item for each input of the definition: a list for a list input."""

@@ -10,7 +10,7 @@ import numpy as np
 from tfless.errors import InternalError, InvalidArgumentError, OpError, ResourceExhaustedError
 from tfless.ir.dtypes import DType, Opaque, name_of
 from tfless.ir.facts import shape_text
-from tfless.ir.graph import Node
+from tfless.ir.graph import SOURCE_OP, Node
 
 _MOST_INPUTS_SHOWN = 8
 
@@ -63,8 +63,9 @@ def failure(error: Exception, node: Node, inputs: Sequence[Any]) -> OpError:
     shown = [_describe(tensor) for tensor in inputs[:_MOST_INPUTS_SHOWN]]
     if len(inputs) > _MOST_INPUTS_SHOWN:
         shown.append("...")
-    named = kind(f"{message} [in {node}{' on ' if shown else ''}{', '.join(shown)}]")
-    named.node, named.op = node.name, node.op
+    blamed = Node(node.name, node.attrs.get(SOURCE_OP, node.op))
+    named = kind(f"{message} [in {blamed}{' on ' if shown else ''}{', '.join(shown)}]")
+    named.node, named.op = blamed.name, blamed.op
     named.__cause__ = error if kind is InternalError else None
     named.__suppress_context__ = True
     return named

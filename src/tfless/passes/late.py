@@ -11,7 +11,7 @@ from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
 from tfless.passes.inference import infer
 from tfless.passes.liveness import drop_unused
-from tfless.passes.rewriting import first_replacement, make_node, rules_by_op
+from tfless.passes.rewriting import first_replacement, rules_by_op, stand_in
 
 
 def apply_late_rules(block: Block) -> Block:
@@ -25,8 +25,8 @@ def _copy(block: Block, values: dict[Value, Value]) -> Block:
     nodes: list[Node] = []
     rules = rules_by_op(late=True)
 
-    def emit(name: str, op: str, /, *inputs: Value, **attrs: Any) -> list[Value]:
-        node = make_node(name, op, inputs, attrs)
+    def emit(original: Node, op: str, /, *inputs: Value, **attrs: Any) -> list[Value]:
+        node = stand_in(original, op, inputs, attrs)
         try:
             facts = [fact._replace(value=None) for fact in infer(node, [value.fact for value in inputs])]
         except OpError:
@@ -44,7 +44,7 @@ def _copy(block: Block, values: dict[Value, Value]) -> Block:
         else:
             copy = with_facts(node.copy(inputs), node.facts)
         written = len(nodes)
-        outputs = first_replacement(rules, partial(emit, node.name), copy)
+        outputs = first_replacement(rules, partial(emit, node), copy)
         if outputs is None:
             nodes.append(copy)
             outputs = copy.outputs

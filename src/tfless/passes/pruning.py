@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfless.errors import InvalidArgumentError
-from tfless.ir.control_flow import CALLS, CASES, IFS
+from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.ir.control_flow import CALLS, CASES, GRADIENT_PREFIX, IFS
 from tfless.ir.graph import CALL_SEPARATOR, AttrVariable, Body, FunctionRef, Library, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.refs import make_reads_explicit
@@ -81,27 +81,45 @@ def extract(
         Node(feed.name, "_Arg", attrs={"T": feed.dtype, "index": index}) for index, feed in enumerate(feeds)
     ]
     copies = {node: node.copy(()) for node in nodes}
-    return _wire(copies, dict(zip(feeds, params)), fetches, targets)
+    return _checked(_wire(copies, dict(zip(feeds, params)), fetches, targets))
+
+
+def body_of(library: Library, function: FunctionRef) -> Body:
+    """The function's nodes, which the caller must not change, with the attributes that it leaves open filled in."""
+    if function.name.startswith(GRADIENT_PREFIX):
+        from tfless.passes.differentiation import gradient_body
+
+        return gradient_body(body_of(library, _primal(library, function)), library)
+    signature, body = library[function.name].signature, library[function.name].body
+    if not signature.attrs:
+        return body
+    bound = {**signature.defaults, **function.attrs}
+    copies = {
+        node: Node(node.name, node.op, (), _substitute(node.attrs, bound), definition=node.definition)
+        for node in (*body.params, *body.nodes.values())
+    }
+    params = {Value(param, 0): copies.pop(param) for param in body.params}
+    return _wire(copies, params, body.results, body.control_results)
+
+
+def _primal(library: Library, gradient: FunctionRef) -> FunctionRef:
+    name = gradient.name.removeprefix(GRADIENT_PREFIX)
+    if name not in library and not name.startswith(GRADIENT_PREFIX):
+        raise UnimplementedError(
+            f"SymbolicGradient is supported for functions of the graph, not for {name!r}"
+        )
+    return FunctionRef(name, gradient.attrs)
 
 
 def instantiate(library: Library, function: FunctionRef, caller: str, demand: Demand = EVERYTHING) -> Body:
     """One call's own copy of what it needs of a function. The nodes are named after `caller`."""
-    body = library[function.name].body
+    body = body_of(library, function)
     results, targets = demand.results(body), demand.targets(body)
     needed = set(needed_nodes([*(value.node for value in results), *targets]))
     prefix = caller + CALL_SEPARATOR
-    is_generic = bool(library[function.name].signature.attrs)
-    bound = {**library[function.name].signature.defaults, **function.attrs}
-
-    def copy(node: Node) -> Node:
-        if not is_generic:
-            return node.copy((), name=prefix + node.name)
-        attrs = {name: _substitute(value, bound) for name, value in node.attrs.items()}
-        return Node(prefix + node.name, node.op, attrs=attrs, definition=node.definition)
-
-    copies = {node: copy(node) for node in body.nodes.values() if node in needed}
-    params = {Value(param, 0): copy(param) for param in body.params}
-    return _wire(copies, params, results, targets)
+    copies = {node: node.copy((), name=prefix + node.name) for node in body.nodes.values() if node in needed}
+    params = {Value(param, 0): param.copy((), name=prefix + param.name) for param in body.params}
+    return _checked(_wire(copies, params, results, targets))
 
 
 def _substitute(value: Any, bound: Mapping[str, Any]) -> Any:
@@ -110,7 +128,9 @@ def _substitute(value: Any, bound: Mapping[str, Any]) -> Any:
             raise InvalidArgumentError(f"a call lacks the attribute {value.name!r}")
         return bound[value.name]
     if isinstance(value, FunctionRef):
-        return FunctionRef(value.name, {name: _substitute(x, bound) for name, x in value.attrs.items()})
+        return FunctionRef(value.name, _substitute(value.attrs, bound))
+    if isinstance(value, Mapping):
+        return {name: _substitute(item, bound) for name, item in value.items()}
     return value
 
 
@@ -124,13 +144,16 @@ def _wire(
     for node, copy in copies.items():
         copy.inputs = [translate(value) for value in node.inputs]
         copy.controls = [copies[control] for control in node.controls if control in copies]
-    for copy in copies.values():
-        check_node(copy)
-    body = Body(
+    return Body(
         list(params.values()),
         {copy.name: copy for copy in copies.values()},
         [translate(value) for value in results],
         [copies[target] for target in targets if target in copies],
     )
+
+
+def _checked(body: Body) -> Body:
+    for node in body.nodes.values():
+        check_node(node)
     make_reads_explicit(body)
     return body

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, Protocol, TypeAlias
 
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import SOURCE_OP, Node, Value
 from tfless.ir.op_defs import op_def
 
 _FAMILIES = ("core", "array", "math", "strings", "sparse", "dilations")
@@ -70,6 +70,13 @@ def make_node(name: str, op: str, inputs: Sequence[Value], attrs: Mapping[str, A
             found.setdefault(arg.type_attr, inputs[start].dtype)
         start = stop
     return Node(name, op, inputs, found)
+
+
+def stand_in(original: Node, op: str, inputs: Sequence[Value], attrs: Mapping[str, Any]) -> Node:
+    """A node that does part of `original`'s work, and whose errors are reported as the original's."""
+    return make_node(
+        original.name, op, inputs, {**attrs, SOURCE_OP: original.attrs.get(SOURCE_OP, original.op)}
+    )
 
 
 def first_replacement(rules: Rules, emit: Emit, node: Node) -> list[Value] | None:

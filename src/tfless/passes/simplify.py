@@ -19,7 +19,7 @@ from tfless.passes.folding import fold
 from tfless.passes.hoisting import hoist_invariants
 from tfless.passes.inference import infer
 from tfless.passes.liveness import drop_unused
-from tfless.passes.rewriting import first_replacement, make_node, rules_by_op
+from tfless.passes.rewriting import first_replacement, rules_by_op, stand_in
 
 _MOST_BYTES_COMPARED = 256
 """Constants up to this size are merged when their contents are equal, larger ones when they are one array."""
@@ -89,9 +89,9 @@ class _Simplifier:
             self._constants[key] = constant(tensor, dtype)
         return self._constants[key]
 
-    def _emit(self, name: str, op: str, /, *inputs: Value, **attrs: Any) -> list[Value]:
+    def _emit(self, original: Node, op: str, /, *inputs: Value, **attrs: Any) -> list[Value]:
         shared = [x if x.constant is None else self._translate(x) for x in inputs]
-        return self._add(make_node(name, op, shared, attrs))
+        return self._add(stand_in(original, op, shared, attrs))
 
     def _add(self, node: Node) -> list[Value]:
         is_pure = effect_of(node) == Effect.PURE
@@ -124,7 +124,7 @@ class _Simplifier:
             if tensors is not None:
                 self._measured.update(map(_measured_node, node.inputs))
                 return [self._constant(x, dtype) for x, dtype in zip(tensors, node.output_dtypes)]
-        outputs = first_replacement(self._rules, partial(self._emit, node.name), node)
+        outputs = first_replacement(self._rules, partial(self._emit, node), node)
         if outputs is not None:
             self._consume(node.inputs)
             outputs = [x if x.constant is None else self._translate(x) for x in outputs]

@@ -8,7 +8,7 @@ from tfless.errors import UnimplementedError
 from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, referenced_functions
 from tfless.ir.graph import Library, Node, Value
 from tfless.kernels.registry import all_kernels, find_kernel
-from tfless.passes.pruning import Demand, Uses, needed_nodes
+from tfless.passes.pruning import Demand, Uses, body_of, needed_nodes
 
 ENGINE_OPS = DATAFLOW_OPS | FUNCTIONAL_OPS
 """Supported without a kernel."""
@@ -33,15 +33,16 @@ def reached_nodes(
     while pending:
         nodes, results, targets = pending.pop()
         yield from nodes
-        calls = [(node, function.name) for node in nodes for function in referenced_functions(node, library)]
+        calls = [(node, function) for node in nodes for function in referenced_functions(node, library)]
         uses = Uses(nodes if calls else (), results, targets)
-        for node, name in calls:
+        for node, function in calls:
             demand = uses.demand(node, library)
-            if (name, demand) not in seen and node.op != "SymbolicGradient":
-                seen.add((name, demand))
-                results, targets = demand.results(library[name].body), demand.targets(library[name].body)
+            if (function.name, demand) not in seen:
+                seen.add((function.name, demand))
+                body = body_of(library, function)
+                results, targets, params = demand.results(body), demand.targets(body), set(body.params)
                 needed = needed_nodes([*(value.node for value in results), *targets])
-                pending.append(([inner for inner in needed if inner.op != "_Arg"], results, targets))
+                pending.append(([inner for inner in needed if inner not in params], results, targets))
 
 
 def is_supported(op: str) -> bool:

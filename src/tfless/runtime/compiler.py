@@ -68,7 +68,7 @@ def _finish(block: Block, engine: Engine, mode: str) -> Compilation:
     if mode != "python":
         place_loops(block, placement)
         place_regions(block, placement)
-    return Compilation(block, placement, generate(block, engine))
+    return Compilation(block, placement, generate(block, engine, rarely_falls_back=placement.at_once))
 
 
 def _check_nesting(block: Block, loops: int = 0, depth: int = 0) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
 from tfless.passes.pruning import extract, needed_nodes
@@ -42,6 +43,7 @@ class Plan(Lockable):
     def close(self) -> None:
         self.run, self.compilation = _refuse, None
 
+    @collector_paused()
     def _build(self) -> None:
         engine, fetched = self._engine, self._fetched
         tensors = [item for item in fetched if isinstance(item, Value)]

@@ -25,10 +25,10 @@ class Code(NamedTuple):
         return "\n".join(line.text + (f"  # {line.node!r}" if line.node else "") for line in self.lines)
 
 
-def generate(block: Block, host: Host | None = None) -> Code:
+def generate(block: Block, host: Host | None = None, *, rarely_falls_back: bool = False) -> Code:
     """`block` is closed and simplified. Only a pure one can do without a host."""
     block = apply_late_rules(block)
-    printer = Printer(host, partial(_compile_on_first_use, host))
+    printer = Printer(host, partial(_compile_on_first_use if rarely_falls_back else compile_block, host=host))
     printer.function(block)
     namespace = printer.globals
     namespace["blame"] = partial(_blame, printer.lines, namespace)
@@ -40,7 +40,7 @@ def compile_block(block: Block, host: Host | None = None) -> Compiled:
     return generate(block, host).function
 
 
-def _compile_on_first_use(host: Host | None, block: Block) -> Compiled:
+def _compile_on_first_use(block: Block, host: Host | None) -> Compiled:
     compiled = cache(lambda: compile_block(block, host))
     return lambda *arguments: compiled()(*arguments)
 

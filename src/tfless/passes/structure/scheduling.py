@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from tfless.ir.control_flow import DATAFLOW_OPS, ENTERS, FUNCTIONAL_OPS, WHILES, referenced_functions
 from tfless.ir.dtypes import RESOURCE
-from tfless.ir.graph import Library, Node
+from tfless.ir.graph import FunctionRef, Library, Node
 from tfless.kernels.registry import Effect, effect_of, find_kernel
 from tfless.passes.frames import Frame, sources
+from tfless.passes.pruning import body_of
 from tfless.passes.structure.scopes import Scope, Scopes, Unstructured
 
 
@@ -31,16 +32,17 @@ class Traits:
         if node.op in FUNCTIONAL_OPS or node.op in self._library:
             traits = Trait.LOOPS if node.op in WHILES else 0
             for function in referenced_functions(node, self._library):
-                traits |= self._function(function.name)
+                traits |= self._function(function)
             return traits
         if node.op not in self._of_op:
             self._of_op[node.op] = _kernel_traits(node)
         return self._of_op[node.op]
 
-    def _function(self, name: str) -> int:
+    def _function(self, function: FunctionRef) -> int:
+        name = function.name
         if name not in self._of_function:
             self._of_function[name] = 0
-            for node in self._library[name].body.nodes.values():
+            for node in body_of(self._library, function).nodes.values():
                 self._of_function[name] |= self.of(node)
         return self._of_function[name]
 
