@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+CONFORMANCE ?= ../shared/conformance
+NATIVE = $(wildcard src/tfless/native/*.pyx src/tfless/native/*.pxd src/tfless/native/*.h)
+
+export ORT_DISABLE_TELEMETRY = 1
+export TF_CPP_MIN_LOG_LEVEL = 3
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint conformance bench generate clean
+
+demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
+	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv
+
+test: $(VENV)/installed  ## Run the tests, which compare with a live TensorFlow
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(NATIVE))
+	$(BIN)/lint-imports
+
+conformance: $(VENV)/installed  ## Replay recorded TensorFlow answers against the committed floor
+	$(BIN)/python tools/check_conformance.py $(CONFORMANCE)
+
+bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
+	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python
+
+generate: $(VENV)/installed  ## Rewrite the files that follow from the registry of ops
+	$(BIN)/python tools/generate_ops_stub.py
+	$(BIN)/python tools/generate_ops_doc.py
+
+clean:
+	rm -rf .venv .venv-demo .venv-peers build dist src/tfless/native/*.so src/tfless/native/*.c
+
+.venv-demo/installed: pyproject.toml $(NATIVE)
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install --quiet --editable .
+	touch $@
+
+# Serving's client asks for the full tensorflow package, which would overwrite tensorflow-cpu.
+$(VENV)/installed: pyproject.toml $(NATIVE)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-deps tensorflow-serving-api
+	touch $@
+
+# tf2onnx pins a protobuf that TensorFlow no longer accepts, and OpenVINO's telemetry is a package of its own.
+.venv-peers/installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet tensorflow-cpu onnx onnxruntime openvino
+	.venv-peers/bin/pip install --quiet --no-deps tf2onnx
+	.venv-peers/bin/pip uninstall --quiet --yes openvino-telemetry
+	touch $@
