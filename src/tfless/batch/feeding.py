@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -72,7 +72,11 @@ class Feeder:
         if rows.origin is Origin.RECORDS and len(self.interface.features) == 1:
             choices.setdefault(next(iter(self.interface.features)), RECORD)
         self.bindings = match_columns(self.interface, rows, choices, self.kept)
-        self._names = rows.columns.keys() | ()
+        self._names = set(rows.columns)
+
+    def settle(self, names: Iterable[str]) -> None:
+        """Say that rows will have only these of the sample's columns, and keep them matched as they are."""
+        self._names = set(names)
 
     def _notation(self, sample: Rows) -> Notation:
         if self._feeding.decimal:

@@ -1,4 +1,4 @@
-"""What a model wants from each row."""
+"""What a model wants from each row, and what it gives back."""
 
 from __future__ import annotations
 
@@ -34,3 +34,11 @@ class Field(NamedTuple):
         kind = "feature" if self.form is Form.FEATURE else "input"
         shape = shape_text(self.shape) if self.shape else ""
         return f"the {kind} {self.name!r} ({name_of(self.dtype)}{shape})"
+
+
+class Output(NamedTuple):
+    """A column of results. `shape` is that of one row's share."""
+
+    name: str
+    dtype: DType
+    shape: Shape

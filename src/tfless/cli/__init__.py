@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from tfless import __version__
 from tfless.cli.common import reporting_errors
+from tfless.cli.run import run
 
 app = typer.Typer(
     name="tfless",
@@ -14,13 +16,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(run)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"tfless {version('tfless')}")
+        print(f"tfless {__version__}")
         raise typer.Exit
 
 

@@ -5,24 +5,21 @@ from __future__ import annotations
 import re
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tfless.errors import InvalidArgumentError, NotFoundError, OpError
+from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.disk import file_errors
-from tfless.ir.signatures import DEFAULT_KEY
 from tfless.runtime.loading import load
 from tfless.runtime.model import Model
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-T = TypeVar("T")
 
 
 class Mode(StrEnum):
@@ -90,16 +87,6 @@ def open_model(
         allow_read=allow_read or (),
         allow_write=allow_write or (),
     )
-
-
-def choose_signature(signatures: Mapping[str, T], key: str | None) -> T:
-    """The one named, or else the default, or else the only one."""
-    if key is None:
-        key = next(iter(signatures)) if len(signatures) == 1 else DEFAULT_KEY
-    if key not in signatures:
-        choices = f"choose one of {list(signatures)} with --signature" if signatures else "it has none"
-        raise NotFoundError(f"the model has no signature {key!r}; {choices}")
-    return signatures[key]
 
 
 def harmless(text: str) -> str:

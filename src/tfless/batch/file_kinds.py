@@ -1,0 +1,71 @@
+"""The formats that rows are read from and written to, and how a name tells them."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+
+from tfless.errors import InvalidArgumentError
+
+STANDARD_STREAM = Path("-")
+
+
+class Format(StrEnum):
+    csv = "csv"
+    tsv = "tsv"
+    lines = "lines"
+    jsonl = "jsonl"
+    json = "json"
+    parquet = "parquet"
+    tfrecord = "tfrecord"
+    npy = "npy"
+    npz = "npz"
+    files = "files"
+
+
+class OutFormat(StrEnum):
+    csv = "csv"
+    tsv = "tsv"
+    jsonl = "jsonl"
+    parquet = "parquet"
+    npz = "npz"
+
+
+_SUFFIXES = {
+    Format.csv: (".csv", ".txt"),
+    Format.tsv: (".tsv", ".tab"),
+    Format.jsonl: (".jsonl", ".ndjson"),
+    Format.json: (".json",),
+    Format.parquet: (".parquet", ".pq"),
+    Format.tfrecord: (".tfrecord", ".tfrecords", ".tfrec", ".record"),
+    Format.npy: (".npy",),
+    Format.npz: (".npz",),
+    Format.files: (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".wav"),
+}
+
+
+def format_of(path: Path) -> Format:
+    if path.is_dir():
+        return Format.files
+    # Shards are named like "train.tfrecord-00000-of-00008".
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix.partition("-")[0]
+    for kind, suffixes in _SUFFIXES.items():
+        if suffix in suffixes:
+            return kind
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InvalidArgumentError(f"{str(path)!r} is a workbook; save its sheet as CSV")
+    raise InvalidArgumentError(
+        f"the name {path.name!r} does not tell its format; pass --format with one of {', '.join(Format)}"
+    )
+
+
+def out_format_of(path: Path) -> OutFormat:
+    if path == STANDARD_STREAM:
+        return OutFormat.csv
+    suffix = path.suffix.lower().removeprefix(".").replace("ndjson", "jsonl")
+    if suffix not in list(OutFormat):
+        endings = ", ".join(f".{kind}" for kind in OutFormat)
+        raise InvalidArgumentError(
+            f"the name {path.name!r} does not tell a format; end it in one of {endings}"
+        )
+    return OutFormat(suffix)

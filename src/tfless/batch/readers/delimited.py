@@ -1,0 +1,238 @@
+"""CSV and TSV as people and spreadsheets save them, and plain lines."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from tfless.batch.file_kinds import Format
+from tfless.batch.matching import is_expected
+from tfless.batch.numbers import is_number
+from tfless.batch.readers.source import Source, in_groups
+from tfless.batch.rows import BadRow, Origin, Rows, listed, shown
+from tfless.errors import InvalidArgumentError
+
+_DELIMITERS = ",;\t|"
+_HEAD_LINES = 50
+"""A header is looked for in so many lines."""
+_SAMPLE_CELLS = 16384
+"""The first stretch shows the decimal mark, so a stretch has about this many cells or more."""
+_LONGEST_CELL = 1 << 26
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def read_lines(source: Source) -> Iterator[Rows]:
+    """Each line is a row, whatever it holds."""
+    with source.text() as text:
+        for group in in_groups(enumerate(text, start=1), source.stretch_size(1024)):
+            cells = [line.rstrip("\r\n") for _, line in group]
+            yield Rows(
+                {"text": cells}, [number for number, _ in group], "line", Origin.DELIMITED, named=False
+            )
+
+
+def read_delimited(source: Source) -> Iterator[Rows]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    with source.text() as text:
+        head = list(islice(text, _HEAD_LINES + (source.reading.header_line or 0)))
+        dialect, first = _find_layout(source, head)
+        yield from _Body(source, dialect, first, chain(head[first.line - 1 :], text)).stretches()
+
+
+def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Record]:
+    """The dialect, and the header or, if there is none, the first row."""
+    reading = source.reading
+    delimiters = reading.delimiter or ("\t" if source.format is Format.tsv else "") + _DELIMITERS
+    if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
+        delimiters, head = reading.delimiter or hint[1], ["\n", *head[1:]]
+    quoting = csv.QUOTE_MINIMAL if reading.quotes else csv.QUOTE_NONE
+    layouts = []
+    for delimiter in delimiters:
+        dialect = {"delimiter": delimiter, "quoting": quoting}
+        records = [x for x in _records(head, dialect, (reading.header_line or 1) - 1) if x.filled]
+        if records:
+            candidates = records if reading.header_line is None else records[:1]
+            first = max(candidates, key=lambda record: _expected_count(record, source))
+            layouts.append((dialect, first, records))
+    if not layouts:
+        raise InvalidArgumentError(
+            f"{source} is empty" + (" from that line on" if reading.header_line else "")
+        )
+
+    def merit(layout: tuple[dict[str, Any], _Record, list[_Record]]) -> tuple[int, bool, bool]:
+        _, first, records = layout
+        widths = {len(record.cells) for record in records[:-1] if record.line > first.line}
+        is_split = len(first.cells) > 1
+        return _expected_count(first, source), is_split and widths <= {len(first.cells)}, is_split
+
+    layouts.sort(key=merit, reverse=True)
+    dialect, first, records = layouts[0]
+    if reading.header_line is None:
+        _check_header(source, first, records, head)
+    elif reading.header_line == 0 and merit(layouts[0])[1]:
+        rivals = {x[0]["delimiter"] for x in layouts if merit(x)[1:] == (True, True)}
+        if len(rivals) > 1:
+            raise InvalidArgumentError(
+                f"{listed(sorted(rivals))} could each split {source}; pass --delimiter"
+            )
+    spaced = len(first.cells) > 1 and all(cell.startswith(" ") for cell in first.cells[1:])
+    return {**dialect, "skipinitialspace": spaced}, first
+
+
+def _records(lines: list[str], dialect: dict[str, Any], skipped: int) -> Iterator[_Record]:
+    reader, line = csv.reader(lines[skipped:], **dialect), skipped + 1
+    with contextlib.suppress(csv.Error):
+        for cells in reader:
+            yield _Record(line, cells)
+            line = skipped + reader.line_num + 1
+
+
+def _expected_count(record: _Record, source: Source) -> int:
+    if source.reading.header_line == 0:
+        return 0
+    return sum(is_expected(cell.strip(' "'), source.reading.expected) for cell in set(record.cells))
+
+
+def _check_header(source: Source, header: _Record, records: list[_Record], head: list[str]) -> None:
+    """Refuse to drop a line that may be data."""
+    if not _expected_count(header, source) and any(map(is_number, header.cells)):
+        raise InvalidArgumentError(
+            f"line {header.line} holds {listed(header.cells, 5)}, which look like values and not like the"
+            f" names of columns; pass --no-header, or --header-line with the header's line"
+        )
+    above = [record for record in records if record.line < header.line]
+    if not above:
+        return
+    is_set_apart = above[-1].line < header.line - 1 and not head[header.line - 2].strip(f"{_DELIMITERS} \r\n")
+    if not is_set_apart and any(record.filled >= header.filled for record in above):
+        raise InvalidArgumentError(
+            f"line {header.line} has the names that the model wants, but line {above[0].line}"
+            f" ({listed(above[0].cells, 5)}) could be the header too; pass --header-line"
+        )
+    warnings.warn(f"the header is on line {header.line}; the lines above it are skipped", stacklevel=2)
+
+
+class _Body:
+    """The rows from the header on."""
+
+    def __init__(self, source: Source, dialect: dict[str, Any], first: _Record, lines: Iterable[str]) -> None:
+        self._source, self._delimiter = source, dialect["delimiter"]
+        self._reader, self._skipped = csv.reader(lines, strict=True, **dialect), first.line - 1
+        self._named = source.reading.header_line != 0
+        self._first_empty = self._empty_count = 0
+        self._header = self._read_header(first.line) if self._named else []
+        names = self._header or [str(number + 1) for number in range(len(first.cells))]
+        self._names = [name.strip() for name in names]
+        self._places = self._find_places()
+
+    def _read_header(self, line: int) -> list[str]:
+        try:
+            return next(self._reader)
+        except csv.Error as error:
+            raise InvalidArgumentError(f"line {line}: {_quoting_fault(error)}") from None
+
+    def _find_places(self) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for place, name in enumerate(self._names):
+            if name in places and is_expected(name, self._source.reading.expected):
+                raise InvalidArgumentError(f"two columns are called {name!r}; rename one")
+            if name:
+                places[f"{name} ({place + 1})" if name in places else name] = place
+        return places
+
+    def stretches(self) -> Iterator[Rows]:
+        size = self._source.stretch_size(min(1024, _SAMPLE_CELLS // len(self._names) + 1))
+        last = None
+        while True:
+            lines, records, unreadable = self._read(size)
+            cells = list(zip(*records)) or [()] * len(self._names)
+            columns = {name: cells[place] for name, place in self._places.items()}
+            has_point = self._delimiter == "," and len(self._names) > 1
+            yield Rows(columns, lines, "line", Origin.DELIMITED, self._named, has_point, unreadable)
+            last = _Record(lines[-1], records[-1]) if records else last
+            if len(records) + len(unreadable) < size:
+                break
+        if last and _is_total(last):
+            warnings.warn(f"line {last.line} looks like a row of totals, but is scored too", stacklevel=2)
+        if last and 0 < self._first_empty < last.line:
+            count, line = self._empty_count, self._first_empty
+            warnings.warn(f"rows with no values are skipped: {count:,} from line {line} on", stacklevel=2)
+
+    def _read(self, size: int) -> tuple[list[int], list[list[str]], list[BadRow]]:
+        reader, width, header = self._reader, len(self._names), self._header
+        lines: list[int] = []
+        records: list[list[str]] = []
+        unreadable: list[BadRow] = []
+        while size:
+            before = reader.line_num
+            line = self._skipped + before + 1
+            try:
+                cells = next(reader)
+            except StopIteration:
+                break
+            except csv.Error as error:
+                bad = BadRow(line, f"line {line}", _quoting_fault(error))
+                if reader.line_num > before + 1:  # it has swallowed other rows, so going on would lose them
+                    raise bad.error() from None
+                unreadable.append(bad)
+                size -= 1
+                continue
+            is_usual = len(cells) == width and cells[0].strip() and cells != header
+            if not (is_usual and reader.line_num == before + 1):
+                if self._is_empty(cells, line):
+                    continue
+                if problem := self._fault(cells):
+                    values = {str(place + 1): cell for place, cell in enumerate(cells)}
+                    unreadable.append(BadRow(line, f"line {line}", problem, None, values))
+                    size -= 1
+                    continue
+            lines.append(line)
+            records.append(cells)
+            size -= 1
+        return lines, records, unreadable
+
+    def _is_empty(self, cells: list[str], line: int) -> bool:
+        is_single = len(self._names) == 1
+        if "".join(cells).strip() or (is_single and cells == [""]):  # the last is how "" is read
+            return False
+        if is_single or len(cells) > 1:  # it could be a row in which every value is missing
+            self._first_empty = self._first_empty or line
+            self._empty_count += 1
+        return True
+
+    def _fault(self, cells: list[str]) -> str | None:
+        width, joined = len(self._names), self._delimiter.join(cells)
+        if len(cells) != width:
+            fix = f"put quotes round a value that holds {self._delimiter!r}"
+            fix = "fill it or remove it" if len(cells) < width else fix
+            return f"{shown(joined)} has {len(cells)} cells, and the table has {width} columns; {fix}"
+        if cells == self._header and width > 1:
+            return "the header appears again; remove it"
+        parts = joined.splitlines() if self._delimiter == "\t" and width > 1 else []
+        if len(parts) > 1 and {x.count("\t") for x in parts} == {width - 1}:
+            return f"quotes join {len(parts)} lines that look like rows; if they are, pass --no-quotes"
+        return None
+
+
+def _quoting_fault(error: csv.Error) -> str:
+    return f"a quote is unclosed or out of place ({error}); if quotes are plain text here, pass --no-quotes"
+
+
+def _is_total(record: _Record) -> bool:
+    label, *others = [cell.strip() for cell in record.cells if cell.strip()] or [""]
+    return bool(_TOTAL.fullmatch(label) and others) and all(map(is_number, others))

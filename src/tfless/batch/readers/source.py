@@ -1,0 +1,87 @@
+"""What every reader is given."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, TypeVar
+
+from tfless.batch.file_kinds import STANDARD_STREAM, Format
+from tfless.errors import InvalidArgumentError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The user's choices, and what the model expects."""
+
+    format: Format | None = None
+    encoding: str = "utf-8-sig"
+    delimiter: str | None = None
+    header_line: int | None = None
+    """Counted from 1; 0 if there is no header; None to look for it."""
+    quotes: bool = True
+    batch_size: int = 1024
+    """A stretch has a whole number of batches."""
+    expected: frozenset[str] = frozenset()
+    """The folded names that a header is likely to hold."""
+    opens_records: bool = True
+    """Whether the features of a TFRecord file's records are wanted as columns."""
+
+
+@dataclass
+class Source:
+    path: Path
+    format: Format
+    reading: Reading
+    file: IO[bytes]
+    total_rows: int | None = None
+    """Set by a reader that knows it."""
+
+    def __post_init__(self) -> None:
+        self._stored = self.file
+
+    def __str__(self) -> str:
+        return "standard input" if self.path == STANDARD_STREAM else repr(str(self.path))
+
+    def share_read(self, rows: int) -> float | None:
+        """How far the reader is, from 0 to 1, if that can be known."""
+        if self.total_rows is not None:
+            return rows / max(self.total_rows, 1)
+        if not self._stored.seekable():
+            return None
+        return self._stored.tell() / max(os.fstat(self._stored.fileno()).st_size, 1)
+
+    def seekable(self) -> IO[bytes]:
+        if not self.file.seekable():
+            raise InvalidArgumentError(f"{self.format} data cannot be read from a pipe; name the file")
+        return self.file
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """With each line's end as it is in the file."""
+        try:
+            text = io.TextIOWrapper(self.file, self.reading.encoding, newline="")
+        except LookupError:
+            raise InvalidArgumentError(f"{self.reading.encoding!r} is not a text encoding") from None
+        try:
+            yield text
+        finally:
+            text.detach()
+
+    def stretch_size(self, least: int = 1) -> int:
+        return -(-least // self.reading.batch_size) * self.reading.batch_size
+
+
+def in_groups(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """At least one group, though it may be empty."""
+    iterator = iter(items)
+    yield list(islice(iterator, size))
+    while group := list(islice(iterator, size)):
+        yield group

@@ -1,0 +1,85 @@
+"""An .npz file with an array for each column. It holds no pickles: text has the dtype str."""
+
+from __future__ import annotations
+
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from tfless.batch.rows import Column, plain
+from tfless.batch.texts import as_text, widened
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import Array
+
+
+class _Spool:
+    """One column's parts. An array's header has its length and the width of its texts, which come last."""
+
+    def __init__(self, name: str, file: IO[bytes], first: Array) -> None:
+        self._name, self._file = name, file
+        self._dtype, self._row_shape = first.dtype, first.shape[1:]
+        self._parts = self._rows = 0
+
+    def add(self, part: Array) -> None:
+        if part.shape[1:] != self._row_shape or part.dtype.kind != self._dtype.kind:
+            raise _uneven(self._name)
+        np.save(self._file, part, allow_pickle=False)
+        self._dtype = np.promote_types(self._dtype, part.dtype)
+        self._parts, self._rows = self._parts + 1, self._rows + len(part)
+
+    def copy_to(self, target: IO[bytes]) -> None:
+        shape = (self._rows, *self._row_shape)
+        header = {"descr": npy.dtype_to_descr(self._dtype), "fortran_order": False, "shape": shape}
+        npy.write_array_header_1_0(target, header)
+        self._file.seek(0)
+        for _ in range(self._parts):
+            target.write(np.load(self._file).astype(self._dtype).tobytes())
+
+
+class NpzWriter:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self.spools: dict[str, _Spool] = {}
+
+    def write(self, columns: Mapping[str, Column]) -> None:
+        for name, column in columns.items():
+            part = _as_array(name, plain(column))
+            if name not in self.spools:
+                self.spools[name] = _Spool(name, self._stack.enter_context(tempfile.TemporaryFile()), part)  # noqa: SIM115
+            self.spools[name].add(part)
+
+
+@contextmanager
+def npz_writer(file: IO[bytes]) -> Iterator[NpzWriter]:
+    with ExitStack() as stack:
+        yield (writer := NpzWriter(stack))
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, spool in writer.spools.items():
+                with archive.open(name.replace("/", "_") + ".npy", "w", force_zip64=True) as member:
+                    spool.copy_to(member)
+
+
+def _without_objects(array: Array) -> Array:
+    if array.dtype.kind != "O":
+        return widened(array) if array.dtype.kind == "V" else array
+    return np.array([as_text(item) for item in array.flat], dtype=str).reshape(array.shape)
+
+
+def _as_array(name: str, column: Column) -> Array:
+    if isinstance(column, np.ndarray):
+        return _without_objects(column)
+    cells = np.array(column, dtype=object)
+    kinds = set(map(type, cells.flat))
+    if kinds & {list, np.ndarray}:
+        raise _uneven(name)
+    is_numeric = len(kinds) == 1 and kinds <= {int, float, bool}
+    return _without_objects(np.array(column) if is_numeric else cells)
+
+
+def _uneven(name: str) -> InvalidArgumentError:
+    return InvalidArgumentError(f"the rows of {name!r} differ in shape or type; write JSON Lines or Parquet")

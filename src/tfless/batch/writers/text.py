@@ -1,0 +1,96 @@
+"""CSV, TSV and JSON Lines, in UTF-8."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO
+
+import numpy as np
+
+from tfless.batch.fields import Output
+from tfless.batch.numbers import is_number
+from tfless.batch.rows import Column, plain
+from tfless.batch.texts import as_json, as_text, is_numeric, json_texts, number_texts
+from tfless.errors import InvalidArgumentError
+from tfless.ir.facts import element_count, shape_text
+
+_MOST_SPREAD = 4096
+"""An output with more values for each row goes in one cell. Spreadsheets hold only so many columns."""
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# A spreadsheet may split at a semicolon or tab whatever the file's delimiter, and so lay bare a formula.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NEEDS_CARE = re.compile(r'[",;\t\r\n]|\0\s*[=+\-@＝＋－＠]')
+
+
+class DelimitedWriter:
+    """An output of a known, modest size gets a column for each of its values."""
+
+    def __init__(self, file: IO[bytes], delimiter: str, outputs: Mapping[str, Output]) -> None:
+        self._file, self._delimiter, self._started = file, delimiter, False
+        self._spread = {
+            name: output.shape
+            for name, output in outputs.items()
+            if 0 < (element_count(output.shape) or 0) <= _MOST_SPREAD
+        }
+
+    def write(self, columns: Mapping[str, Column]) -> None:
+        if not self._started:
+            self._write([[name] for name in _safe(self._header(columns))])
+            self._started = True
+        self._write([cells for name, column in columns.items() for cells in self._cells(name, plain(column))])
+
+    def _header(self, names: Iterable[str]) -> list[str]:
+        header: list[str] = []
+        for name in names:
+            sizes = [size for size in self._spread.get(name) or () if size and size > 1]
+            header += ["_".join([name, *map(str, index)]) for index in np.ndindex(*sizes)]
+        if len(set(header)) < len(header):
+            twice = max(header, key=header.count)
+            raise InvalidArgumentError(
+                f"two columns would be called {twice!r}; write another format than CSV"
+            )
+        return header
+
+    def _cells(self, name: str, column: Column) -> list[list[str]]:
+        width = element_count(self._spread.get(name, ())) or 1
+        if name in self._spread:
+            if column.size != width * len(column):
+                raise InvalidArgumentError(
+                    f"the output {name!r} has the shape {shape_text(column.shape[1:])} and not the"
+                    f" {shape_text(self._spread[name])} that the model declares; write JSON Lines"
+                )
+            column = column.reshape(-1)
+        if is_numeric(column):
+            texts = number_texts(column) if column.ndim == 1 else _safe(json_texts(column))
+        else:
+            texts = _safe(list(map(as_text, column)))
+        return [texts[start::width] for start in range(width)]
+
+    def _write(self, columns: Sequence[Sequence[str]]) -> None:
+        # Readers skip a blank line, so a lone empty cell is quoted.
+        _write_lines(self._file, [line or '""' for line in map(self._delimiter.join, zip(*columns))])
+
+
+class JsonLinesWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, columns: Mapping[str, Column]) -> None:
+        keys = [as_json(name) + ": " for name in columns]
+        members = [[key + text for text in json_texts(plain(x))] for key, x in zip(keys, columns.values())]
+        _write_lines(self._file, [f"{{{line}}}" for line in map(", ".join, zip(*members))])
+
+
+def _write_lines(file: IO[bytes], lines: list[str]) -> None:
+    file.write("\n".join([*lines, ""]).encode(errors="backslashreplace"))
+
+
+def _safe(texts: list[str]) -> list[str]:
+    return list(map(_safe_cell, texts)) if _NEEDS_CARE.search("\0" + "\0".join(texts)) else texts
+
+
+def _safe_cell(text: str) -> str:
+    if _FORMULA.match(text) and not is_number(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

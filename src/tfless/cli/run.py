@@ -1,0 +1,163 @@
+"""`tfless run`: its options. The work is in `scoring` for rows and in `single_call` for whole tensors."""
+
+from __future__ import annotations
+
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tfless.batch.file_kinds import Format, OutFormat
+from tfless.cli.common import (
+    AllowReadOption,
+    AllowWriteOption,
+    CompileOption,
+    DirOption,
+    ModelArgument,
+    SignatureOption,
+    TagsOption,
+    ThreadsOption,
+    model_path,
+    open_model,
+)
+from tfless.errors import InvalidArgumentError
+
+
+class Decimal(StrEnum):
+    point = "point"
+    comma = "comma"
+
+
+def _option(name: str, metavar: str | None, help: str, **settings: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False, **settings)
+
+
+DataOption = Annotated[
+    Path | None, _option("--data", "IN", "A file of rows, a folder of files, or - for standard input.")
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    _option("--column", "INPUT=COLUMNS", "Fill an input or feature from: a, or a,b,c, or a..c, or 'px*'."),
+]
+InputOption = Annotated[
+    list[str] | None, _option("--input", "[KEY=]TENSOR", "An input of a graph that has no signature.")
+]
+OutputOption = Annotated[
+    list[str] | None,
+    _option("--output", "KEY", "Give only this output; for a graph with no signature, [KEY=]TENSOR."),
+]
+
+
+def run(
+    model: ModelArgument = None,
+    data: DataOption = None,
+    out: Annotated[
+        Path | None, _option("--out", "OUT", "A .csv, .tsv, .jsonl, .parquet or .npz file.")
+    ] = None,
+    column: ColumnOption = None,
+    keep: Annotated[
+        list[str] | None, _option("--keep", "COLUMNS", "Carry these through; '*' for all.")
+    ] = None,
+    output: OutputOption = None,
+    top: Annotated[int | None, _option("--top", "K", "Give only each row's K best classes.", min=1)] = None,
+    labels: Annotated[Path | None, _option("--labels", "FILE", "The classes' names: lines, or JSON.")] = None,
+    bad_rows: Annotated[Path | None, _option("--bad-rows", "FILE", "List bad rows here, and go on.")] = None,
+    batch_size: Annotated[int | None, _option("--batch-size", "N", "Rows in each call.", min=1)] = None,
+    row_by_row: Annotated[
+        bool, _option("--row-by-row", None, "Each row is a call's whole inputs, and gets its whole outputs.")
+    ] = False,
+    format: Annotated[Format | None, _option("--format", None, "Of IN, if its name does not tell.")] = None,
+    out_format: Annotated[OutFormat | None, _option("--out-format", None, "The same for OUT.")] = None,
+    encoding: Annotated[str, _option("--encoding", "NAME", "Of IN, if it is not UTF-8.")] = "utf-8-sig",
+    delimiter: Annotated[str | None, _option("--delimiter", "CHAR", "Between cells; or 'tab'.")] = None,
+    decimal: Annotated[Decimal | None, _option("--decimal", None, "The decimal mark.")] = None,
+    header_line: Annotated[int | None, _option("--header-line", "N", "The header's line.", min=1)] = None,
+    no_header: Annotated[bool, _option("--no-header", None, "The columns are called 1, 2, 3...")] = False,
+    no_quotes: Annotated[bool, _option("--no-quotes", None, "Quotes in cells are plain text.")] = False,
+    pixels: Annotated[
+        str | None, _option("--pixels", "LOW..HIGH", "The values of black and white; by default 0..255.")
+    ] = None,
+    resize: Annotated[bool, _option("--resize", None, "Stretch pictures to the input's size.")] = False,
+    spark: Annotated[str | None, _option("--spark", "MASTER", "Score on this Spark cluster.")] = None,
+    signature: SignatureOption = None,
+    tags: TagsOption = None,
+    input: InputOption = None,
+    compile: CompileOption = None,
+    threads: ThreadsOption = None,
+    allow_read: AllowReadOption = None,
+    allow_write: AllowWriteOption = None,
+    directory: DirOption = None,
+    inputs: Annotated[str, _option("--inputs", "TEXT", "Whole inputs: 'x=a.npy;y=b.npz[name]'.")] = "",
+    input_exprs: Annotated[str, _option("--input_exprs", "TEXT", "Whole inputs: 'x=[1, 2];y=0.5'.")] = "",
+    input_examples: Annotated[
+        str, _option("--input_examples", "TEXT", """tf.Examples: 'x=[{"age": [22]}]'.""")
+    ] = "",
+    outdir: Annotated[Path | None, _option("--outdir", "FOLDER", "Save each output as KEY.npy.")] = None,
+    overwrite: Annotated[bool, _option("--overwrite", None, "Replace files in --outdir.")] = False,
+) -> None:
+    """Score a file of rows or a folder of files.
+
+    Without --data, it makes one call with whole inputs, as saved_model_cli does. With --data, whole inputs
+    are the same for every call.
+    """
+    from tfless.batch.choosing import signature_to_run
+    from tfless.batch.feeding import Feeding
+    from tfless.batch.pictures import Pictures
+    from tfless.batch.ranking import Ranking, read_labels
+    from tfless.batch.readers import Reading
+    from tfless.cli.scoring import Destination, score
+    from tfless.cli.single_call import call_once, whole_inputs
+
+    if data is None and (out or out_format or column or keep or top or labels or bad_rows or spark):
+        raise InvalidArgumentError("name the rows to score with --data, which may be - for standard input")
+    if data is not None and outdir:
+        raise InvalidArgumentError("--outdir is for a single call; with --data, use --out")
+    if no_header and header_line:
+        raise InvalidArgumentError("--no-header and --header-line cannot go together")
+    reading = Reading(format, encoding, _delimiter(delimiter), 0 if no_header else header_line, not no_quotes)
+    pictures = Pictures(_pixel_range(pixels), resize)
+    with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
+        chosen = signature_to_run(loaded, signature, input or (), output or ())
+        constants = whole_inputs(chosen, inputs, input_exprs, input_examples)
+        if data is None:
+            call_once(chosen, constants, outdir, overwrite, inputs)
+            return
+        mark = decimal and ("." if decimal is Decimal.point else ",")
+        feeding = Feeding(column_choices(column), keep or (), constants, batch_size, mark, pictures)
+        destination = Destination(
+            out, out_format, bad_rows, Ranking(top, read_labels(labels) if labels else None)
+        )
+        score(chosen, data, reading, feeding, destination, row_by_row=row_by_row, spark=spark)
+
+
+def column_choices(options: list[str] | None) -> dict[str, str]:
+    choices = {}
+    for option in options or ():
+        name, equals, columns = option.partition("=")
+        if not equals or name in choices:
+            raise InvalidArgumentError(f"--column takes INPUT=COLUMNS, once for each input, not {option!r}")
+        choices[name] = columns
+    return choices
+
+
+def _delimiter(text: str | None) -> str | None:
+    text = "\t" if text in ("tab", "\\t") else text
+    if text is not None and (len(text) != 1 or text in '"\r\n'):
+        raise InvalidArgumentError(
+            f"--delimiter takes one character other than a quote, or 'tab', not {text!r}"
+        )
+    return text
+
+
+def _pixel_range(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        black, white = map(float, text.split(".."))
+    except ValueError:
+        black = white = 0.0
+    if black == white or not math.isfinite(white - black):
+        raise InvalidArgumentError(f"--pixels takes the likes of 0..1 or -1..1, not {text!r}")
+    return black, white

@@ -1,0 +1,142 @@
+"""Score a PySpark DataFrame. The workers need tfless, but neither TensorFlow nor the model's files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tfless.batch.arrow import arrow_type, pa, rank_of, rows_of, to_arrow
+from tfless.batch.choosing import choose_signature, with_outputs
+from tfless.batch.cluster import Shipment, refuse_state_change
+from tfless.batch.feeding import Feeder, Feeding
+from tfless.batch.interface import describe
+from tfless.batch.pictures import Pictures
+from tfless.batch.ranking import Ranking
+from tfless.batch.rows import BadRow
+from tfless.batch.scoring import Scorer
+from tfless.batch.texts import as_json
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import DType
+from tfless.runtime.loading import load
+from tfless.runtime.model import Model
+from tfless.runtime.signature import Signature
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+__all__ = ["predict"]
+
+_PROBED_ROWS = 8
+
+
+def predict(
+    dataframe: DataFrame,
+    model: Model | Signature | str | os.PathLike[str],
+    *,
+    signature: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    constants: Mapping[str, Any] | None = None,
+    keep: Sequence[str] | None = None,
+    outputs: Sequence[str] = (),
+    top: int | None = None,
+    labels: Sequence[str] | Mapping[str, str] | None = None,
+    batch_size: int | None = None,
+    row_by_row: bool = False,
+    pixels: tuple[float, float] | None = None,
+    resize: bool = False,
+    error_column: str | None = None,
+) -> DataFrame:
+    """The DataFrame with a column for each of the model's outputs.
+
+    Columns are matched to inputs and tf.Example features by name. `columns` gives others: one name, or
+    several to pack. `constants` are inputs that are the same for every call. `keep` lists the columns
+    to carry through, by default all. A bad row fails the job, unless there is an `error_column`, which
+    then has the reason beside null outputs. The other options are those of `tfless run`.
+    """
+    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+    if min(1 if value is None else value for value in (top, batch_size)) < 1:
+        raise InvalidArgumentError("top and batch_size must be at least 1")
+    with ExitStack() as stack:
+        if not isinstance(model, Model | Signature):
+            model = stack.enter_context(load(model))
+        chosen = model if isinstance(model, Signature) else choose_signature(model.signatures, signature)
+        chosen = with_outputs(chosen, outputs)
+        interface = describe(chosen.session.graph.ir, chosen.definition, constants or (), row_by_row)
+        refuse_state_change(interface)
+
+        schema = to_arrow_schema(dataframe.schema)
+        feeding = Feeding(
+            columns or {}, keep or (), constants or {}, batch_size, None, Pictures(pixels, resize)
+        )
+        feeder = Feeder(interface, rows_of(schema.empty_table(), 0), feeding)
+        kept = schema.names if keep is None else feeder.kept
+        if error_column in kept:
+            raise InvalidArgumentError(f"there is a column {error_column!r} already")
+        scorer = Scorer(feeder, Ranking(top, labels), [*kept, *filter(None, [error_column])])
+        ranks = _ranks(dataframe, chosen, scorer)
+        fields = [pa.field(x.name, arrow_type(_signed(x.dtype), ranks[x.name])) for x in scorer.outputs]
+        shipment = Shipment(dataframe.sparkSession.sparkContext, chosen)
+
+    errors = [pa.field(error_column, pa.string())] if error_column else []
+    result = from_arrow_schema(pa.schema([*fields, *errors]))
+    result = type(result)([*(dataframe.schema[name] for name in kept), *result.fields])
+    needed = dict.fromkeys([*kept, *(name for binding in feeder.bindings for name in binding.columns)])
+    quoted = ["`" + name.replace("`", "``") + "`" for name in needed]
+    feeder.settle(needed)
+    task = partial(_score_batches, shipment, scorer, kept, fields, error_column)
+    return dataframe.select(*quoted).mapInArrow(task, result)
+
+
+def _signed(dtype: DType) -> DType:
+    """Spark has no unsigned integers."""
+    return np.dtype(f"i{min(2 * dtype.itemsize, 8)}") if dtype.kind == "u" else dtype
+
+
+def _ranks(dataframe: DataFrame, signature: Signature, scorer: Scorer) -> dict[str, int]:
+    """Spark needs the types first, so where the model does not declare a rank, a few rows are scored here."""
+    ranks = {output.name: len(output.shape) for output in scorer.outputs if output.shape is not None}
+    if len(ranks) == len(scorer.outputs):
+        return ranks
+    problem = "the DataFrame is empty"
+    for batch in dataframe.limit(_PROBED_ROWS).toArrow().to_batches():
+        for result in scorer.score(signature, rows_of(batch, 0)):
+            if not isinstance(result, BadRow):
+                return {name: rank_of(column) for name, column in result.outputs.items()} | ranks
+            problem = str(result)
+    raise InvalidArgumentError(f"the outputs' ranks are not declared, and no row shows them: {problem}")
+
+
+def _score_batches(
+    shipment: Shipment,
+    scorer: Scorer,
+    kept: Sequence[str],
+    fields: Sequence[Any],
+    error_column: str | None,
+    batches: Iterable[Any],
+) -> Iterator[Any]:
+    signature = shipment.signature()
+    for batch in batches:
+        parts: list[list[Any]] = [[pa.array([], field.type)] for field in fields]
+        problems: list[str | None] = [None] * batch.num_rows
+        for result in scorer.score(signature, rows_of(batch, 0)):
+            if isinstance(result, BadRow):
+                problem = f"column {result.column!r}: {result.problem}" if result.column else result.problem
+                if not error_column:
+                    raise InvalidArgumentError(f"{problem}; the row is {as_json(result.values)[:500]}")
+                problems[result.position - 1] = problem
+            else:
+                for part, field in zip(parts, fields):
+                    part.append(to_arrow(result.outputs[field.name], field.type))
+        arrays = {field.name: pa.concat_arrays(part) for field, part in zip(fields, parts)}
+        if error_column:
+            is_bad = np.array([problem is not None for problem in problems], bool)
+            places = pa.array(np.cumsum(~is_bad) - 1, mask=is_bad)
+            arrays = {name: array.take(places) for name, array in arrays.items()}
+            arrays[error_column] = pa.array(problems, pa.string())
+        yield pa.RecordBatch.from_pydict({**{name: batch.column(name) for name in kept}, **arrays})
