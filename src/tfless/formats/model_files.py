@@ -83,6 +83,19 @@ def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = 
         )
 
 
+def tag_sets(path: Path) -> list[list[str]]:
+    """Those of a SavedModel's graphs. Any other kind of model has none."""
+    with file_errors():
+        file = _graph_file(path) if path.is_dir() else path
+        if file.name not in GRAPH_FILES:
+            return []
+        return _tag_sets(_read_message(file, "SavedModel").meta_graphs)
+
+
+def _tag_sets(meta_graphs: Message) -> list[list[str]]:
+    return [sorted(meta_graph.meta_info_def.tags) for meta_graph in meta_graphs]
+
+
 def _graph_file(folder: Path) -> Path:
     for name in GRAPH_FILES:
         if (folder / name).exists():
@@ -141,11 +154,11 @@ def _choose(meta_graphs: Message, tags: str | Iterable[str] | None) -> Message:
     if tags is None and len(meta_graphs) == 1:
         return meta_graphs[0]
     wanted = {SERVE_TAG} if tags is None else set(tags.split(",") if isinstance(tags, str) else tags)
-    tag_sets = [sorted(meta_graph.meta_info_def.tags) for meta_graph in meta_graphs]
-    for meta_graph, tag_set in zip(meta_graphs, tag_sets):
+    offered = _tag_sets(meta_graphs)
+    for meta_graph, tag_set in zip(meta_graphs, offered):
         if set(tag_set) == wanted:
             return meta_graph
-    raise NotFoundError(f"the model has no graph with the tags {sorted(wanted)}; it has {tag_sets}")
+    raise NotFoundError(f"the model has no graph with the tags {sorted(wanted)}; it has {offered}")
 
 
 def _asset_protos(meta_graph: Message) -> list[Message]:

@@ -28,12 +28,20 @@ class FileAccess:
         self.read_roots = _roots(allow_read)
         self.write_roots = _roots(allow_write)
         self._checkpoints: list[str] = []
+        self.granted: set[tuple[str, str]] | None = None
+        """If a set, it gathers ("read" or "write", path as spelt) for all that is allowed."""
 
     def readable(self, path: AnyPath) -> Path:
-        return _confine(path, self.read_roots + self.write_roots, "read", "allow_read")
+        return self._grant(path, self.read_roots + self.write_roots, "read", "allow_read")
 
     def writable(self, path: AnyPath) -> Path:
-        return _confine(path, self.write_roots, "write", "allow_write")
+        return self._grant(path, self.write_roots, "write", "allow_write")
+
+    def _grant(self, path: AnyPath, roots: list[Path], verb: str, option: str) -> Path:
+        resolved = _confine(path, roots, verb, option)
+        if self.granted is not None:
+            self.granted.add((verb, os.fsdecode(path)))
+        return resolved
 
     @contextmanager
     def restoring(self, prefix: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from tfless.backends.dataflow import Interpreter
+from tfless.backends.dataflow.steps import Watch
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Body, FunctionRef, Graph
 from tfless.passes.pruning import instantiate
@@ -36,8 +37,8 @@ class Engine:
     def callee(self, function: FunctionRef, caller: str) -> _Callee:
         return self._callees.setdefault((function.name, caller), _Callee(self, function, caller))
 
-    def interpret(self, body: Body) -> Callable[..., Sequence[Any]]:
-        start = Interpreter(body, self.library, self).start
+    def interpret(self, body: Body, watch: Watch | None = None) -> Callable[..., Sequence[Any]]:
+        start = Interpreter(body, self.library, self, watch=watch).start
         return lambda *arguments: finish(start(arguments))
 
     def close(self) -> None:

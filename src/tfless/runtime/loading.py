@@ -31,8 +31,13 @@ def load(
     """
     stored = read_model(path, tags)
     graph = Graph.from_ir(stored.graph)
-    graph.stored = stored
     session = Session(graph, compile=compile, threads=threads, allow_read=allow_read, allow_write=allow_write)
+    return start(session, stored)
+
+
+def start(session: Session, stored: StoredModel) -> Model:
+    """Restore and initialise a new session on the stored model's graph."""
+    session.graph.stored = stored
     if stored.folder is not None:
         session.files.read_roots.append(stored.folder)
     try:

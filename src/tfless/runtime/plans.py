@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from tfless.backends.dataflow.steps import Watch
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
@@ -27,9 +28,16 @@ class Plan(Lockable):
 
     run: Callable[..., list[Any]]
 
-    def __init__(self, engine: Engine, feeds: Sequence[str], fetches: Sequence[str], mode: str) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        feeds: Sequence[str],
+        fetches: Sequence[str],
+        mode: str,
+        watch: Watch | None = None,
+    ) -> None:
         super().__init__()
-        self._engine, self.mode = engine, mode
+        self._engine, self.mode, self._names, self._watch = engine, mode, (feeds, fetches), watch
         self._fed = [_fed_tensor(engine.graph.find(name)) for name in feeds]
         if len(set(self._fed)) < len(feeds):
             raise InvalidArgumentError("a tensor is fed twice")
@@ -39,6 +47,10 @@ class Plan(Lockable):
         self._guard = Guard()
         self._build()
         engine.plans.add(self)
+
+    def watched(self, watch: Watch) -> Callable[..., list[Any]]:
+        """Like `run`, on the dataflow executor, with each kernel's action passed through `watch`."""
+        return Plan(self._engine, *self._names, "never", watch).run
 
     def close(self) -> None:
         self.run, self.compilation = _refuse, None
@@ -69,7 +81,9 @@ class Plan(Lockable):
                 )
                 self.compilation, self._guard = compilation, guard
                 return
-        self.run = partial(_run_interpreted, engine, engine.interpret(body), self.feeds, is_tensor)
+        self.run = partial(
+            _run_interpreted, engine, engine.interpret(body, self._watch), self.feeds, is_tensor
+        )
 
     def _rebuild(self, broken: Guard, timeout: float | None, *feeds: Any) -> list[Any]:
         """A variable that was compiled in as a constant has changed."""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tfless.backends.dataflow.execution import Execution
-from tfless.backends.dataflow.steps import Action, Program
+from tfless.backends.dataflow.steps import Action, Program, Watch
 from tfless.errors import InvalidArgumentError, ResourceExhaustedError
 from tfless.ir.control_flow import CASES, IFS, WHILES, branch_functions, called_function
 from tfless.ir.dtypes import INT32, DType
@@ -30,8 +30,10 @@ _TRIPS_IN_A_TURN = 16
 class Interpreter:
     """A body, ready to run any number of times, on any threads."""
 
-    def __init__(self, body: Body, library: Library, host: Host, depth: int = 0) -> None:
-        self._library, self._host, self._depth = library, host, depth
+    def __init__(
+        self, body: Body, library: Library, host: Host, depth: int = 0, watch: Watch | None = None
+    ) -> None:
+        self._library, self._host, self._depth, self._watch = library, host, depth, watch
         self._uses = Uses.within(body)
         self._program = Program(body, self._action)
 
@@ -56,7 +58,8 @@ class Interpreter:
         if node.op == "For":
             body = self._function(node, node.attrs["body"], f"{node.name}/body", [INT32, *state], state)
             return Action(partial(_run_for, body), waits=True)
-        return _kernel_action(node, self._host)
+        action = _kernel_action(node, self._host)
+        return self._watch(node, action) if self._watch else action
 
     def _on_demand(self, node: Node, function: FunctionRef, caller: str, skipped: int) -> _Function:
         """A function that computes only the outputs of `node` that are used."""
@@ -81,7 +84,7 @@ class Interpreter:
         takes: Sequence[DType],
         gives: Sequence[DType] | None,
     ) -> _Function:
-        library, host, depth = self._library, self._host, self._depth + 1
+        library, host, depth, watch = self._library, self._host, self._depth + 1, self._watch
         demand = self._uses.demand(node, library)
 
         @cache
@@ -91,7 +94,7 @@ class Interpreter:
                 raise ResourceExhaustedError(f"calls are nested more than {MAX_CALL_DEPTH} deep")
             body = instantiate(library, function, caller, demand)
             check_call(node, body, takes, gives)
-            return Interpreter(body, library, host, depth)
+            return Interpreter(body, library, host, depth, watch)
 
         return lambda arguments: prepare().start(arguments)
 

@@ -43,6 +43,8 @@ class Action(NamedTuple):
 
 
 Binder: TypeAlias = Callable[[Node], Action]
+Watch: TypeAlias = Callable[[Node, Action], Action]
+"""Gives the action to take in place of a kernel's own, so that a tool can time or check it."""
 
 
 class Step:
