@@ -1,13 +1,11 @@
 """The usual case of drawing from a counter, which loops in generated Python do on every trip."""
 
 cimport numpy as cnp
-from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-cnp.import_array()
+from tfless.native.scalars cimport box, unbox
 
-cdef extern from "numpy/arrayobject.h":
-    object PyArray_Scalar(void* data, cnp.dtype dtype, PyObject* base)
+cnp.import_array()
 
 
 def quick_counter(cnp.dtype dtype not None, int64_t limit, otherwise):
@@ -26,13 +24,11 @@ def quick_counter(cnp.dtype dtype not None, int64_t limit, otherwise):
         lock.acquire()
         try:
             value = variable.value
-            if type(value) is <object>dtype.typeobj and not variable.guards:
-                cnp.PyArray_ScalarAsCtype(value, number)
-                if wide + narrow < limit:
-                    wide += 1
-                    narrow += 1
-                    variable.value = PyArray_Scalar(number, dtype, NULL)
-                    return value
+            if not variable.guards and unbox(value, dtype, number) and wide + narrow < limit:
+                wide += 1
+                narrow += 1
+                variable.value = box(number, dtype)
+                return value
         finally:
             lock.release()
         return otherwise(handle)

@@ -3,26 +3,13 @@
 cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+
+from tfless.native.scalars cimport box, unbox
 
 cnp.import_array()
 
-cdef extern from "numpy/arrayobject.h":
-    object PyArray_Scalar(void* data, cnp.dtype dtype, PyObject* base)
-
 ctypedef int64_t (*Code)(int64_t* frame) noexcept nogil
-
-
-cdef bint unbox(tensor, cnp.dtype dtype, int64_t* word) except -1:
-    if type(tensor) is <object>dtype.typeobj:
-        cnp.PyArray_ScalarAsCtype(tensor, word)
-        return True
-    if not isinstance(tensor, cnp.ndarray) or tensor.ndim or tensor.dtype != dtype:
-        return False
-    memcpy(word, cnp.PyArray_DATA(tensor), cnp.PyArray_ITEMSIZE(tensor))
-    return True
 
 
 @cython.final
@@ -62,7 +49,7 @@ cdef class FrameLayout:
                 with nogil:
                     status = (<Code>address)(frame)
             for word, dtype in self.outputs:
-                items[word] = PyArray_Scalar(frame + word, dtype, NULL)
+                items[word] = box(frame + word, dtype)
             return status
         finally:
             PyMem_Free(frame)

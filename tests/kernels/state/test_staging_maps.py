@@ -8,6 +8,8 @@ import tensorflow as tf
 
 import tfless
 from oracle import MODES, check_graph, outcome, v1, v1_control_flow
+from tfless.ir.dtypes import INT64
+from tfless.native.staging import Stores
 
 FAST = ("never", "python")
 
@@ -82,6 +84,20 @@ def test_random_use(prefix):
         return [*steps, [area.op("Clear")], sizes]
 
     check_graph(build, FAST)
+
+
+def test_many_keys_leave_in_order():
+    rng, stores, model = np.random.default_rng(1), Stores([INT64], 0, 0), set()
+    for step in range(5000):
+        key = int(rng.integers(-150, 150))
+        if rng.random() < (0.8 if step % 1000 < 400 else 0.1):
+            stores.put(key, [0], [np.int64(key)], [INT64])
+            model.add(key)
+        elif model:
+            key = key if step % 3 else stores.smallest_key()
+            assert stores.get(key, [0], [INT64], True) == ([key] if key in model else None)
+            model.discard(key)
+        assert stores.smallest_key() == min(model, default=None)
 
 
 def test_errors_and_limits():

@@ -12,7 +12,14 @@ from tfless.ir.graph import Node
 if TYPE_CHECKING:
     from tfless.backends.llvm.loop import LlvmLoop
 
-__all__ = ["place_loops"]
+__all__ = ["lowered_ops", "place_loops"]
+
+
+def lowered_ops() -> frozenset[str]:
+    """The ops that a native loop can hold, for some dtypes and shapes."""
+    from tfless.backends.llvm import arithmetic, rules
+
+    return frozenset(rules.RULES).union(op for op, _ in arithmetic.RULES)
 
 
 def place_loops(block: Block, placement: Placement, outer: LlvmLoop | None = None) -> None:

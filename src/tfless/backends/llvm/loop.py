@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -63,7 +64,7 @@ class LlvmLoop(Lockable):
             if status != PAUSED:
                 return False, words[: len(carried)]
             trips += 1
-            if self._turns.locked:
+            if self._turns.locked and threading.active_count() > 1:
                 time.sleep(_BETWEEN_TURNS)
 
     def describe(self) -> str:
