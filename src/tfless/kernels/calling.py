@@ -16,8 +16,10 @@ _MOST_INPUTS_SHOWN = 8
 
 
 def box_string(tensor: Any) -> Any:
-    """Indexing a string tensor can give bare bytes, which is not a tensor."""
-    return tensor if type(tensor) is np.ndarray else np.array(tensor, dtype=object)
+    """Indexing a string tensor can give bare bytes, which is not a tensor. A ref stays a handle."""
+    return (
+        tensor if type(tensor) is np.ndarray or isinstance(tensor, Opaque) else np.array(tensor, dtype=object)
+    )
 
 
 def unbox_opaque(tensor: Any) -> Any:
@@ -64,11 +66,18 @@ def failure(error: Exception, node: Node, inputs: Sequence[Any]) -> OpError:
     if len(inputs) > _MOST_INPUTS_SHOWN:
         shown.append("...")
     blamed = Node(node.name, node.attrs.get(SOURCE_OP, node.op))
-    named = kind(f"{message} [in {blamed}{' on ' if shown else ''}{', '.join(shown)}]")
+    named = kind(f"{_printable(message)} [in {blamed}{' on ' if shown else ''}{', '.join(shown)}]")
     named.node, named.op = blamed.name, blamed.op
     named.__cause__ = error if kind is InternalError else None
     named.__suppress_context__ = True
     return named
+
+
+def _printable(message: str) -> str:
+    """A kernel's message may quote a model's strings, which must not reach a terminal or a log as they are."""
+    if message.isprintable():
+        return message
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)
 
 
 def _describe(tensor: Any) -> str:

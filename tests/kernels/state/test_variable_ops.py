@@ -96,6 +96,14 @@ def test_destroying_and_wrong_dtypes():
     check_graph(build)
 
 
+def test_a_string_ref_passes_through_an_identity():
+    def build():
+        ref = variable("ref", "v", tf.string, [2])
+        return [[assign(ref, ["a", "b"])], [tf.strings.length(ops.Identity(input=ref))]]
+
+    check_graph(build)
+
+
 def test_temporary_variable():
     def build():
         ref = ops.TemporaryVariable(shape=[2], dtype=tf.float32, var_name="t")
