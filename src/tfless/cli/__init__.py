@@ -7,6 +7,7 @@ import typer
 from tfless import __version__
 from tfless.cli.common import reporting_errors
 from tfless.cli.run import run
+from tfless.cli.serve import ServeCommand, serve
 
 app = typer.Typer(
     name="tfless",
@@ -17,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run)
+app.command(cls=ServeCommand)(serve)
 
 
 def _print_version(wanted: bool) -> None:

@@ -134,6 +134,22 @@ def fill_tensor_proto(proto: Message, tensor: Any, dtype: DType | None = None) -
         proto.tensor_content = array.tobytes()
 
 
+def fill_listed_tensor_proto(proto: Message, array: Array, dtype: DType) -> None:
+    """Like `fill_tensor_proto`, with the values in the repeated field that the dtype uses."""
+    proto.dtype = dtypes.number_of(dtype)
+    fill_shape_proto(proto.tensor_shape, array.shape)
+    values = array.ravel()
+    field, item_dtype = _FIELDS.get(values.dtype.name, ("int_val", "int32"))
+    if values.dtype == STRING:
+        proto.string_val.extend(values.tolist())
+    elif values.dtype.itemsize == 1 and dtypes.is_float(values.dtype):
+        proto.float8_val = values.tobytes()
+    elif field == "half_val" or values.dtype.kind == "c":
+        getattr(proto, field).extend(values.view(np.uint16 if field == "half_val" else item_dtype).tolist())
+    else:
+        getattr(proto, field).extend(values.tolist())
+
+
 def parse_tensor(data: bytes) -> Array:
     return tensor_from_proto(parse_message("tensorflow.TensorProto", data))
 

@@ -1,0 +1,260 @@
+"""`tfless serve`: a stand-in for tensorflow_model_server, with its flags."""
+
+import logging
+import os
+import signal
+import threading
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from tfless.cli.common import (
+    AllowReadOption,
+    AllowWriteOption,
+    CompileOption,
+    harmless,
+    note,
+    open_model,
+)
+from tfless.errors import FailedPreconditionError, InvalidArgumentError
+
+if TYPE_CHECKING:
+    from tfless.serving.server import Server
+    from tfless.serving.settings import Settings
+
+_WITHOUT_EFFECT = {
+    "--allow_version_labels_for_unavailable_models": "that is always allowed",
+    "--flush_filesystem_caches": "tfless keeps none",
+    "--grpc_max_threads": "--max_pending_requests bounds the threads",
+    "--rest_api_num_threads": "--max_pending_requests bounds the threads",
+    "--num_load_threads": "versions load one at a time",
+    "--num_unload_threads": "versions unload one at a time",
+    "--tensorflow_inter_op_parallelism": "each request runs on one thread",
+}
+"""TensorFlow Serving's flags that change no answer, and so need not be taken out of a command line."""
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+class ServeCommand(TyperCommand):
+    """Reads flags as TensorFlow Serving does, where `--enable_batching=false` is a way to say no."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        parameters = {name: x for x in self.get_params(ctx) for name in (*x.opts, *x.secondary_opts)}
+        kept = []
+        for argument in args:
+            name, _, value = argument.partition("=")
+            if name in _WITHOUT_EFFECT:
+                note(f"tfless: {name} has no effect: {_WITHOUT_EFFECT[name]}")
+            elif name.startswith("--") and name != "--" and name not in parameters:
+                raise InvalidArgumentError(f"the flag {name} is not supported; see tfless serve --help")
+            elif value.lower() in _BOOLEANS and name in parameters and parameters[name].secondary_opts:
+                kept.append(name if _BOOLEANS[value.lower()] else parameters[name].secondary_opts[0])
+            elif value or not argument.startswith("--") or not argument.endswith("="):
+                kept.append(argument)  # an empty value, as in `--ssl_config_file=`, is as good as none
+        return super().parse_args(ctx, kept)
+
+
+def _flag(name: str, help: str, metavar: str = "N", **limits: Any) -> Any:
+    return typer.Option(f"--{name}", help=help, metavar=metavar, **limits)
+
+
+def _switch(name: str, help: str) -> Any:
+    return typer.Option(f"--{name}/--no{name}", help=help)
+
+
+def serve(
+    model: Annotated[
+        str | None,
+        typer.Argument(metavar="MODEL", help="A SavedModel folder, or a folder of numbered versions."),
+    ] = None,
+    host: Annotated[
+        str, _flag("host", "The address to listen on; 0.0.0.0 for all.", "ADDRESS")
+    ] = "127.0.0.1",
+    port: Annotated[int, _flag("port", "The gRPC port; 0 for none.", min=0, max=65535)] = 8500,
+    rest_api_port: Annotated[
+        int | None, _flag("rest_api_port", "The REST port; 0 for none. With MODEL, 8501.", min=0, max=65535)
+    ] = None,
+    model_name: Annotated[str | None, _flag("model_name", "The name that clients ask for.", "NAME")] = None,
+    model_base_path: Annotated[
+        str | None, _flag("model_base_path", "Like MODEL, but waits for a version to appear.", "FOLDER")
+    ] = None,
+    model_config_file: Annotated[
+        Path | None, _flag("model_config_file", "Several models, with policies and labels.", "FILE")
+    ] = None,
+    config_poll: Annotated[
+        float, _flag("model_config_file_poll_wait_seconds", "How often to read it again; 0 for never.")
+    ] = 0,
+    version_poll: Annotated[
+        float, _flag("file_system_poll_wait_seconds", "How often to look for versions; 0 for never.")
+    ] = 1,
+    load_retries: Annotated[
+        int, _flag("max_num_load_retries", "Retries of a broken version whose files stay the same.")
+    ] = 5,
+    retry_micros: Annotated[int, _flag("load_retry_interval_micros", "The wait between them.")] = 60_000_000,
+    tags: Annotated[
+        str | None, _flag("saved_model_tags", "Which graph of a model to use.", "TAG,...")
+    ] = None,
+    warmup: Annotated[bool, _switch("enable_model_warmup", "Run a version before it takes traffic.")] = True,
+    warmup_iterations: Annotated[
+        int, _flag("num_request_iterations_for_warmup", "The fewest replays of each warm-up request.")
+    ] = 1,
+    enable_batching: Annotated[bool, _switch("enable_batching", "Join concurrent requests.")] = False,
+    batching_file: Annotated[
+        Path | None, _flag("batching_parameters_file", "Batch sizes and waits.", "FILE")
+    ] = None,
+    check_method_names: Annotated[
+        bool, _switch("enable_signature_method_name_check", "Classify and regress only by such signatures.")
+    ] = False,
+    monitoring_file: Annotated[
+        Path | None, _flag("monitoring_config_file", "Moves the metrics, or turns them off.", "FILE")
+    ] = None,
+    ssl_config_file: Annotated[Path | None, _flag("ssl_config_file", "TLS for gRPC.", "FILE")] = None,
+    grpc_socket_path: Annotated[
+        Path | None, _flag("grpc_socket_path", "Also serve gRPC on this Unix socket.", "PATH")
+    ] = None,
+    grpc_arguments: Annotated[
+        str, _flag("grpc_channel_arguments", "Options for gRPC.", "KEY=VALUE,...")
+    ] = "",
+    allow_reload: Annotated[
+        bool, _switch("enable_reload_rpc", "Let any gRPC client replace the model config.")
+    ] = False,
+    allow_cors: Annotated[
+        bool, _switch("rest_api_enable_cors_support", "Let any web page call the REST API.")
+    ] = False,
+    rest_timeout: Annotated[
+        int, _flag("rest_api_timeout_in_ms", "The longest REST request.", min=1)
+    ] = 30_000,
+    grpc_timeout: Annotated[int, _flag("grpc_timeout_in_ms", "The longest gRPC run.", min=1)] = 600_000,
+    drain_timeout: Annotated[
+        int, _flag("drain_timeout_in_ms", "How long requests may go on after SIGTERM.", min=0)
+    ] = 30_000,
+    max_request_bytes: Annotated[int, _flag("max_request_bytes", "The largest request.", min=1)] = 256 << 20,
+    max_pending_requests: Annotated[
+        int, _flag("max_pending_requests", "The most requests in progress on each port.", min=1)
+    ] = 1024,
+    threads: Annotated[
+        int,
+        typer.Option(
+            "--threads",
+            "--tensorflow_intra_op_parallelism",
+            "--tensorflow_session_parallelism",
+            min=0,
+            metavar="N",
+            help="The most threads that one op may use; 0 for one a core.",
+        ),
+    ] = 0,
+    compile: CompileOption = None,
+    allow_read: AllowReadOption = None,
+    allow_write: AllowWriteOption = None,
+) -> None:
+    """Serve models to TensorFlow Serving's REST and gRPC clients."""
+    from tfless.serving import settings
+
+    if bool(model) == bool(model_base_path or model_config_file):
+        raise InvalidArgumentError("give either MODEL, or --model_base_path or --model_config_file")
+    if batching_file and not enable_batching:
+        raise InvalidArgumentError("--batching_parameters_file needs --enable_batching")
+    if rest_api_port is None:
+        rest_api_port = 8501 if model else 0
+    if not (port or rest_api_port or grpc_socket_path):
+        raise InvalidArgumentError("there is no port to serve on")
+    base_path = settings.local_path(model or model_base_path or "")
+    name = model_name or (_name_of(base_path) if model else "default")
+    batching = settings.read_batching(batching_file) if batching_file else settings.Batching()
+    options = settings.Settings(
+        models=[settings.ModelConfig(name.encode(errors="replace").decode(), base_path)],
+        model_config_file=model_config_file,
+        config_poll_interval=config_poll,
+        version_poll_interval=version_poll,
+        load_retries=load_retries,
+        load_retry_interval=retry_micros / 1e6,
+        load_model=partial(
+            open_model,
+            tags=tags,
+            compile=compile,
+            threads=threads or None,
+            allow_read=allow_read,
+            allow_write=allow_write,
+        ),
+        warmup=warmup,
+        warmup_iterations=warmup_iterations,
+        batching=batching if enable_batching else None,
+        check_method_names=check_method_names,
+        host=host,
+        grpc_port=port or None,
+        grpc_socket_path=grpc_socket_path,
+        grpc_options=[_grpc_option(text) for text in grpc_arguments.split(",") if text],
+        ssl_config_file=ssl_config_file,
+        allow_reload=allow_reload,
+        rest_port=rest_api_port or None,
+        allow_cors=allow_cors,
+        metrics_path=settings.read_metrics_path(monitoring_file)
+        if monitoring_file
+        else settings.METRICS_PATH,
+        rest_timeout=rest_timeout / 1e3,
+        grpc_timeout=grpc_timeout / 1e3,
+        drain_timeout=drain_timeout / 1e3,
+        max_request_bytes=max_request_bytes,
+        max_pending_requests=max_pending_requests,
+    )
+    _run(options, must_load=bool(model))
+
+
+def _name_of(path: Path) -> str:
+    """That of the folder, or of its parent if it is one numbered version."""
+    path = Path(os.path.normpath(path))
+    return (path.parent.name if path.name.isdecimal() else path.name) or "default"
+
+
+def _grpc_option(text: str) -> tuple[str, str | int]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InvalidArgumentError(f"a gRPC channel argument must be KEY=VALUE, not {text!r}")
+    return key, int(value) if value.removeprefix("-").isdecimal() else value
+
+
+def _run(settings: "Settings", *, must_load: bool) -> None:
+    try:
+        from tfless.serving.server import Server
+    except ModuleNotFoundError as error:
+        raise FailedPreconditionError(f"serving needs {error.name}: pip install 'tfless[serve]'") from None
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.INFO)
+    stop, signals = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+    with Server(settings) as server:
+        if must_load and server.repository.unavailable():
+            raise next(x.problem for x in server.repository.models.values() if x.problem)
+        for number in signals:
+            signal.signal(number, lambda *_: stop.set())
+        _announce(server)
+        stop.wait()
+        for number in signals:
+            signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
+        logging.info("finishing the requests in progress")
+
+
+def _announce(server: "Server") -> None:
+    from tfless.serving.samples import curl_line
+
+    lines = []
+    if server.grpc_port:
+        security = " with TLS" if server.settings.ssl_config_file else ""
+        lines.append(f"gRPC{security} on {server.address(server.grpc_port)}")
+    if server.rest_port:
+        url = f"http://{server.address(server.rest_port)}"
+        lines.append(f"REST on {url}; try")
+        for versions in server.repository.models.values():
+            if servables := versions.routes.servables:
+                lines.append("  " + curl_line(servables[max(servables)], url))
+    print("\n".join(map(harmless, lines)), flush=True)
+
+
+class _OneLine(logging.Formatter):
+    """Messages hold names from models and clients, so they must not break a line or steer the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return harmless(super().format(record))

@@ -1,0 +1,110 @@
+"""One loaded version of a model."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError
+from tfless.formats.model_files import StoredModel
+from tfless.formats.protos import Message
+from tfless.ir.signatures import DEFAULT_KEY
+from tfless.runtime.model import Model
+from tfless.serving import messages
+from tfless.serving.endpoints import Endpoint, add_shapeless_feeds
+from tfless.serving.reporting import log
+from tfless.serving.settings import Settings
+
+_MOST_OUTPUT_FILTERS = 64
+
+
+class Servable:
+    """Making one compiles its signatures. A request holds it from `lease` to the end of a `with` block."""
+
+    def __init__(self, name: str, version: int, folder: Path, model: Model, settings: Settings) -> None:
+        self.name, self.version, self.folder, self.settings = name, version, folder, settings
+        self._model = model
+        assert model.graph.stored is not None
+        self.stored: StoredModel = model.graph.stored
+        self.signatures = self.stored.signatures
+        self._shapeless = add_shapeless_feeds(model.graph.ir, self.signatures.values())
+        self._filtered = lru_cache(_MOST_OUTPUT_FILTERS)(self._compile)
+        self.endpoints: dict[str, Endpoint] = {}
+        self._lock = threading.Lock()
+        self._leases, self._retired = 0, False
+        self._compile_all()
+
+    def endpoint(self, key: str, outputs: Sequence[str] = ()) -> Endpoint:
+        """The signature, by default "serving_default", cut down to `outputs` if any are named."""
+        key = key or DEFAULT_KEY
+        if not outputs and (endpoint := self.endpoints.get(key)):
+            return endpoint
+        if key not in self.signatures:
+            raise InvalidArgumentError(
+                f"Serving signature name: {key!r} not found; the model has {list(self.signatures)}"
+            )
+        known = self.signatures[key].outputs
+        if unknown := [output for output in outputs if output not in known]:
+            raise InvalidArgumentError(f"there is no output {unknown[0]!r}; the outputs are {list(known)}")
+        if len(set(outputs)) < len(outputs):
+            raise InvalidArgumentError("the output_filter names an output twice")
+        if len(outputs) == len(known) and key in self.endpoints:
+            return self.endpoints[key]
+        return self._filtered(key, frozenset(outputs))
+
+    def model_spec(self, signature: str | None = None) -> Message:
+        """What a response says of who answered."""
+        spec = messages.new("ModelSpec", name=self.name)
+        spec.version.value = self.version
+        if signature is not None:
+            spec.signature_name = signature or DEFAULT_KEY
+        return spec
+
+    def signature_map(self) -> Message:
+        return messages.new("SignatureDefMap", signature_def=self.stored.meta_graph.signature_def)
+
+    def lease(self) -> bool:
+        """False if it is too late."""
+        with self._lock:
+            self._leases += not self._retired
+            return not self._retired
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._leases -= 1
+
+    def retire(self) -> bool:
+        """Give no more leases, and tell whether the last has ended."""
+        with self._lock:
+            self._retired = True
+            return not self._leases
+
+    def close(self) -> None:
+        self._model.close()
+
+    def _compile_all(self) -> None:
+        """A signature that cannot run spoils the version only if it is the default, or no other can."""
+        failure: OpError = FailedPreconditionError("the model has no signatures")
+        for key in self.signatures:
+            try:
+                self.endpoints[key] = self._compile(key, frozenset())
+            except OpError as error:
+                if key == DEFAULT_KEY:
+                    raise
+                failure = error
+                log.warning("the signature %r of %r cannot be served: %s", key, self.name, error)
+        if not self.endpoints:
+            raise failure
+
+    def _compile(self, key: str, outputs: frozenset[str]) -> Endpoint:
+        definition = self.signatures[key]
+        if outputs:
+            kept = {output: spec for output, spec in definition.outputs.items() if output in outputs}
+            definition = definition._replace(outputs=kept, targets={})
+        return Endpoint(self._model.session, definition, self._shapeless, self.settings.batching)

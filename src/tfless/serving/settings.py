@@ -1,0 +1,140 @@
+"""What the server is told, and the files in which TensorFlow Serving is told the same."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.formats.protos import Message
+from tfless.runtime.loading import load
+from tfless.runtime.model import Model
+from tfless.serving import messages
+
+METRICS_PATH = "/monitoring/prometheus/metrics"
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    name: str
+    base_path: Path
+    """A folder of numbered versions, or a lone SavedModel."""
+    latest: int | None = 1
+    """How many of the highest versions are served. None for all, or for those in `specific`."""
+    specific: tuple[int, ...] = ()
+    labels: Mapping[str, int] = field(default_factory=dict)
+
+    def wanted(self, found: Iterable[int]) -> list[int]:
+        """The versions to serve, highest first."""
+        return sorted(self.specific or found, reverse=True)[: self.latest]
+
+
+@dataclass(frozen=True)
+class Batching:
+    max_batch_size: int = 1000
+    batch_timeout_micros: int = 0
+    max_enqueued_batches: int = 10
+    num_batch_threads: int = os.cpu_count() or 1
+    allowed_batch_sizes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Times are in seconds. A port of None is off, and one of 0 is any that is free."""
+
+    models: Sequence[ModelConfig] = ()
+    model_config_file: Path | None = None
+    config_poll_interval: float = 0
+    version_poll_interval: float = 1
+    load_retries: int = 5
+    load_retry_interval: float = 60
+    load_model: Callable[[Path], Model] = load
+    warmup: bool = True
+    warmup_iterations: int = 1
+    batching: Batching | None = None
+    check_method_names: bool = False
+
+    host: str = "127.0.0.1"
+    grpc_port: int | None = None
+    grpc_socket_path: Path | None = None
+    grpc_options: Sequence[tuple[str, str | int]] = ()
+    ssl_config_file: Path | None = None
+    allow_reload: bool = False
+    rest_port: int | None = None
+    allow_cors: bool = False
+    metrics_path: str | None = METRICS_PATH
+
+    rest_timeout: float = 30
+    grpc_timeout: float = 600
+    drain_timeout: float = 30
+    max_request_bytes: int = 256 << 20
+    max_pending_requests: int = 1024
+
+
+def read_model_configs(path: Path) -> list[ModelConfig]:
+    return model_configs(messages.read_text("ModelServerConfig", path))
+
+
+def model_configs(server_config: Message) -> list[ModelConfig]:
+    if server_config.HasField("custom_model_config"):
+        raise UnimplementedError("custom_model_config is not supported")
+    # A file that is being rewritten is empty for a moment, which must not unload every model.
+    if not server_config.HasField("model_config_list"):
+        raise InvalidArgumentError("the config has no model_config_list")
+    configs: dict[str, ModelConfig] = {}
+    for config in map(_model_config, server_config.model_config_list.config):
+        if configs.setdefault(config.name, config) is not config:
+            raise InvalidArgumentError(f"the config lists the model {config.name!r} twice")
+    return list(configs.values())
+
+
+def _model_config(proto: Message) -> ModelConfig:
+    if not proto.name or not proto.base_path:
+        raise InvalidArgumentError("each model in the config needs a name and a base_path")
+    if proto.model_platform not in ("", "tensorflow"):
+        raise UnimplementedError(f"the model_platform {proto.model_platform!r} is not supported")
+    if proto.HasField("logging_config"):
+        raise UnimplementedError(f"the logging_config of the model {proto.name!r} is not supported")
+    policy = proto.model_version_policy
+    specific = tuple(sorted(set(policy.specific.versions)))
+    if policy.HasField("specific") and not specific:
+        raise InvalidArgumentError(f"the specific policy of the model {proto.name!r} lists no versions")
+    latest = None if specific or policy.HasField("all") else max(policy.latest.num_versions, 1)
+    return ModelConfig(proto.name, local_path(proto.base_path), latest, specific, dict(proto.version_labels))
+
+
+def local_path(text: str) -> Path:
+    if "://" in text.removeprefix("file://") or "\0" in text:
+        raise UnimplementedError(f"{text!r} is not a local path; copy or mount the models first")
+    return Path(text.removeprefix("file://")).absolute()
+
+
+def read_batching(path: Path) -> Batching:
+    proto = messages.read_text("BatchingParameters", path)
+    least = {
+        "max_batch_size": 1,
+        "max_execution_batch_size": 1,
+        "batch_timeout_micros": 0,
+        "max_enqueued_batches": 1,
+        "num_batch_threads": 1,
+    }
+    given = {name: getattr(proto, name).value for name in least if proto.HasField(name)}
+    for name, value in given.items():
+        if value < least[name]:
+            raise InvalidArgumentError(f"{name} must be at least {least[name]}, not {value}")
+    if (
+        execution_size := given.pop("max_execution_batch_size", 0)
+    ) and proto.enable_large_batch_splitting.value:
+        given["max_batch_size"] = execution_size
+    sizes = tuple(proto.allowed_batch_sizes)
+    batching = Batching(**given, allowed_batch_sizes=sizes)
+    if sizes and (list(sizes) != sorted(set(sizes)) or sizes[-1] != batching.max_batch_size):
+        raise InvalidArgumentError(f"allowed_batch_sizes must rise, and end in {batching.max_batch_size}")
+    return batching
+
+
+def read_metrics_path(path: Path) -> str | None:
+    prometheus = messages.read_text("MonitoringConfig", path).prometheus_config
+    return (prometheus.path or METRICS_PATH) if prometheus.enable else None

@@ -1,0 +1,61 @@
+"""Runs a version before it takes traffic. A signature that changes state is never run."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+
+from tfless import limits
+from tfless.errors import OpError, UnimplementedError
+from tfless.formats.protos import Message
+from tfless.formats.tfrecord import read_records
+from tfless.serving import messages, prediction
+from tfless.serving.reporting import log
+from tfless.serving.samples import sample_inputs
+from tfless.serving.servable import Servable
+
+WARMUP_FILE = "assets.extra/tf_serving_warmup_requests"
+_MOST_RECORDS = 1000
+_METHODS: dict[str, Callable[[Servable, Message, float], Message]] = {
+    "predict_log": prediction.predict,
+    "classify_log": prediction.classify,
+    "regress_log": prediction.regress,
+    "multi_inference_log": prediction.multi_inference,
+}
+_MADE_UP_TIMEOUT = 1.0
+_PROMOTION_SECONDS = 0.2
+"""Work moves to a faster back end once it has taken long enough, so the records are replayed this long."""
+
+
+def warm_up(servable: Servable) -> None:
+    if (servable.folder / WARMUP_FILE).exists():
+        _replay(servable)
+        return
+    for endpoint in servable.endpoints.values():
+        if not endpoint.changes_state and (inputs := sample_inputs(endpoint)) is not None:
+            # A model is within its rights to refuse these.
+            with suppress(OpError):
+                endpoint.run_alone(inputs, time.monotonic() + _MADE_UP_TIMEOUT)
+
+
+def _replay(servable: Servable) -> None:
+    records = list(islice(read_records(servable.folder / WARMUP_FILE), _MOST_RECORDS + 1))
+    limits.check(len(records), _MOST_RECORDS, "warm-up records")
+    calls = []
+    for record in records:
+        entry = messages.parse("PredictionLog", record)
+        if (kind := entry.WhichOneof("log_type")) not in _METHODS:
+            raise UnimplementedError(f"a warm-up record must be one of {list(_METHODS)}, not {kind}")
+        request = getattr(entry, kind).request
+        holders = getattr(request, "tasks", [request])
+        if not any(servable.endpoint(x.model_spec.signature_name).changes_state for x in holders):
+            calls.append((_METHODS[kind], request))
+    if skipped := len(records) - len(calls):
+        log.info("skipped %d warm-up requests of %r that would change its state", skipped, servable.name)
+    rounds, until = 0, time.monotonic() + _PROMOTION_SECONDS
+    while calls and (rounds < servable.settings.warmup_iterations or time.monotonic() < until):
+        for method, request in calls:
+            method(servable, request, time.monotonic() + servable.settings.grpc_timeout)
+        rounds += 1
