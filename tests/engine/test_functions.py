@@ -83,3 +83,19 @@ def test_batch_function_is_a_call():
         return [([tf.nondifferentiable_batch_function(1, 4, 0)(lambda x: x * scale)(x)], {x: [1, 2]})]
 
     check_graph(build, modes=MODES)
+
+
+def test_a_loop_variable_that_nobody_needs_is_pruned_with_its_effects():
+    def build():
+        counter = v1.Variable(0)
+
+        def body(i, effectful, follower, failing):
+            with tf.control_dependencies([counter.assign_add(1)]):
+                counted = effectful + 1
+            return i + 1, counted, follower + effectful, failing // (i - i)
+
+        i, effectful, follower, failing = tf.while_loop(lambda i, *_: i < 3, body, [0, 0, 0, 0])
+        count = counter.read_value()
+        return [[counter.initializer], [i], [count], [follower], [count], [effectful], [count], [failing]]
+
+    assert check_graph(build)[2:7:2] == [[0], [3], [6]]

@@ -117,7 +117,7 @@ class Node:
                 raise UnimplementedError(f"node {self.name!r} has the unknown op {self.op!r}")
             try:
                 self._output_dtypes = self.definition.output_dtypes(self.attrs)
-            except (KeyError, TypeError) as error:
+            except (KeyError, TypeError, ValueError) as error:
                 raise InvalidArgumentError(f"{self} has a missing or bad attribute: {error}") from None
         return self._output_dtypes
 

@@ -142,6 +142,7 @@ _KINDS: dict[str, Any] = {
     "string": str,
     "type": np.dtype,
     "shape": tuple | None,
+    "tensor": np.ndarray | np.generic,
 }
 
 
@@ -151,7 +152,8 @@ def _check_attr(attr: AttrDef, value: Any) -> None:
     if is_list != isinstance(value, list):
         raise InvalidArgumentError(f"attribute {attr.name!r} must be of type {attr.type}")
     for item in value if is_list else (value,):
-        if not isinstance(item, kind):
+        # A function or an attribute variable is a tuple too, but no shape.
+        if not isinstance(item, kind) or (attr.type.endswith(("shape", "shape)")) and hasattr(item, "name")):
             raise InvalidArgumentError(f"attribute {attr.name!r} must be of type {attr.type}")
         if attr.allowed and (text := _spelling(item)) not in attr.allowed:
             allowed = ", ".join(attr.allowed)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
-from tfless.ir.control_flow import CALLS, CASES, GRADIENT_PREFIX, IFS
+from tfless.ir.control_flow import CALLS, CASES, GRADIENT_PREFIX, IFS, WHILES
 from tfless.ir.graph import CALL_SEPARATOR, AttrVariable, Body, FunctionRef, Library, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.refs import make_reads_explicit
@@ -66,11 +66,33 @@ class Uses:
     def ports(self, node: Node) -> tuple[int, ...]:
         return tuple(sorted(self._ports.get(node, ())))
 
-    def demand(self, node: Node, library: Library) -> Demand:
-        """What the node needs of its functions. TensorFlow prunes those that it merges into the graph."""
+    def demand(self, node: Node, function: FunctionRef, library: Library) -> Demand:
+        """What the node needs of one of its functions. TensorFlow prunes those that it merges into the graph."""
         is_merged = node.op in CALLS or bool(node.attrs.get("_lower_using_switch_merge"))
-        picks_results = node.op in CALLS or node.op in IFS or node.op in CASES or node.op in library
-        return Demand(self.ports(node) if picks_results else None, not is_merged or node in self.awaited)
+        stateful = not is_merged or node in self.awaited
+        if node.op in CALLS or node.op in IFS or node.op in CASES or node.op in library:
+            return Demand(self.ports(node), stateful)
+        if node.op in WHILES and not stateful and function is node.attrs["body"]:
+            return Demand(_needed_loop_variables(node, self.ports(node), library), stateful)
+        return Demand(None, stateful)
+
+
+def _needed_loop_variables(loop: Node, used: Sequence[int], library: Library) -> tuple[int, ...]:
+    """Those that are used, that the condition or an effect needs, or that one of these is computed from."""
+    condition, body = (body_of(library, loop.attrs[role]) for role in ("cond", "body"))
+    positions = {param: at for part in (condition, body) for at, param in enumerate(part.params)}
+    pending = [value.node for value in condition.results] + condition.control_results + body.control_results
+    pending += [body.params[port] for port in used if port < len(body.params)]
+    seen: set[Node] = set()
+    needed: set[int] = set()
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen.add(node)
+            pending += [value.node for value in node.inputs] + node.controls
+            if node in positions and positions[node] < min(len(body.results), len(loop.inputs)):
+                needed.add(positions[node])
+                pending.append(body.results[positions[node]].node)
+    return tuple(sorted(needed))
 
 
 def extract(
@@ -138,8 +160,11 @@ def _wire(
     copies: dict[Node, Node], params: dict[Value, Node], results: Sequence[Value], targets: Sequence[Node]
 ) -> Body:
     def translate(value: Value) -> Value:
-        param = params.get(value)
-        return Value(copies[value.node], value.port) if param is None else Value(param, 0)
+        if (param := params.get(value)) is not None:
+            return Value(param, 0)
+        if (copy := copies.get(value.node)) is None:
+            raise InvalidArgumentError(f"{value.node} has no output {value.port}")
+        return Value(copy, value.port)
 
     for node, copy in copies.items():
         copy.inputs = [translate(value) for value in node.inputs]

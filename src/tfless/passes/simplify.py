@@ -113,7 +113,7 @@ class _Simplifier:
     def _replacement(self, node: Node, is_pure: bool) -> list[Value] | None:
         try:
             facts = infer(node, [_operand_fact(value) for value in node.inputs])
-        except (OpError, ValueError, IndexError):
+        except (OpError, ValueError, IndexError, TypeError, ArithmeticError, MemoryError):
             # The node is sure to fail, and its kernel will say why.
             node.facts = [Fact(dtype) for dtype in node.output_dtypes]
             return None

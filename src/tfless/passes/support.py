@@ -36,7 +36,7 @@ def reached_nodes(
         calls = [(node, function) for node in nodes for function in referenced_functions(node, library)]
         uses = Uses(nodes if calls else (), results, targets)
         for node, function in calls:
-            demand = uses.demand(node, library)
+            demand = uses.demand(node, function, library)
             if (function.name, demand) not in seen:
                 seen.add((function.name, demand))
                 body = body_of(library, function)

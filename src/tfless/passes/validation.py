@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType, name_of
-from tfless.ir.graph import Body, Node
+from tfless.ir.graph import Body, FunctionRef, Node
+from tfless.ir.op_defs import AttrDef
 
 
 def check_node(node: Node) -> None:
@@ -14,6 +15,8 @@ def check_node(node: Node) -> None:
     assert definition is not None
     try:
         definition.check_attrs(attrs)
+        for name in definition.function_attrs:
+            _check_functions(definition.attrs[name], attrs[name])
         if (count := sum(arg.count(attrs) for arg in definition.inputs)) != len(node.inputs):
             raise InvalidArgumentError(f"there are {len(node.inputs)} inputs, not {count}")
         inputs = iter(node.inputs)
@@ -25,6 +28,12 @@ def check_node(node: Node) -> None:
                     raise InvalidArgumentError(f"{arg.name!r} is {name_of(given)}, not {name_of(dtype)}")
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{error} [in {node}]") from None
+
+
+def _check_functions(attr: AttrDef, value: object) -> None:
+    items = value if isinstance(value, list) else [value]
+    if value is not attr.default and not all(isinstance(item, FunctionRef) for item in items):
+        raise InvalidArgumentError(f"attribute {attr.name!r} must name a function")
 
 
 def check_call(node: Node, body: Body, arguments: Sequence[DType], results: Sequence[DType] | None) -> None:

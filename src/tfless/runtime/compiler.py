@@ -55,7 +55,7 @@ def compile_on_blocks(body: Body, facts: Sequence[Fact], blocked: int, engine: E
 def _simplified(body: Body, facts: Sequence[Fact], engine: Engine, guard: Guard | None) -> Block:
     try:
         block = to_block(body, engine.library)
-    except OpError as error:
+    except (OpError, RecursionError) as error:
         # It may lie in a branch that is never taken, so the executor reports it, if it gets there.
         raise Unstructured(str(error)) from None
     _check_nesting(block)

@@ -10,6 +10,7 @@ from typing import Any
 
 from tfless.backends.dataflow import Interpreter
 from tfless.backends.dataflow.steps import Watch
+from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Body, FunctionRef, Graph
 from tfless.passes.pruning import instantiate
@@ -61,6 +62,8 @@ class _Callee:
         self._on_blocks: dict[Any, Callable[..., Sequence[Any]] | None] = {}
 
     def __call__(self, *args: Any) -> Sequence[Any]:
+        if len(args) != (count := len(self._body.params)):
+            raise InvalidArgumentError(f"{self._function.name!r} takes {count} tensors, not {len(args)}")
         return self._run(*args)
 
     def on_blocks(self, facts: Sequence[Fact], blocked: int) -> Callable[..., Sequence[Any]] | None:

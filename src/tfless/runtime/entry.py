@@ -44,7 +44,7 @@ def generate_entry(
         if has_effects:
             lines.append(f"x{number} = private_copy(x{number})")
     in_run = f"call_in_run(new_run(timeout), body{arguments})"
-    call = in_run if may_take_long else f"quiet().run(body{arguments})"
+    call = in_run if may_take_long else f"quiet().run(body{arguments}) if timeout is None else {in_run}"
     lines.append(f"[{', '.join(f'y{number}' for number in range(len(block.results)))}] = {call}")
     uses = Counter(block.results)
     results = iter(

@@ -22,8 +22,10 @@ class Feed(NamedTuple):
 
     @classmethod
     def of(cls, value: Value) -> Feed:
-        is_placeholder = value.node.op.startswith("Placeholder")
-        return cls(value.name, value.dtype, value.node.attrs.get("shape") if is_placeholder else None)
+        shape = value.node.attrs.get("shape") if value.node.op.startswith("Placeholder") else None
+        if shape is not None and type(shape) is not tuple:
+            raise InvalidArgumentError(f"attribute 'shape' must be of type shape [in {value.node}]")
+        return cls(value.name, value.dtype, shape)
 
     def convert(self, given: Any) -> Any:
         try:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from tfless.backends.dataflow.steps import Watch
-from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.errors import FailedPreconditionError, InvalidArgumentError, ResourceExhaustedError
 from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
@@ -45,7 +45,10 @@ class Plan(Lockable):
         self.compilation: Compilation | None = None
         self.why_interpreted = "compile is 'never'"
         self._guard = Guard()
-        self._build()
+        try:
+            self._build()
+        except (MemoryError, RecursionError):
+            raise ResourceExhaustedError("the graph is too large, or nested too deeply, to plan") from None
         engine.plans.add(self)
 
     def watched(self, watch: Watch) -> Callable[..., list[Any]]:

@@ -53,7 +53,7 @@ class Interpreter:
         state = node.output_dtypes
         if node.op in WHILES:
             condition = self._function(node, node.attrs["cond"], f"{node.name}/cond", state, None)
-            body = self._function(node, node.attrs["body"], f"{node.name}/body", state, state)
+            body = self._on_demand(node, node.attrs["body"], f"{node.name}/body", 0)
             return Action(partial(_run_while, condition, body), waits=True)
         if node.op == "For":
             body = self._function(node, node.attrs["body"], f"{node.name}/body", [INT32, *state], state)
@@ -62,14 +62,15 @@ class Interpreter:
         return self._watch(node, action) if self._watch else action
 
     def _on_demand(self, node: Node, function: FunctionRef, caller: str, skipped: int) -> _Function:
-        """A function that computes only the outputs of `node` that are used."""
-        wanted = self._uses.ports(node)
+        """A function that computes only the needed outputs of `node`. Other loop variables stay as they are."""
+        ports = self._uses.demand(node, function, self._library).ports
+        wanted, is_loop = range(len(node.output_dtypes)) if ports is None else ports, node.op in WHILES
         takes = [value.dtype for value in node.inputs[skipped:]]
         gives = [node.output_dtypes[port] for port in wanted]
         start = self._function(node, function, caller, takes, gives)
 
         def call(arguments: Sequence[Any]) -> Waiting[list[Any]]:
-            outputs = [None] * len(node.output_dtypes)
+            outputs = list(arguments) if is_loop else [None] * len(node.output_dtypes)
             for port, result in zip(wanted, (yield from start(arguments))):
                 outputs[port] = result
             return outputs
@@ -85,7 +86,7 @@ class Interpreter:
         gives: Sequence[DType] | None,
     ) -> _Function:
         library, host, depth, watch = self._library, self._host, self._depth + 1, self._watch
-        demand = self._uses.demand(node, library)
+        demand = self._uses.demand(node, function, library)
 
         @cache
         def prepare() -> Interpreter:

@@ -6,18 +6,18 @@ from functools import reduce
 
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Fact, Shape, refine, relax
-from tfless.kernels.core.basics import IDENTITIES
+from tfless.kernels.core import basics
 from tfless.passes.inference import shape_rule
 
 
-@shape_rule(*(IDENTITIES - {"PlaceholderWithDefault"}), "IdentityN")
+@shape_rule(*(basics.IDENTITIES - {"PlaceholderWithDefault"}), "IdentityN")
 def identity(tensor: Fact) -> Fact:
     return tensor
 
 
 @shape_rule("Const", "HostConst")
 def const(*, value: Array, dtype: DType) -> Fact:
-    return Fact(dtype, value.shape, value)
+    return Fact(dtype, value.shape, basics.const(value=value, dtype=dtype))
 
 
 @shape_rule("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "FakeParam", declared=True)

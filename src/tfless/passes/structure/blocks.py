@@ -30,6 +30,9 @@ from tfless.passes.structure.scopes import Scope, Scopes, Unstructured, is_loop_
 from tfless.passes.validation import check_call
 
 _DEEPEST_INLINING = 40
+_FREELY_INLINED_NODES = 30_000
+_MOST_GROWTH = 100
+"""Past that many nodes, inlining may multiply the functions' size by this: calls can nest exponentially."""
 
 
 def to_block(body: Body, library: Library) -> Block:
@@ -45,7 +48,8 @@ class _Inlining:
     def __init__(self, library: Library) -> None:
         self.library, self.traits = library, Traits(library)
         self._stack: list[str] = []
-        self._node_count = 0
+        self._node_count, self._allowed_count = 0, _FREELY_INLINED_NODES
+        self._seen: set[tuple[str, Demand]] = set()
 
     def inline(
         self,
@@ -62,7 +66,10 @@ class _Inlining:
         body = instantiate(self.library, function, caller, demand)
         check_call(node, body, [value.dtype for value in arguments], gives)
         self._node_count += len(body.nodes) + 1
-        if self._node_count > MAX_NODES:
+        if (function.name, demand) not in self._seen:
+            self._seen.add((function.name, demand))
+            self._allowed_count += _MOST_GROWTH * (len(body.nodes) + 1)
+        if self._node_count > min(self._allowed_count, MAX_NODES):
             raise Unstructured("inlining would make too many nodes")
         self._stack.append(function.name)
         results = _Writer(body, self, arguments).write(out)
@@ -132,10 +139,15 @@ class _Writer:
     def _inline(
         self, node: Node, function: FunctionRef, role: str, given: list[Value], out: list[Node]
     ) -> list[Value]:
-        demand = self.uses.demand(node, self.inlining.library)
+        demand = self.uses.demand(node, function, self.inlining.library)
         ports = range(len(node.output_dtypes)) if demand.ports is None else demand.ports
         gives = None if role == "/cond" else [node.output_dtypes[port] for port in ports]
-        return self.inlining.inline(node, function, node.name + role, given, out, gives, demand)
+        results = self.inlining.inline(node, function, node.name + role, given, out, gives, demand)
+        if role != "/body":
+            return results
+        # A loop variable that is not needed keeps its first value.
+        computed = dict(zip(ports, results))
+        return [computed.get(port, value) for port, value in enumerate(given)]
 
     def _write_functional_branch(self, node: Node, inputs: list[Value], out: list[Node]) -> None:
         functions = branch_functions(node)
