@@ -91,3 +91,13 @@ def test_degenerate_matrices():
 def test_wrong_shapes(op, shapes):
     rng = np.random.default_rng(0)
     assert isinstance(check_op(op, *(sample(rng, shape) for shape in shapes)), Failure)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("pivot", [0, 1e-40, np.nan])
+def test_a_banded_matrix_with_no_usable_pivot_is_refused(lower, pivot):
+    bands = np.ones((2, 3), np.float32)
+    bands[0 if lower else 1, 1] = pivot
+    bands = bands[:, 1:2] if np.isnan(pivot) else bands
+    want = check_op("BandedTriangularSolve", bands, np.ones((bands.shape[1], 1), np.float32), lower=lower)
+    assert want.code == "INVALID_ARGUMENT"

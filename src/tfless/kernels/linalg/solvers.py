@@ -75,6 +75,8 @@ def banded_triangular_solve(tensor: Array, rhs: Array, *, lower: bool, adjoint: 
     if not lower:
         bands, x = bands[..., ::-1, ::-1], x[..., ::-1, :]
     # Now bands[k, i] is the entry k places left of the diagonal in row i of a lower triangle.
+    if not (abs(bands[..., 0, :]) >= np.finfo(bands.dtype).tiny).all():
+        raise InvalidArgumentError("the matrix is not invertible")
     if adjoint:
         rows = (np.arange(band_count)[:, None] + np.arange(size)[::-1]) % size
         bands, x = bands[..., np.arange(band_count)[:, None], rows].conj(), x[..., ::-1, :]
