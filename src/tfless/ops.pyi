@@ -10601,6 +10601,19 @@ class Switch(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class SymbolicGradient(_CompoundOp):
+    class _Inputs:
+        input: list[_Output]
+        Tin: list[_DType]
+        Tout: list[_DType]
+        f: _FunctionRef
+    output: list[_Output]
+    def __init__(self, scope: _Scope, input: _Iterable[_OperandLike], Tout: _Sequence[_DTypeLike], f: _Function, *, Tin: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _Iterable[_OperandLike], Tout: _Sequence[_DTypeLike], f: _Function, *, Tin: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TFRecordDataset(_OperandOp):
     class _Inputs:
         filenames: _Output

@@ -1,0 +1,34 @@
+"""Rewrite the table of ops at the end of docs/ops.md from the registries."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from tfless.backends.llvm import lowered_ops as llvm_ops
+from tfless.backends.onnx import lowered_ops as onnx_ops
+from tfless.ir.op_defs import tensorflow_op_names
+from tfless.kernels.core.basics import IDENTITIES
+from tfless.kernels.registry import all_kernels
+from tfless.passes.support import supported_ops
+
+TARGET = Path(__file__).parents[1] / "docs/ops.md"
+MARKER = "<!-- From here on, written by tools/generate_ops_doc.py. -->\n"
+DISSOLVED = IDENTITIES | {"Const", "IdentityN", "NoOp", "Placeholder", "VarHandleOp"}
+"""The compiler leaves nothing of these, so they hinder no back end."""
+
+
+def generate() -> str:
+    kernels, backends = all_kernels(), {"ONNX Runtime": onnx_ops(), "LLVM": llvm_ops()}
+    ops = sorted(set(supported_ops()) & set(tensorflow_op_names()))
+    lines = [f"\n{len(ops)} ops are supported.\n", "| Op | Family | Back ends |", "| --- | --- | --- |"]
+    for op in ops:
+        if op not in kernels:
+            lines.append(f"| {op} | control flow | executor{'' if op == 'For' else ', compiler'} |")
+            continue
+        extra = ["compiler"] if op in DISSOLVED else [name for name, taken in backends.items() if op in taken]
+        lines.append(f"| {op} | {kernels[op].family} | {', '.join(['NumPy', *extra])} |")
+    return TARGET.read_text().partition(MARKER)[0] + MARKER + "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    TARGET.write_text(generate())
