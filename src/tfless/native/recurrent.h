@@ -1,5 +1,6 @@
 /* Recurrent cells, compiled for each width of vector that the processor may have. */
 
+#include <stddef.h>
 #include <string.h>
 
 enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE };
@@ -31,17 +32,24 @@ typedef struct {
 
 #define UNROLL _Pragma("GCC unroll 8")
 
+/* AT_MOST and AT_LEAST keep a NaN that is their second argument. */
 #if defined(__x86_64__)
+#include <immintrin.h>
+
 #define NAME(name) name##_16
 #define TARGET __attribute__((target("avx512f,fma")))
 #define LANES 16
 #define TILE_ROWS 6
+#define AT_MOST _mm512_min_ps
+#define AT_LEAST _mm512_max_ps
 #include "recurrent_steps.h"
 
 #define NAME(name) name##_8
 #define TARGET __attribute__((target("avx2,fma")))
 #define LANES 8
 #define TILE_ROWS 3
+#define AT_MOST _mm256_min_ps
+#define AT_LEAST _mm256_max_ps
 #include "recurrent_steps.h"
 #endif
 
@@ -49,6 +57,9 @@ typedef struct {
 #define TARGET
 #define LANES 4
 #define TILE_ROWS 4
+#define CHOOSE(mask, a, b) ((Floats)(((mask) & (Ints)(a)) | (~(mask) & (Ints)(b))))
+#define AT_MOST(limit, x) CHOOSE((x) > (limit), limit, x)
+#define AT_LEAST(limit, x) CHOOSE((x) < (limit), limit, x)
 #include "recurrent_steps.h"
 
 static int widest_lanes(void) {

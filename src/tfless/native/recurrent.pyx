@@ -2,6 +2,12 @@
 
 import numpy as np
 
+from libc.stdlib cimport free
+
+
+cdef extern from "<stdlib.h>":
+    void *aligned_alloc(size_t alignment, size_t size)
+
 
 cdef extern from "recurrent.h" nogil:
     enum:
@@ -101,12 +107,15 @@ cdef class PackedCell:
         cdef Work work
         work.steps, work.batch, work.rows = steps, batch, stop - first
         cdef size_t held = max(work.rows, <size_t>STEP_ROWS) * self.cell.columns
-        cdef float[::1] scratch = _aligned(held + work.rows * self.cell.columns)
-        work.gates, work.spare = &scratch[0], &scratch[held]
         work.x, work.h, work.c = &x[0, first, 0], &h[first, 0], &c[first, 0]
         work.mask = NULL
         if mask is not None:
             work.mask = &mask[0, first]
         work.y = NULL if y is None else &y[0, first, 0]
+        work.gates = <float *>aligned_alloc(64, (held + work.rows * self.cell.columns) * sizeof(float))
+        if work.gates == NULL:
+            raise MemoryError
+        work.spare = work.gates + held
         with nogil:
             run_cell(self.lanes, &self.cell, &work)
+        free(work.gates)

@@ -1,5 +1,5 @@
 /* The steps of an LSTM or a GRU, on vectors of LANES floats. recurrent.h includes this file once for
- * each instruction set, with NAME, TARGET, LANES and TILE_ROWS defined. */
+ * each instruction set, with the macros defined that its last lines undefine. */
 
 typedef float NAME(floats) __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int NAME(ints) __attribute__((vector_size(4 * LANES)));
@@ -9,19 +9,16 @@ typedef int NAME(ints) __attribute__((vector_size(4 * LANES)));
 #define INLINE TARGET static inline __attribute__((always_inline))
 #define PANEL (4 * LANES)
 
-INLINE Floats NAME(choose)(Ints mask, float chosen, Floats other) {
-    return (Floats)((mask & (Ints)((Floats){0} + chosen)) | (~mask & (Ints)other));
-}
-
 /* exp(x) - 1, which keeps tanh accurate near zero. NaN passes through. */
 INLINE Floats NAME(expm1)(Floats x) {
-    x = NAME(choose)(x > 87.0f, 87.0f, NAME(choose)(x < -87.0f, -87.0f, x));
+    Floats limit = (Floats){0} + 87.0f;
+    x = AT_MOST(limit, AT_LEAST(-limit, x));
     Floats shifted = x * 1.44269504f + 12582912.0f; /* the low bits now hold round(x / log 2) */
     Floats n = shifted - 12582912.0f;
-    Floats r = x - n * 0.693359375f + n * 2.12194440e-4f;
+    Floats r = x - n * 0.693359375f + n * 2.12194440e-4f; /* log 2, in two parts */
     Floats power = (Floats)(((Ints)shifted + 127) << 23);
-    Floats series = ((r * (1.0f / 5040) + 1.0f / 720) * r + 1.0f / 120) * r + 1.0f / 24;
-    series = ((series * r + 1.0f / 6) * r + 0.5f) * (r * r) + r;
+    Floats square = r * r, tail = (r * (1.0f / 5040) + 1.0f / 720) * square + (r * (1.0f / 120) + 1.0f / 24);
+    Floats series = (tail * square + (r * (1.0f / 6) + 0.5f)) * square + r;
     return power * series + (power - 1.0f);
 }
 
@@ -33,31 +30,33 @@ INLINE Floats NAME(tanh)(Floats x) {
 }
 
 /* A product on `rows` rows and one panel, with all the sums in registers. */
-INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t panel) {
+INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t panel, int backwards) {
     const float *left = p->left + row * p->left_stride, *weights = p->weights + panel * p->depth * PANEL;
     const float *start = p->start + row * p->start_stride + panel * PANEL;
     float *out = p->out + row * p->stride + panel * PANEL;
     Floats sums[TILE_ROWS][4];
     UNROLL for (int i = 0; i < rows; i++)
         UNROLL for (int j = 0; j < 4; j++) sums[i][j] = AT(start + i * p->start_stride + j * LANES);
-    for (size_t k = 0; k < p->depth; k++, weights += PANEL)
+    ptrdiff_t step = backwards ? -1 : 1, k = backwards ? p->depth - 1 : 0;
+    for (size_t left_to_do = p->depth; left_to_do; left_to_do--, k += step)
         UNROLL for (int i = 0; i < rows; i++)
-            UNROLL for (int j = 0; j < 4; j++) sums[i][j] += left[i * p->left_stride + k] * AT(weights + j * LANES);
+            UNROLL for (int j = 0; j < 4; j++)
+                sums[i][j] += left[i * p->left_stride + k] * AT(weights + k * PANEL + j * LANES);
     UNROLL for (int i = 0; i < rows; i++)
         UNROLL for (int j = 0; j < 4; j++) AT(out + i * p->stride + j * LANES) = sums[i][j];
 }
 
-/* Going through the panels in alternate directions finds the last ones still in the cache. */
+/* Going through the weights in alternate directions finds the last of them still in the cache. */
 TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, int backwards) {
     size_t panels = columns / PANEL;
     for (size_t n = 0; n < panels; n++) {
         size_t panel = backwards ? panels - 1 - n : n, row = 0;
-        for (; rows - row >= TILE_ROWS; row += TILE_ROWS) NAME(tile)(TILE_ROWS, &p, row, panel);
+        for (; rows - row >= TILE_ROWS; row += TILE_ROWS) NAME(tile)(TILE_ROWS, &p, row, panel, backwards);
 #if TILE_ROWS > 4
-        for (; rows - row >= 4; row += 4) NAME(tile)(4, &p, row, panel);
+        for (; rows - row >= 4; row += 4) NAME(tile)(4, &p, row, panel, backwards);
 #endif
-        for (; rows - row >= 2; row += 2) NAME(tile)(2, &p, row, panel);
-        if (row < rows) NAME(tile)(1, &p, row, panel);
+        for (; rows - row >= 2; row += 2) NAME(tile)(2, &p, row, panel, backwards);
+        if (row < rows) NAME(tile)(1, &p, row, panel, backwards);
     }
 }
 
@@ -65,7 +64,8 @@ TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, 
 INLINE void NAME(feed_back)(const Cell *cell, const Work *work, float *gates, int backwards) {
     size_t units = cell->units, columns = cell->columns, rows = work->rows;
     Product p = {gates, gates, work->h, cell->recurrent, columns, columns, units, cell->depth};
-    if (cell->kind == GRU_RESET_AFTER) p.out = work->spare, p.start = cell->recurrent_bias, p.start_stride = 0;
+    if (cell->kind == GRU_RESET_AFTER)
+        p.out = work->spare, p.start = cell->recurrent_bias, p.start_stride = 0;
     size_t done = cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns;
     NAME(multiply)(p, rows, done, backwards);
     if (done == columns) return;
@@ -80,7 +80,8 @@ INLINE void NAME(feed_back)(const Cell *cell, const Work *work, float *gates, in
 
 /* Each activation has a loop of its own, so that the processor overlaps their long chains of latency. */
 INLINE void NAME(squash)(float *x, size_t count, const int is_sigmoid) {
-    for (float *end = x + count; x < end; x += LANES) AT(x) = is_sigmoid ? NAME(sigmoid)(AT(x)) : NAME(tanh)(AT(x));
+    for (float *end = x + count; x < end; x += LANES)
+        AT(x) = is_sigmoid ? NAME(sigmoid)(AT(x)) : NAME(tanh)(AT(x));
 }
 
 /* These two leave one row's new h at the start of its gates. */
@@ -99,8 +100,10 @@ INLINE void NAME(lstm)(size_t units, float *gates, float *c, int advances) {
 INLINE void NAME(gru)(const Cell *cell, float *gates, const float *fed, const float *h) {
     size_t units = cell->units, last = cell->candidate_column;
     if (cell->kind == GRU_RESET_AFTER) {
-        for (size_t u = 0; u < 2 * units; u += LANES) AT(gates + u) = NAME(sigmoid)(AT(gates + u) + AT(fed + u));
-        for (size_t u = 0; u < units; u += LANES) AT(gates + last + u) += AT(gates + units + u) * AT(fed + last + u);
+        for (size_t u = 0; u < 2 * units; u += LANES)
+            AT(gates + u) = NAME(sigmoid)(AT(gates + u) + AT(fed + u));
+        for (size_t u = 0; u < units; u += LANES)
+            AT(gates + last + u) += AT(gates + units + u) * AT(fed + last + u);
     } else {
         NAME(squash)(gates, units, 1);
     }
@@ -145,3 +148,5 @@ TARGET static void NAME(run)(const Cell *cell, const Work *work) {
 #undef TARGET
 #undef LANES
 #undef TILE_ROWS
+#undef AT_MOST
+#undef AT_LEAST

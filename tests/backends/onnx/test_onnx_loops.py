@@ -182,7 +182,7 @@ def reference(kind, kernels, biases, recurrents, recurrent_biases, x, h, c, mask
 
 @pytest.mark.parametrize("lanes", [lanes for lanes in (4, 8, 16) if lanes <= WIDEST_LANES])
 @pytest.mark.parametrize("kind", ["lstm", "gru_reset_after", "gru_reset_before"])
-@pytest.mark.parametrize(("steps", "batch", "units"), [(1, 1, 1), (51, 1, 33), (9, 13, 16), (20, 53, 100)])
+@pytest.mark.parametrize(("steps", "batch", "units"), [(1, 1, 1), (51, 1, 33), (9, 13, 16), (20, 53, 130)])
 def test_native_cells_for_every_vector_width(lanes, kind, steps, batch, units):
     gates = range(4 if kind == "lstm" else 3)
     weights = [

@@ -125,7 +125,7 @@ CASES = [
     case(lambda x: tf.nn.conv2d_transpose(x, W, [tf.shape(x)[0], 5, 6, 3], 2, "SAME"), "f:n334"),
     case(lambda x: tf.nn.conv3d_transpose(x, floats(2, 2, 2, 2, 3), [2, 4, 4, 4, 2], 2, "SAME"), "f:22223"),
     *(
-        case(lambda x, pool=pool: (pool(x, 3, 2, "SAME"), pool(x, 2, 3, "VALID"), pool(x, 2, 1, "SAME")), spec)
+        case(lambda x, f=pool: (f(x, 3, 2, "SAME"), f(x, 2, 3, "VALID"), f(x, 2, 1, "SAME")), spec)
         for pool, spec in (
             (tf.nn.max_pool2d, "f:nHW3"), (tf.nn.avg_pool2d, "f:nHW3"), (tf.nn.max_pool3d, "f:nHW32"),
             (tf.nn.avg_pool3d, "f:nHW32"),

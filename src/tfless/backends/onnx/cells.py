@@ -33,33 +33,43 @@ class Recurrence:
         self, threads: int, x: Array, h: Array, c: Array, mask: Array | None = None
     ) -> Sequence[Array]:
         """The last `h` and `c`, and each step's new `h`. These and `mask` have time first."""
-        cell, units = self.cell, self.units
         x = np.ascontiguousarray(x.transpose(self.x_axes))
         steps, batch, inputs = x.shape
-        if h.shape != (batch, units) or c.shape != h.shape:
+        if not h.shape == c.shape == (batch, self.units):
             raise ValueError("the states do not fit the batch")
-        states = np.zeros((2, batch, cell.units), np.float32)
-        states[0, :, :units], states[1, :, :units] = h, c
+        h, c = self._widened(h), self._widened(c)
         mask = None if mask is None else np.ascontiguousarray(mask).view(np.uint8)
-        rows = np.empty((steps if self.keeps_rows else 0, batch, cell.units), np.float32)
-        work, run = 4 * units * (inputs + units), current_run()
+        y = np.empty((steps, *h.shape), np.float32) if self.keeps_rows else None
+        work = 4 * self.units * (inputs + self.units) * steps * batch
+        if work < 2 * _WORK_FOR_A_THREAD:
+            self.cell.run(x, mask, h, c, y, 0, batch)
+        else:
+            self._share(min(threads, batch, work // _WORK_FOR_A_THREAD), work, x, mask, h, c, y)
+        results = (h, c) if y is None else (h, c, y)
+        return results if self.units == self.cell.units else [wide[..., : self.units] for wide in results]
+
+    def _widened(self, state: Array) -> Array:
+        if self.units == self.cell.units:
+            return state.copy()
+        wide = np.zeros((len(state), self.cell.units), np.float32)
+        wide[:, : self.units] = state
+        return wide
+
+    def _share(
+        self, shares: int, work: int, x: Array, mask: Array | None, h: Array, c: Array, y: Array | None
+    ) -> None:
+        """Divide the batch among threads, and the steps into spans between which the run may end."""
+        run, stride = current_run(), max(len(x) * shares * _WORK_BETWEEN_CHECKS // work, 1)
 
         def advance(first: int, stop: int) -> None:
-            stride = max(_WORK_BETWEEN_CHECKS // (work * (stop - first)), 1)
-            for start in range(0, steps, stride):
+            for start in range(0, len(x), stride):
                 run.check()
-                span = slice(start, start + stride)
-                y = rows[span] if self.keeps_rows else None
-                cell.run(x[span], None if mask is None else mask[span], states[0], states[1], y, first, stop)
+                flags, rows = (None if a is None else a[start : start + stride] for a in (mask, y))
+                self.cell.run(x[start : start + stride], flags, h, c, rows, first, stop)
 
-        shares = min(threads, batch, work * steps * batch // _WORK_FOR_A_THREAD)
-        if shares <= 1:
-            advance(0, batch)
-        else:
-            own, *others = pairwise(batch * share // shares for share in range(shares + 1))
-            with ThreadPoolExecutor(len(others)) as pool:
-                futures = [pool.submit(advance, *share) for share in others]
-                advance(*own)
-                for future in futures:
-                    future.result()
-        return states[0, :, :units], states[1, :, :units], rows[..., :units]
+        own, *others = pairwise(len(h) * share // shares for share in range(shares + 1))
+        with ThreadPoolExecutor(shares) as pool:
+            futures = [pool.submit(advance, *share) for share in others]
+            advance(*own)
+            for future in futures:
+                future.result()

@@ -39,7 +39,7 @@ class Unsupported(Exception):
 
 
 class Term:
-    __slots__ = ("attrs", "dtype", "entries", "inputs", "op", "shape", "uses", "value", "varying")
+    __slots__ = ("attrs", "dtype", "entries", "inputs", "op", "shape", "sizes", "uses", "value", "varying")
 
     def __init__(self, op: str, inputs: Iterable[Term], dtype: DType, shape: Iterable[Dim], **attrs: Any):
         self.op = op
@@ -49,6 +49,8 @@ class Term:
         self.attrs = attrs
         self.value: Any = None
         self.entries: Dims | None = None
+        self.sizes: dict[int, Term] = {}
+        """Its sizes at run time, by axis, once any has been asked for."""
         self.uses = 0
         """At least the number of its readers, while a fusion pass runs."""
         self.varying: bool = op in ("State", "Step") or (
@@ -289,7 +291,10 @@ def size_of(x: Term, axis: int) -> Term:
     # Asking a tensor in mid-network for its shape would force it out of its blocked layout.
     while (source := _same_size(x, axis)) is not None:
         x, axis = source
-    return take(Term("Shape", [x], INT64, [x.rank]), int64s(axis))
+    if not x.sizes:
+        shape = Term("Shape", [x], INT64, [x.rank])
+        x.sizes = {axis: take(shape, int64s(axis)) for axis in range(x.rank)}
+    return x.sizes[axis]
 
 
 def _same_size(x: Term, axis: int) -> tuple[Term, int] | None:
@@ -370,7 +375,7 @@ def elementwise(op: str, *operands: Operand, **attrs: Any) -> Term:
 
 
 def equal(a: Term, b: Operand) -> Term:
-    return elementwise("Equal", a, b)
+    return constant(True) if a is b and a.dtype == INT64 and not a.rank else elementwise("Equal", a, b)
 
 
 def where(condition: Term, a: Operand, b: Operand) -> Term:
