@@ -59,6 +59,7 @@ def predict(
     then has the reason beside null outputs. The other options are those of `tfless run`.
     """
     from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+    from pyspark.sql.types import StructType
 
     if min(1 if value is None else value for value in (top, batch_size)) < 1:
         raise InvalidArgumentError("top and batch_size must be at least 1")
@@ -83,14 +84,15 @@ def predict(
         fields = [pa.field(x.name, arrow_type(_signed(x.dtype), ranks[x.name])) for x in scorer.outputs]
         shipment = Shipment(dataframe.sparkSession.sparkContext, chosen)
 
-    errors = [pa.field(error_column, pa.string())] if error_column else []
-    result = from_arrow_schema(pa.schema([*fields, *errors]))
-    result = type(result)([*(dataframe.schema[name] for name in kept), *result.fields])
-    needed = dict.fromkeys([*kept, *(name for binding in feeder.bindings for name in binding.columns)])
-    quoted = ["`" + name.replace("`", "``") + "`" for name in needed]
+    added = [*fields, *([pa.field(error_column, pa.string())] if error_column else [])]
+    result = [*(dataframe.schema[name] for name in kept), *from_arrow_schema(pa.schema(added)).fields]
+    needed = list(dict.fromkeys([*kept, *(name for binding in feeder.bindings for name in binding.columns)]))
     feeder.settle(needed)
-    task = partial(_score_batches, shipment, scorer, kept, fields, error_column)
-    return dataframe.select(*quoted).mapInArrow(task, result)
+    # mapInArrow reads a dot in a column's name as a path, so the columns go to it under plain names.
+    source = dataframe.toDF(*(f"c{place}" for place in range(len(schema.names))))
+    source = source.select(*(f"c{schema.names.index(name)}" for name in needed))
+    task = partial(_score_batches, shipment, scorer, needed, kept, fields, error_column)
+    return source.mapInArrow(task, StructType(result))
 
 
 def _signed(dtype: DType) -> DType:
@@ -115,13 +117,14 @@ def _ranks(dataframe: DataFrame, signature: Signature, scorer: Scorer) -> dict[s
 def _score_batches(
     shipment: Shipment,
     scorer: Scorer,
+    names: Sequence[str],
     kept: Sequence[str],
     fields: Sequence[Any],
     error_column: str | None,
     batches: Iterable[Any],
 ) -> Iterator[Any]:
     signature = shipment.signature()
-    for batch in batches:
+    for batch in (unnamed.rename_columns(names) for unnamed in batches):
         parts: list[list[Any]] = [[pa.array([], field.type)] for field in fields]
         problems: list[str | None] = [None] * batch.num_rows
         for result in scorer.score(signature, rows_of(batch, 0)):

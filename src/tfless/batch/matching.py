@@ -6,7 +6,6 @@ import difflib
 import fnmatch
 import re
 import shlex
-import unicodedata
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -14,14 +13,13 @@ from typing import NamedTuple
 from tfless.batch.cells import fitted
 from tfless.batch.fields import Field, Form
 from tfless.batch.interface import Interface
-from tfless.batch.rows import CONTENT, FILE, RECORD, Origin, Rows, listed
+from tfless.batch.rows import CONTENT, RECORD, Origin, Rows, folded, listed
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import element_count
 
 Choices = Mapping[str, str | Sequence[str]]
 """The user's columns for each field: a list of names, or the likes of "a,b", "first..last" and "pixel*"."""
 
-_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
 _NUMBERED = re.compile(r"(.*?)[_.\[]?(\d{1,9})\]?")
 
 
@@ -30,11 +28,6 @@ class Binding(NamedTuple):
     """Of the input that the field is, or lies within."""
     field: Field
     columns: list[str]
-
-
-def folded(name: str) -> str:
-    """A name without what people vary: letter case, the form of accents, and spaces for underscores."""
-    return _GAPS.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
 def expected_names(interface: Interface, choices: Choices, keep: Iterable[str]) -> frozenset[str]:
@@ -95,10 +88,9 @@ class Header:
             if first > last:
                 raise InvalidArgumentError(f"in the range {part!r}, the first column comes after the last")
             return self.names[first : last + 1]
+        pattern = folded(part).replace("[", "[[]")
         free = [name for name in self.names if name not in spoken_for]
-        return [name for name in free if fnmatch.fnmatchcase(folded(name), folded(part))] or [
-            self._require(part)
-        ]
+        return [name for name in free if fnmatch.fnmatchcase(folded(name), pattern)] or [self._require(part)]
 
     def _require(self, name: str) -> str:
         if (found := self.find(name)) is None:
@@ -178,7 +170,7 @@ def _only_choice(field: Field, rows: Rows, free: list[str], kept: Collection[str
 def _check_unmatched(
     fields: list[Field], bindings: list[Binding], rows: Rows, free: list[str], kept: Collection[str]
 ) -> None:
-    by_folded = {folded(name): name for name in free if rows.origin is not Origin.FILES or name != FILE}
+    by_folded = {folded(name): name for name in free if name not in kept}
     near = {x.name: difflib.get_close_matches(folded(x.name), by_folded, 1, 0.75) for x in fields}
     needed = [x for x in fields if not x.optional or near[x.name] or not _used(bindings)]
     if not needed:

@@ -28,6 +28,8 @@ class Pictures(NamedTuple):
         from tfless.kernels.image.resizing import resize_bilinear
 
         shape = field.shape or (None, None, 3)
+        if len(shape) == 2 and shape[-1] in (3, 4):
+            raise ValueError(f"the input {field.name!r} takes one picture and no batch; pass --row-by-row")
         channels_first = len(shape) > 2 and shape[-1] not in _CHANNELS and shape[-3] in _CHANNELS
         if channels_first:
             channels, height, width = shape[-3:]

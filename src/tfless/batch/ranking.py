@@ -92,7 +92,7 @@ class Ranker:
         elif self._labels is not None:
             if len(self._labels) != width:
                 raise InvalidArgumentError(f"there are {len(self._labels)} labels for {width} scores")
-            classes = _strings([self._labels[index] for index in order.flat], order)
+            classes = _strings([self._labels[index] for index in order.ravel().tolist()], order)
         best = [classes, np.take_along_axis(scores, order, axis=1)]
         return best if self._count > 1 else [column[:, 0] for column in best]
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
@@ -13,6 +15,8 @@ from tfless.errors import InvalidArgumentError
 
 Column: TypeAlias = Any
 """A list or tuple of Python values (None where one is missing), a NumPy array or an Arrow array."""
+
+_GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
 
 
 class Origin(enum.Enum):
@@ -99,12 +103,39 @@ def plain(column: Column) -> Column:
     return from_arrow(column)
 
 
-def by_column(records: Sequence[Mapping[str, Any]], names: dict[str, None]) -> dict[str, Column]:
-    """Records whose keys may differ. `names` gathers the keys, so that a column never goes away."""
-    for record in records:
-        if not record.keys() <= names.keys():
-            names.update(dict.fromkeys(record))
-    return {name: [record.get(name) for record in records] for name in names}
+def folded(name: str) -> str:
+    """A name without what people vary: letter case, the form of accents, and spaces for underscores."""
+    return _GAPS.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
+
+
+class Keys:
+    """Gathers the keys of records, so that a column never goes away once it has been seen."""
+
+    def __init__(self) -> None:
+        self.spellings: dict[str, list[str]] = {}
+        """Of each column. Keys that fold alike are one column, unless a record has both."""
+        self._seen: set[str] = set()
+        self._by_folded: dict[str, list[str]] = {}
+
+    def columns(self, records: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
+        for record in records:
+            if not record.keys() <= self._seen:
+                self._add(record)
+        return {
+            name: [record.get(name) for record in records]
+            if len(keys) == 1
+            else [next((record[key] for key in keys if key in record), None) for record in records]
+            for name, keys in self.spellings.items()
+        }
+
+    def _add(self, record: Mapping[str, Any]) -> None:
+        for key in [key for key in record if key not in self._seen]:
+            alike = self._by_folded.setdefault(folded(key), [])
+            if any(other in record for other in alike):
+                alike = []
+            alike.append(key)
+            self.spellings[alike[0]] = alike
+            self._seen.add(key)
 
 
 def shown(value: Any) -> str:

@@ -32,8 +32,14 @@ class Scorer:
         self.outputs = self._splitter.outputs
 
     def score(self, signature: Signature, rows: Rows) -> Iterator[Scored | BadRow]:
-        """Every row once: scored, in order, or as a bad row."""
-        return self._run(signature, self.feeder.batches(rows))
+        """Every row once: first the good ones in order, and then the bad ones in order."""
+        bad = []
+        for result in self._run(signature, self.feeder.batches(rows)):
+            if isinstance(result, BadRow):
+                bad.append(result)
+            else:
+                yield result
+        yield from sorted(bad, key=lambda row: row.position)
 
     def nothing(self, rows: Rows) -> Scored:
         """The result for no rows, which still has its columns."""

@@ -54,7 +54,7 @@ def terminal_table(outputs: Sequence[Output]) -> Iterator[TerminalTable]:
 
 
 def _brief(value: Any) -> str:
-    if isinstance(value, list) or getattr(value, "ndim", 0):
+    if isinstance(value, list) or getattr(value, "ndim", 0) > 0:
         if len(value) == 1:
             return _brief(value[0])
         more = [f"... {len(value):,} in all"] if len(value) > _MOST_ITEMS else []

@@ -6,11 +6,11 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 from tfless.batch.file_kinds import STANDARD_STREAM, Format, format_of
 from tfless.batch.readers.source import Reading, Source
@@ -53,9 +53,9 @@ def open_table(path: Path, reading: Reading) -> Iterator[Table]:
             file = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
             source = Source(path, kind or _piped_format(file), reading, file)
             if path.suffix.lower() == ".gz" and kind is not Format.tfrecord:
-                source.file = stack.enter_context(gzip.open(file))  # type: ignore[assignment]
+                source.file = cast("IO[bytes]", stack.enter_context(gzip.open(file)))
         stretches = _stretches(source)
-        stack.callback(stretches.close)  # type: ignore[attr-defined]
+        stack.callback(stretches.close)
         yield Table(source, stretches)
 
 
@@ -64,7 +64,7 @@ def _piped_format(file: IO[bytes]) -> Format:
     return {b"{": Format.jsonl, b"[": Format.json}.get(start, Format.csv)
 
 
-def _stretches(source: Source) -> Iterator[Rows]:
+def _stretches(source: Source) -> Generator[Rows]:
     module, function = _READERS[source.format]
     try:
         yield from getattr(import_module(f"{__name__}.{module}"), function)(source)

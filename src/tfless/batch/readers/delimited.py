@@ -36,6 +36,12 @@ class _Record(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
+class _Layout(NamedTuple):
+    dialect: dict[str, Any]
+    first: _Record
+    records: list[_Record]
+
+
 def read_lines(source: Source) -> Iterator[Rows]:
     """Each line is a row, whatever it holds."""
     with source.text() as text:
@@ -61,20 +67,20 @@ def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Reco
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         delimiters, head = reading.delimiter or hint[1], ["\n", *head[1:]]
     quoting = csv.QUOTE_MINIMAL if reading.quotes else csv.QUOTE_NONE
-    layouts = []
+    layouts: list[_Layout] = []
     for delimiter in delimiters:
         dialect = {"delimiter": delimiter, "quoting": quoting}
         records = [x for x in _records(head, dialect, (reading.header_line or 1) - 1) if x.filled]
         if records:
             candidates = records if reading.header_line is None else records[:1]
             first = max(candidates, key=lambda record: _expected_count(record, source))
-            layouts.append((dialect, first, records))
+            layouts.append(_Layout(dialect, first, records))
     if not layouts:
         raise InvalidArgumentError(
             f"{source} is empty" + (" from that line on" if reading.header_line else "")
         )
 
-    def merit(layout: tuple[dict[str, Any], _Record, list[_Record]]) -> tuple[int, bool, bool]:
+    def merit(layout: _Layout) -> tuple[int, bool, bool]:
         _, first, records = layout
         widths = {len(record.cells) for record in records[:-1] if record.line > first.line}
         is_split = len(first.cells) > 1
@@ -85,7 +91,7 @@ def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Reco
     if reading.header_line is None:
         _check_header(source, first, records, head)
     elif reading.header_line == 0 and merit(layouts[0])[1]:
-        rivals = {x[0]["delimiter"] for x in layouts if merit(x)[1:] == (True, True)}
+        rivals = {x.dialect["delimiter"] for x in layouts if merit(x)[1:] == (True, True)}
         if len(rivals) > 1:
             raise InvalidArgumentError(
                 f"{listed(sorted(rivals))} could each split {source}; pass --delimiter"

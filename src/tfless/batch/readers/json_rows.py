@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from tfless.batch.readers.source import Source, in_groups
-from tfless.batch.rows import BadRow, Rows, by_column, shown
+from tfless.batch.rows import BadRow, Keys, Rows, shown
 from tfless.errors import InvalidArgumentError
 
 _VALUE = "value"
@@ -51,17 +51,17 @@ def read_json(source: Source) -> Iterator[Rows]:
 
 
 def _stretches(source: Source, values: Iterable[tuple[int, Any]], unit: str) -> Iterator[Rows]:
-    names: dict[str, None] = {}
+    keys = Keys()
     named = False
     for group in in_groups(values, source.stretch_size(min(1024, 32 * source.reading.batch_size))):
         if not group:
             raise InvalidArgumentError(f"{source} has no rows")
         good = [(number, value) for number, value in group if not isinstance(value, BadRow)]
         unreadable = [value for _, value in group if isinstance(value, BadRow)]
-        if not good and not names:
+        if not good and not keys.spellings:
             raise unreadable[0].error()
         named = named or any(_is_record(value) for _, value in good)
-        columns = by_column([value if _is_record(value) else {_VALUE: value} for _, value in good], names)
+        columns = keys.columns([value if _is_record(value) else {_VALUE: value} for _, value in good])
         yield Rows(columns, [number for number, _ in good], unit, named=named, unreadable=unreadable)
 
 

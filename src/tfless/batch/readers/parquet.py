@@ -19,7 +19,12 @@ def read_parquet(source: Source) -> Iterator[Rows]:
     if source.path.is_dir():
         parts = [source.path / name for name in files_in(source.path) if not name.startswith("_")]
     try:
-        source.total_rows = sum(pq.read_metadata(part).num_rows for part in parts)
+        facts = [
+            (x.num_rows, frozenset(x.schema.to_arrow_schema().names)) for x in map(pq.read_metadata, parts)
+        ]
+        if len({names for _, names in facts}) > 1:
+            raise InvalidArgumentError(f"the files in {source} do not all have the same columns")
+        source.total_rows = sum(rows for rows, _ in facts)
         done = 0
         for part in parts:
             with pq.ParquetFile(part, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:

@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from tfless.batch.readers.source import Source, in_groups
-from tfless.batch.rows import RECORD, Origin, Rows, by_column
+from tfless.batch.rows import RECORD, Keys, Origin, Rows
 from tfless.errors import DataLossError
 from tfless.formats.checksums import masked_crc32c
 from tfless.formats.protos import message_class
@@ -17,11 +17,11 @@ from tfless.formats.tfrecord import read_records
 
 def read_tfrecord(source: Source) -> Iterator[Rows]:
     records = read_records(source.file, _compression(source.file.peek(12)))  # type: ignore[attr-defined]
-    names: dict[str, None] = {}
+    keys = Keys()
     done = 0
     try:
         for group in in_groups(records, source.stretch_size(min(1024, 32 * source.reading.batch_size))):
-            columns = by_column(list(map(_features, group)), names) if source.reading.opens_records else {}
+            columns = keys.columns(list(map(_features, group))) if source.reading.opens_records else {}
             positions = range(done + 1, done + len(group) + 1)
             yield Rows({**columns, RECORD: group}, positions, "record", Origin.RECORDS)
             done += len(group)
