@@ -6,8 +6,12 @@ import typer
 
 from tfless import __version__
 from tfless.cli.common import reporting_errors
+from tfless.cli.draw import draw
+from tfless.cli.explain import explain
 from tfless.cli.run import run
 from tfless.cli.serve import ServeCommand, serve
+from tfless.cli.show import show
+from tfless.cli.verify import verify
 
 app = typer.Typer(
     name="tfless",
@@ -17,7 +21,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(show)
 app.command()(run)
+app.command()(verify)
+app.command()(explain)
+app.command()(draw)
 app.command(cls=ServeCommand)(serve)
 
 

@@ -137,7 +137,7 @@ def fill_function_proto(proto: Message, function: Function) -> None:
     param_names = {param: arg.name for param, arg in zip(body.params, signature.inputs)}
 
     def spell(value: Value) -> str:
-        return param_names.get(value.node) or _spell_output(value)
+        return param_names.get(value.node) or spell_output(value)
 
     for node in body.nodes.values():
         fill_node_proto(proto.node_def.add(), node, map(spell, node.inputs))
@@ -160,7 +160,7 @@ def _write_signature(proto: Message, name: str, signature: OpDef) -> None:
             encode_attr(attr_proto.default_value, attr.default, attr.type)
 
 
-def _spell_output(value: Value) -> str:
+def spell_output(value: Value) -> str:
     node, index = value
     for arg in node.definition.outputs if node.definition else ():
         if index < (count := _count(node, arg)):

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from tfless.backends.promotion import Placement
 from tfless.ir.blocks import BRANCH, LOOP, REGION, Block
-from tfless.ir.graph import Node
+from tfless.ir.graph import CALL_SEPARATOR, Node
 from tfless.runtime.plans import Plan
 
 PYTHON, ONNX, LLVM = "generated Python", "ONNX Runtime", "LLVM"
+
+_MOST_LINES = 60
+"""A longer outline gives one line to each stretch of plain ops."""
+_MOST_KINDS = 8
+_LONGEST_STATE = 200
+_UNNAMED_CALL = re.compile(r"(.*/)?(Stateful)?PartitionedCall(_\d+)?")
 
 
 def backends_of(block: Block, backend: str = PYTHON) -> Iterator[tuple[Node, str]]:
@@ -19,47 +27,108 @@ def backends_of(block: Block, backend: str = PYTHON) -> Iterator[tuple[Node, str
         if not node.blocks:
             yield node, backend
         for inner in node.blocks:
-            yield from backends_of(inner, _taker(node) or backend)
+            yield from backends_of(inner, taker_of(node) or backend)
 
 
-def explain(plan: Plan, *, source: bool = False) -> str:
-    lines = [f"compile={plan.mode!r}: the fetches need {plan.node_count} nodes of the main graph."]
-    if plan.compilation is None:
-        return "\n".join([*lines, f"The dataflow executor runs them all: {plan.why_interpreted}."])
-    block, placement, code = plan.compilation
-    totals = Counter(backend for _, backend in backends_of(block))
-    shares = ", ".join(f"{count} in {backend}" for backend, count in totals.most_common())
-    lines += [
-        f"With calls inlined and constants folded, {totals.total()} ops remain{': ' * bool(totals)}{shares}."
-    ]
-    lines += ["", *_outline(block, placement)]
-    if source:
-        lines += ["", code.listing()]
-    return "\n".join(lines)
-
-
-def _taker(node: Node) -> str | None:
+def taker_of(node: Node) -> str | None:
+    """The back end that a region or loop is offered to."""
     return ONNX if node.op == REGION else LLVM if node.op == LOOP and "native" in node.attrs else None
 
 
-def _outline(block: Block, placement: Placement) -> Iterator[str]:
-    for node in block.nodes:
-        why = f"  (stays: {placement.declined[node]})" if node in placement.declined else ""
-        if taker := _taker(node):
-            state = node.attrs["region" if node.op == REGION else "native"].describe()
-            yield f"{taker}: {'region' if node.op == REGION else f'loop {node.name!r}'}; {state}"
-            yield "    " + _op_counts(inner for block in node.blocks for inner in block.walk())
-        elif node.blocks:
-            yield f"{'branch' if node.op == BRANCH else 'loop'} {node.name!r}{why}"
-            titles = ("test", "body") if node.op == LOOP else [f"arm {n}" for n in range(len(node.blocks))]
-            for title, inner in zip(titles, node.blocks):
-                yield f"  {title}:"
-                yield from ("    " + line for line in _outline(inner, placement))
-        else:
-            outputs = ", ".join(map(str, node.facts))
-            yield f"{node.op} {node.name!r}{' -> ' * bool(outputs)}{outputs}{why}"
+def state_of(node: Node) -> str:
+    """What the taker has compiled so far."""
+    return node.attrs["region" if node.op == REGION else "native"].describe()
 
 
-def _op_counts(nodes: Iterable[Node]) -> str:
+def short_name(name: str) -> str:
+    """Without the calls that TensorFlow wraps around every function."""
+    *callers, last = name.split(CALL_SEPARATOR)
+    parts = [
+        (match[1] or "") if (match := _UNNAMED_CALL.fullmatch(x)) else x + CALL_SEPARATOR for x in callers
+    ]
+    return "".join(parts) + last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def op_counts(nodes: Iterable[Node], most: int | None = None) -> str:
     counts = Counter({LOOP: "loop", BRANCH: "branch"}.get(node.op, node.op) for node in nodes)
-    return ", ".join(f"{count} {op}" for op, count in counts.most_common())
+    commonest = counts.most_common(most)
+    rest = counts.total() - sum(count for _, count in commonest)
+    return ", ".join(f"{count} {op}" for op, count in commonest) + f" and {rest} more" * bool(rest)
+
+
+def explain(plan: Plan, *, source: bool = False) -> str:
+    return "\n".join(explanation_lines(plan, source=source))
+
+
+def explanation_lines(plan: Plan, *, source: bool = False, whole: bool = False) -> list[str]:
+    """Unless `whole`, a large plan is summed up."""
+    lines = [f"compile={plan.mode!r}: the fetches need {counted(plan.node_count, 'node')} of the main graph."]
+    if plan.compilation is None:
+        return [*lines, f"The dataflow executor runs them all: {plan.why_interpreted}."]
+    block, placement, code = plan.compilation
+    totals = Counter(backend for _, backend in backends_of(block))
+    shares = ", ".join(f"{count} in {backend}" for backend, count in totals.most_common())
+    remaining = counted(totals.total(), "op") + f": {shares}" * bool(totals)
+    lines += [f"With calls inlined and constants folded, that is {remaining}.", ""]
+    outline = list(_Outline(placement, whole, each_op=True).lines(block))
+    if len(outline) > _MOST_LINES and not whole:
+        outline = [*_Outline(placement, whole, each_op=False).lines(block), *_reasons(block, placement)]
+    return [*lines, *outline, *(["", *code.listing().split("\n")] if source else [])]
+
+
+class _Outline:
+    def __init__(self, placement: Placement, whole: bool, each_op: bool) -> None:
+        self._declined, self._whole, self._each_op = placement.declined, whole, each_op
+
+    def lines(self, block: Block) -> Iterator[str]:
+        for is_plain, group in groupby(block.nodes, lambda node: not node.blocks):
+            nodes = list(group)
+            if not is_plain:
+                yield from (line for node in nodes for line in self._nested(node))
+            elif self._each_op or len(nodes) == 1:
+                yield from map(self._op, nodes)
+            else:
+                yield f"{len(nodes)} ops in {PYTHON}: {self._counts(nodes)}"
+
+    def _op(self, node: Node) -> str:
+        outputs = ", ".join(map(str, node.facts))
+        return f"{node.op} {self._name(node)}{' -> ' * bool(outputs)}{outputs}{self._why(node)}"
+
+    def _nested(self, node: Node) -> Iterator[str]:
+        if taker := taker_of(node):
+            nodes, state = [inner for block in node.blocks for inner in block.walk()], state_of(node)
+            yield f"{taker}: {'region up to' if node.op == REGION else 'loop'} {self._name(node)}"
+            yield f"    {counted(len(nodes), 'op')}: {self._counts(nodes)}"
+            is_short = self._whole or len(state) <= _LONGEST_STATE
+            yield f"    now: {state if is_short else state[:_LONGEST_STATE] + '...'}"
+            return
+        yield f"{'branch' if node.op == BRANCH else 'loop'} {self._name(node)}{self._why(node)}"
+        titles = ("test", "body") if node.op == LOOP else [f"arm {n}" for n in range(len(node.blocks))]
+        for title, inner in zip(titles, node.blocks):
+            if inner.nodes:
+                yield f"  {title}:"
+                yield from ("    " + line for line in self.lines(inner))
+
+    def _name(self, node: Node) -> str:
+        return repr(node.name if self._whole else short_name(node.name))
+
+    def _counts(self, nodes: Sequence[Node]) -> str:
+        return op_counts(nodes, None if self._whole else _MOST_KINDS)
+
+    def _why(self, node: Node) -> str:
+        return f"  (stays: {self._declined[node]})" if node in self._declined else ""
+
+
+def _reasons(block: Block, placement: Placement) -> Iterator[str]:
+    by_reason: dict[str, list[Node]] = {}
+    for node, backend in backends_of(block):
+        if backend == PYTHON and node in placement.declined:
+            by_reason.setdefault(placement.declined[node], []).append(node)
+    if by_reason:
+        yield from ("", f"Why ops stay in {PYTHON}:")
+    for reason, nodes in sorted(by_reason.items(), key=lambda pair: -len(pair[1])):
+        yield f"  {reason}: {op_counts(nodes, _MOST_KINDS)}"

@@ -41,7 +41,7 @@ def start(session: Session, stored: StoredModel) -> Model:
     if stored.folder is not None:
         session.files.read_roots.append(stored.folder)
     try:
-        if stored.restorer is not None and _needs_checkpoint(stored):
+        if stored.restorer is not None and needs_checkpoint(stored):
             run_restorer(session, stored.restorer, stored.checkpoint)
         _initialize(session, stored)
     except BaseException:
@@ -52,7 +52,7 @@ def start(session: Session, stored: StoredModel) -> Model:
     )
 
 
-def _needs_checkpoint(stored: StoredModel) -> bool:
+def needs_checkpoint(stored: StoredModel) -> bool:
     """A model without state may have a saver all the same, and no checkpoint."""
     return os.path.exists(f"{stored.checkpoint}.index") or any(
         node.op.startswith(("Variable", "VarHandleOp", "Mutable")) for node in stored.graph.nodes.values()

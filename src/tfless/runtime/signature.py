@@ -145,11 +145,11 @@ def _spec(session: Session, item: Any) -> TensorSpec:
     tensors = [find_tensor(session.graph.ir, session._name(leaf)) for leaf in components(item)]
     name = compose(item, iter([tensor.name for tensor in tensors]))
     if isinstance(name, str):
-        return TensorSpec(name, tensors[0].dtype, _declared_shape(tensors[0]))
+        return TensorSpec(name, tensors[0].dtype, declared_shape(tensors[0]))
     return TensorSpec(name, tensors[1 if isinstance(name, Sparse) else 0].dtype, None)
 
 
-def _declared_shape(tensor: Value) -> Shape:
+def declared_shape(tensor: Value) -> Shape:
     node = tensor.node
     if node.facts:
         return tensor.fact.shape

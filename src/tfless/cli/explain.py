@@ -1,0 +1,117 @@
+"""`tfless explain`: how a signature is compiled, and where its time goes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfless.cli.common import (
+    AllowReadOption,
+    AllowWriteOption,
+    CompileOption,
+    DirOption,
+    ModelArgument,
+    SignatureOption,
+    TagsOption,
+    ThreadsOption,
+    model_path,
+    open_model,
+)
+from tfless.cli.reports import columns, duration, print_lines
+from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption
+from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, sample_calls
+from tfless.errors import InvalidArgumentError
+from tfless.ir.blocks import LOOP, REGION
+from tfless.ir.graph import Node
+from tfless.runtime.explanation import counted, explanation_lines, op_counts, short_name, taker_of
+
+if TYPE_CHECKING:
+    from tfless.inspection.profiling import Cost, Profile
+
+_MOST_COSTS = 15
+
+
+def explain(
+    model: ModelArgument = None,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Time a warm call, on --data or on made-up inputs.")
+    ] = False,
+    source: Annotated[bool, typer.Option("--source", help="Print the generated Python too.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Sum nothing up: a line for every op.")] = False,
+    data: DataOption = None,
+    column: ColumnOption = None,
+    batch_size: BatchSizeOption = None,
+    timeout: TimeoutOption = 60,
+    signature: SignatureOption = None,
+    tags: TagsOption = None,
+    input: InputOption = None,
+    output: OutputOption = None,
+    compile: CompileOption = None,
+    threads: ThreadsOption = None,
+    allow_read: AllowReadOption = None,
+    allow_write: AllowWriteOption = None,
+    directory: DirOption = None,
+) -> None:
+    """Show how a model is compiled, and where its time goes.
+
+    It prints which ops go to ONNX Runtime or LLVM, and why the others stay in generated Python.
+    With --data or --profile it first repeats one call until the model is warm, so that the plan shows what
+    was compiled.
+    """
+    from tfless.inspection import profiling
+    from tfless.inspection.calls import signature_to_inspect, warm_up
+    from tfless.inspection.reach import feed_names, fetch_names
+
+    with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
+        chosen = signature_to_inspect(loaded, signature, input or (), output or ())
+        if not (profile or data or column or batch_size):
+            plan = loaded.session.prepare(feed_names(chosen.definition), fetch_names(chosen.definition))
+            print_lines(explanation_lines(plan, source=source, whole=everything))
+            return
+        (call,) = sample_calls(chosen, data, column, batch_size, 1, timeout)
+        try:
+            plan = warm_up(call, loaded.session)
+            measured = profiling.profile(call, plan) if profile else None
+        except InvalidArgumentError as error:
+            if data is not None:
+                raise
+            raise InvalidArgumentError(f"the model refuses made-up inputs, so pass --data: {error}") from None
+        print_lines(explanation_lines(plan, source=source, whole=everything))
+        if measured:
+            origin = "from the data" if data else "made up"
+            print_lines(
+                ["", f"A warm call takes {duration(measured.seconds)} on {feeds_text(call)} ({origin})."]
+            )
+            print_lines(_profile(measured, None if everything else _MOST_COSTS))
+
+
+def _profile(profile: Profile, most: int | None) -> Iterator[str]:
+    def row(seconds: float, runs: str, what: str) -> Sequence[str]:
+        return f"{seconds / profile.measured:.1%}", duration(seconds), runs, what
+
+    def rows(costs: Sequence[Cost]) -> list[Sequence[str]]:
+        return [row(x.seconds, f"{x.runs:,.0f}" if x.node.op != LOOP else "", _title(x.node)) for x in costs]
+
+    yield f"With a clock read at each op it takes {duration(profile.measured)}, of which:"
+    listed = rows(profile.costs[:most])
+    if others := profile.costs[len(listed) :]:
+        listed.append(row(sum(x.seconds for x in others), "", f"{len(others):,} more (--all lists them)"))
+    rest = max(profile.measured - sum(x.seconds for x in profile.costs), 0)
+    listed.append(row(rest, "", "between the ops: feeds, results, scheduling and the clock"))
+    yield from columns([("share", "time", "runs", ""), *listed], right=3)
+    if profile.loops:
+        yield from ("", "Loops, each with all that is in it:")
+        loops = [row(x.seconds, "", f"loop {short_name(x.node.name)!r}") for x in profile.loops[:most]]
+        yield from columns([(share, time, what) for share, time, _, what in loops], right=2)
+
+
+def _title(node: Node) -> str:
+    name = repr(short_name(node.name))
+    if node.op == REGION:
+        inner = list(node.blocks[0].walk())
+        return f"region up to {name}: {counted(len(inner), 'op')} ({op_counts(inner, 3)})"
+    if node.op == LOOP:
+        return f"loop {name}: " + ("its time in LLVM" if taker_of(node) else "its own upkeep")
+    return f"{node.op} {name}"

@@ -1,0 +1,56 @@
+"""Which of TensorFlow's ops touch files."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tfless.ir.graph import Node
+
+READ, WRITE = "read", "write"
+
+
+class FileUse(NamedTuple):
+    verb: str
+    inputs: tuple[int, ...] = ()
+    """The places of the inputs that hold paths. Empty for the ops that tfless does not run."""
+    is_prefix: bool = False
+    """Whether a path stands for all the files of a checkpoint."""
+
+
+_USES = {
+    "ReadFile": FileUse(READ, (0,)),
+    **dict.fromkeys(["TextLineDataset", "TFRecordDataset", "TFRecordDatasetV2"], FileUse(READ, (0,))),
+    **dict.fromkeys(["InitializeTableFromTextFile", "InitializeTableFromTextFileV2"], FileUse(READ, (1,))),
+    **dict.fromkeys(["Restore", "RestoreSlice", "RestoreV2"], FileUse(READ, (0,), is_prefix=True)),
+    **dict.fromkeys(["CacheDataset", "CacheDatasetV2"], FileUse(WRITE, (1,), is_prefix=True)),
+    "WriteFile": FileUse(WRITE, (0,)),
+    "SaveV2": FileUse(WRITE, (0,), is_prefix=True),
+    "MergeV2Checkpoints": FileUse(WRITE, (0, 1), is_prefix=True),
+    **dict.fromkeys(
+        ["CSVDataset", "CSVDatasetV2", "DTensorRestoreV2", "ExperimentalCSVDataset",
+         "ExperimentalLMDBDataset", "ExperimentalMatchingFilesDataset", "FixedLengthRecordDataset",
+         "FixedLengthRecordDatasetV2", "FixedUnigramCandidateSampler", "GenerateVocabRemapping",
+         "ImmutableConst", "LMDBDataset", "ListSnapshotChunksDataset", "LoadAndRemapMatrix", "LoadDataset",
+         "MatchingFiles", "MatchingFilesDataset", "ReaderRead", "ReaderReadUpTo", "ReaderReadUpToV2",
+         "ReaderReadV2", "RecordInput", "Skipgram", "SnapshotChunkDataset", "SnapshotDatasetReader",
+         "SqlDataset"],
+        FileUse(READ),
+    ),
+    **dict.fromkeys(
+        ["CalibrationStatisticsSaver", "CreateSummaryDbWriter", "CreateSummaryFileWriter",
+         "DatasetToTFRecord", "DebugIdentity", "DebugIdentityV2", "DebugIdentityV3", "DebugNanCount",
+         "DebugNumericSummary", "DistributedSave", "DumpTensor", "ExperimentalDatasetToTFRecord", "Save",
+         "SaveDataset", "SaveDatasetV2", "SaveSlices", "SnapshotDataset", "SnapshotDatasetV2"],
+        FileUse(WRITE),
+    ),
+}  # fmt: skip
+
+
+def file_use(node: Node) -> FileUse | None:
+    return FileUse(WRITE) if printed_file(node) is not None else _USES.get(node.op)
+
+
+def printed_file(node: Node) -> str | None:
+    """The file that a PrintV2 appends to."""
+    stream = str(node.attrs["output_stream"]) if node.op == "PrintV2" else ""
+    return stream.removeprefix("file://") if stream.startswith("file://") else None

@@ -1,0 +1,62 @@
+"""A graph in TensorFlow. No other module imports it, and only `tfless verify` imports this one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tfless.errors import FailedPreconditionError
+from tfless.formats.model_files import StoredModel
+from tfless.inspection.differences import Failure, Outcome
+from tfless.inspection.reach import Reach
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+import tensorflow as tf
+from tensorflow.core.protobuf.error_codes_pb2 import Code
+
+
+class Reference:
+    """A TensorFlow session on a serialized GraphDef."""
+
+    version: str = tf.__version__
+
+    def __init__(self, graph_def: bytes, timeout: float, threads: int | None = None) -> None:
+        try:
+            with tf.Graph().as_default() as graph:
+                tf.graph_util.import_graph_def(tf.compat.v1.GraphDef.FromString(graph_def), name="")
+        except (tf.errors.OpError, ValueError) as error:
+            raise FailedPreconditionError(f"TensorFlow cannot load the model: {_brief(error)}") from None
+        config = tf.compat.v1.ConfigProto(
+            device_count={"GPU": 0},
+            intra_op_parallelism_threads=threads or 0,
+            operation_timeout_in_ms=int(timeout * 1000),
+        )
+        self._session = tf.compat.v1.Session(graph=graph, config=config)
+
+    def restore(self, stored: StoredModel) -> None:
+        """Read the checkpoint, and then run the initialisers."""
+        loading = Reach.of_loading(stored)
+        feeds = {value.name: os.fsencode(stored.checkpoint) for value in loading.fed}
+        for target in loading.targets:
+            if isinstance(outcome := self.run([target.name], feeds), Failure):
+                raise FailedPreconditionError(f"TensorFlow cannot load the model: {outcome.message}")
+
+    def run(self, fetches: Sequence[str], feeds: Mapping[str, Any]) -> Outcome:
+        try:
+            return self._session.run(list(fetches), feeds)
+        except tf.errors.OpError as error:
+            return Failure(Code.Name(error.error_code), _brief(error))
+        except ValueError as error:
+            return Failure("INVALID_ARGUMENT", _brief(error))
+
+    def close(self) -> None:
+        self._session.close()
+
+
+def _brief(error: Exception) -> str:
+    """Without the Python stack that TensorFlow puts before and after its message."""
+    lines = str(getattr(error, "message", error)).split("Original stack trace")[0].split("\n")
+    start = max((number + 1 for number, line in enumerate(lines) if line.startswith("Node: ")), default=0)
+    return " ".join(" ".join(lines[start:]).split())[:400]

@@ -1,0 +1,106 @@
+"""The same calls on fresh copies of a model, in tfless and in TensorFlow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from tfless.errors import OpError, PermissionDeniedError, UnimplementedError
+from tfless.formats.graph_def import graph_from_proto
+from tfless.formats.model_files import StoredModel
+from tfless.formats.protos import Message
+from tfless.inspection.calls import Call
+from tfless.inspection.differences import Failure, Outcome, Tolerance, difference
+from tfless.inspection.handover import confined
+from tfless.inspection.reach import Reach
+from tfless.resources.files import FileAccess
+from tfless.runtime.graph import Graph
+from tfless.runtime.loading import start
+from tfless.runtime.session import Session
+
+if TYPE_CHECKING:
+    from tfless.inspection.reference import Reference
+
+_REPLAYS = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    stored: StoredModel
+    options: dict[str, Any]
+    """Those of a `Session`."""
+    calls: Sequence[Call]
+    tolerance: Tolerance
+
+    @property
+    def reach(self) -> Reach:
+        feeds = dict.fromkeys(name for call in self.calls for name in call.feeds)
+        return Reach.of(self.stored.graph, feeds, self.calls[0].fetches)
+
+    def edited(self, proto: Message, fetches: Sequence[str]) -> Trial:
+        """The same calls on another GraphDef, with more fetches before their own."""
+        calls = [call._replace(fetches=(*fetches, *call.fetches)) for call in self.calls]
+        return replace(self, stored=replace(self.stored, graph=graph_from_proto(proto)), calls=calls)
+
+    @contextmanager
+    def ours(self) -> Iterator[Session]:
+        """Its `files` gather what they grant."""
+        session = Session(Graph.from_ir(self.stored.graph), **self.options)
+        session.files.granted = set()
+        with start(session, self.stored):
+            yield session
+
+    @contextmanager
+    def theirs(self, proto: Message, files: FileAccess) -> Iterator[Reference]:
+        graph_def = confined(proto, self.stored, self.reach, files)
+        from tfless.inspection.reference import Reference
+
+        with closing(Reference(graph_def, self.calls[0].timeout, self.options["threads"])) as reference:
+            reference.restore(self.stored)
+            yield reference
+
+    def our_outcomes(self, session: Session) -> list[Outcome]:
+        """What tfless refuses to do is an error, and ends the trial before TensorFlow has seen the model."""
+        outcomes: list[Outcome] = []
+        for call in self.calls:
+            try:
+                outcomes.append(call.run(session))
+            except (PermissionDeniedError, UnimplementedError):
+                raise
+            except OpError as error:
+                outcomes.append(Failure(error.code, str(error)))
+        return outcomes
+
+    def their_outcomes(self, reference: Reference) -> list[Outcome]:
+        return [reference.run(call.fetches, call.feeds) for call in self.calls]
+
+    def differing(self, these: Sequence[Outcome], those: Sequence[Outcome]) -> set[int]:
+        """The places of the fetches that differ in any call. If only one side fails, that is all of them."""
+        places: set[int] = set()
+        for call, one, other in zip(self.calls, these, those):
+            if isinstance(one, Failure) or isinstance(other, Failure):
+                places.update(range(len(call.fetches)) if type(one) is not type(other) else ())
+            else:
+                pairs = enumerate(zip(one, other))
+                places.update(
+                    i for i, (x, y) in pairs if x is not None and difference(x, y, self.tolerance).fault
+                )
+        return places
+
+    def unrepeatable(self, proto: Message, files: FileAccess, theirs: Sequence[Outcome]) -> set[int]:
+        """The places of the fetches for which TensorFlow does not agree with itself."""
+        places: set[int] = set()
+        is_random = any(
+            node.definition and node.definition.stateful and ("seed" in node.attrs or _is_chancy(node.op))
+            for node in self.reach.all_nodes()
+        )
+        for _ in range(_REPLAYS * is_random):
+            with self.theirs(proto, files) as reference:
+                places |= self.differing(self.their_outcomes(reference), theirs)
+        return places
+
+
+def _is_chancy(op: str) -> bool:
+    return any(word in op for word in ("Random", "Shuffle", "Timestamp", "NonDeterministic"))

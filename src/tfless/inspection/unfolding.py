@@ -1,0 +1,117 @@
+"""A run's nodes with every call, loop and branch opened, under the names that plans give them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tfless import limits
+from tfless.inspection.reach import Reach
+from tfless.ir.control_flow import CASES, DATAFLOW_OPS, IFS, WHILES, branch_functions, called_function
+from tfless.ir.graph import CALL_SEPARATOR, FunctionRef, Library, Node, Value
+from tfless.kernels.core.basics import IDENTITIES
+from tfless.passes.pruning import Uses, body_of, needed_nodes
+
+_DEEPEST = 40
+_PLUMBING = DATAFLOW_OPS | {*IDENTITIES, "IdentityN", "NoOp"}
+
+
+@dataclass(eq=False)
+class Site:
+    """The main graph, or one use of a function."""
+
+    nodes: Sequence[Node]
+    results: Sequence[Value]
+    caller: Item | None = None
+    role: str = ""
+    """What the plan adds to the caller's name, such as "/body"."""
+    function: str = ""
+    arguments: dict[Node, Value] = field(default_factory=dict)
+    """For each parameter, the caller's tensor."""
+    callees: dict[Node, list[Site]] = field(default_factory=dict)
+
+
+class Item(NamedTuple):
+    site: Site
+    node: Node
+
+    @property
+    def name(self) -> str:
+        caller = self.site.caller
+        return (caller.name + self.site.role + CALL_SEPARATOR if caller else "") + self.node.name
+
+
+class Unfolded:
+    """`items` are the nodes that do work of their own: no calls, identities or loop plumbing."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._library, self._fed = reach.graph.library, set(reach.fed)
+        self.root = Site(reach.nodes, reach.fetched)
+        self.items: list[Item] = []
+        self.sites: list[Site] = []
+        self._size = 0
+        self._open(self.root, reach.targets, ())
+
+    def sources(self, site: Site, value: Value) -> list[Item]:
+        """The items, or fed nodes, that a tensor may come from."""
+        return [item for item, _ in self.tensors(site, value)]
+
+    def tensors(self, site: Site, value: Value) -> list[tuple[Item, int]]:
+        """The same, each with the port."""
+        found, seen, pending = [], set(), [(site, value)]
+        while pending:
+            site, value = place = pending.pop()
+            if place in seen:
+                continue
+            seen.add(place)
+            node, port = value
+            if site is self.root and value in self._fed:
+                found.append((Item(site, node), port))
+            elif site.caller and node in site.arguments:
+                pending.append((site.caller.site, site.arguments[node]))
+            elif node in site.callees:
+                bodies = [callee for callee in site.callees[node] if callee.role != "/cond"]
+                pending += [(body, result) for body in bodies for result in body.results[port : port + 1]]
+            elif node.op in _PLUMBING:
+                pending += [(site, given) for given in _passed_on(node, port)]
+            else:
+                found.append((Item(site, node), port))
+        return found
+
+    def _open(self, site: Site, targets: Sequence[Node], stack: tuple[str, ...]) -> None:
+        self.sites.append(site)
+        self._size += len(site.nodes)
+        limits.check(self._size, limits.MAX_NODES, "nodes once calls are opened")
+        uses = Uses(site.nodes, site.results, targets)
+        for node in site.nodes:
+            functions = _functions(node, self._library)
+            if not functions or len(stack) >= _DEEPEST or any(x.name in stack for x in functions.values()):
+                self.items += [Item(site, node)] * (node.op not in _PLUMBING)
+                continue
+            is_branch = node.op in IFS or node.op in CASES
+            self.items += [Item(site, node)] * is_branch
+            site.callees[node] = []
+            for role, function in functions.items():
+                body, demand = body_of(self._library, function), uses.demand(node, function, self._library)
+                awaited = demand.targets(body)
+                needed = needed_nodes([*(value.node for value in demand.results(body)), *awaited])
+                arguments = dict(zip(body.params, node.inputs[is_branch:]))
+                nodes = [inner for inner in needed if inner.op != "_Arg"]
+                callee = Site(nodes, body.results, Item(site, node), role, function.name, arguments)
+                site.callees[node].append(callee)
+                self._open(callee, awaited, (*stack, function.name))
+
+
+def _functions(node: Node, library: Library) -> dict[str, FunctionRef]:
+    if (called := called_function(node, library)) is not None:
+        return {"": called}
+    if node.op in IFS or node.op in CASES:
+        return {f"/{number}": function for number, function in enumerate(branch_functions(node))}
+    return {"/cond": node.attrs["cond"], "/body": node.attrs["body"]} if node.op in WHILES else {}
+
+
+def _passed_on(node: Node, port: int) -> list[Value]:
+    if node.op == "IdentityN":
+        return node.inputs[port : port + 1]
+    return node.inputs if node.op.endswith("Merge") else node.inputs[:1]
