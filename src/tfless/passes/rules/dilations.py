@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from math import prod
+
 import numpy as np
 
 from tfless.ir.blocks import constant
 from tfless.ir.facts import is_static
 from tfless.ir.graph import Node, Value
 from tfless.passes.rewriting import Emit, rule
+
+_LARGEST = 1 << 31
+"""A block this large overflows the sizes in between, which is an error."""
 
 
 @rule("BatchToSpaceND")
@@ -29,6 +34,8 @@ def dilate_convolution(emit: Emit, node: Node) -> Value | None:
     if any(item is None for item in (blocks, paddings, crops, *shapes)) or not _all_sized(x, spread, conv):
         return None
     dilations = blocks.tolist()
+    if prod(dilations) >= _LARGEST:
+        return None
     if x.fact.rank != len(dilations) + 2 or (paddings < crops).any() or 0 in (node.facts[0].shape or ()):
         return None
     if expand is not None and squeeze is not None:
