@@ -172,3 +172,21 @@ def test_no_text_of_a_model_reaches_generated_source(mode):
     assert "\x1b" not in shown and "\nimport" not in shown
     if compilation := session.prepare((feed,), (fetch,)).compilation:
         assert not any("import" in line.text for line in compilation.code.lines)
+
+
+def test_nested_dataflow_loops_that_share_a_constant_are_recovered():
+    def build():
+        n = v1.placeholder(tf.int32, [], "n")
+
+        def count(depth, start):
+            body = (lambda i: [count(depth - 1, i) + 1]) if depth else (lambda i: [i + 1])
+            return tf.reshape(tf.while_loop(lambda i: i < n, body, [start]), [])
+
+        y = tf.identity(count(2, tf.constant(0)), "y")
+        return [([y], {n: 0}), ([y], {n: 4})]
+
+    with v1_control_flow():
+        assert check_graph(build) == [[0], [6]]
+        with building() as open_session:
+            build()
+    assert [node.op for node in compiled(open_session("python"), "y:0", "n:0").walk()].count(LOOP) == 3

@@ -21,8 +21,8 @@ INTEGERS_ONLY = [tf.math.floordiv, tf.math.floormod, tf.truncatediv, tf.truncate
 class RandomLoops:
     """Loops that carry one scalar of each dtype in `NUMBERS`."""
 
-    def __init__(self, seed, nested):
-        self.rng, self.nested = np.random.default_rng(seed), nested
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
 
     def pick(self, items):
         return items[self.rng.integers(len(items))]
@@ -48,7 +48,7 @@ class RandomLoops:
             return tf.cond(self.condition(values, depth - 1), inner, inner)
         if choice == 5:
             return tf.switch_case(inner(tf.int32) % 5 - 1, [inner, inner, inner])
-        if choice == 6 and self.nested:
+        if choice == 6:
             return self.loop(values, inner(tf.int32) % 4, depth - 2)[NUMBERS.index(dtype)]
         if choice == 7 and dtype.is_integer:
             # Mostly not zero; and never -1, by which TensorFlow cannot divide the least integer.
@@ -70,7 +70,7 @@ def test_random_loops(seed, statuses):
     def build():
         fed = [v1.placeholder(dtype, [] if seed % 4 < 2 else None) for dtype in NUMBERS]
         with v1_control_flow() if seed % 2 else contextlib.nullcontext():
-            results = list(RandomLoops(seed, nested=not seed % 2).loop(fed, fed[0], 3))
+            results = list(RandomLoops(seed).loop(fed, fed[0], 3))
         return [(results, dict(zip(fed, row))) for row in [(0, 1, 2), (1, -5, 0.5), (40, 2**62, -3.25)]]
 
     check_graph(build, MODES)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tfless.ir.control_flow import ENTERS, EXITS, MERGES, NEXT_ITERATIONS, SWITCHES
 from tfless.ir.graph import Body, Node, Value
-from tfless.passes.frames import Frame, assign_frames
+from tfless.passes.frames import Frame, assign_frames, sources
 
 
 class Unstructured(Exception):
@@ -54,6 +54,29 @@ def is_loop_merge(node: Node) -> bool:
     return node.op in MERGES and any(value.node.op in NEXT_ITERATIONS for value in node.inputs)
 
 
+def _entering_together(order: list[Node], frames: dict[Node, Frame]) -> list[Node]:
+    """The nodes, each after its sources, and those of a loop after all of its Enters."""
+    if not any(node.op in ENTERS for node in order):
+        return order
+    followers: dict[Node | Frame, list[Node | Frame]] = {}
+    missing: dict[Node | Frame, int] = dict.fromkeys(order, 0)
+    for node in order:
+        edges: list[tuple[Node | Frame, Node | Frame]] = [(node, frames[node])] if node.op in ENTERS else []
+        edges += [(frames[x] if x.op in ENTERS else x, node) for x in sources(node) if x in missing]
+        for before, after in edges:
+            followers.setdefault(before, []).append(after)
+            missing[after] = missing.get(after, 0) + 1
+    ready = [item for item, count in missing.items() if not count]
+    for item in ready:
+        for follower in followers.get(item, ()):
+            missing[follower] -= 1
+            if not missing[follower]:
+                ready.append(follower)
+    if len(ready) < len(missing):
+        raise Unstructured("a loop must be left before all its inputs have entered")
+    return [item for item in ready if isinstance(item, Node)]
+
+
 class Scopes:
     """`home` is where a node is scheduled. A branch's Merge and a loop's Exit are at home inside it."""
 
@@ -62,9 +85,11 @@ class Scopes:
         self.frames = assign_frames(body, order)
         self.home = dict.fromkeys(body.params, self.root)
         self.outer: dict[Node, Scope] = {}
-        """For an Enter, Exit or Merge: the scope of its outputs."""
+        """For an Exit or a branch's Merge: the scope of its outputs."""
         self._heads: dict[Frame, Scope] = {}
-        for node in order:
+        self._early: set[Node] = set()
+        """Loop constants that are live even when their loop is dead."""
+        for node in _entering_together(order, self.frames):
             self.home[node] = self._place(node)
         for node in order:
             if is_loop_merge(node):
@@ -81,7 +106,18 @@ class Scopes:
     def _after(self, node: Node) -> Scope:
         if node.op in NEXT_ITERATIONS or (node.op in ENTERS and not node.attrs["is_constant"]):
             raise Unstructured(f"{node} feeds something other than a loop's Merge")
-        return self.outer.get(node) or self.home[node]
+        return self._head(self.frames[node]) if node.op in ENTERS else self.outer.get(node) or self.home[node]
+
+    def _head(self, frame: Frame) -> Scope:
+        if frame not in self._heads:
+            base = self._deepest(frame.enters[0], (self.home[enter] for enter in frame.enters))
+            self._heads[frame] = base.child(frame)
+            for enter in frame.enters:
+                if self.home[enter] is not base:
+                    if not enter.attrs["is_constant"]:
+                        raise Unstructured(f"{enter} enters its loop under another condition than its peers")
+                    self._early.add(enter)
+        return self._heads[frame]
 
     def _deepest(self, node: Node, scopes: Iterable[Scope]) -> Scope:
         deepest = self.root
@@ -100,12 +136,11 @@ class Scopes:
         if node.op in MERGES:
             return self._place_loop_merge(node) if is_loop_merge(node) else self._place_merge(node)
         scope = self._deepest(node, [*map(self._of, node.inputs), *map(self._after, node.controls)])
-        if node.op in ENTERS:
-            head = self._heads.setdefault(self.frames[node], scope.child(self.frames[node]))
-            if head.parent is not scope:
-                raise Unstructured(f"{node} enters its loop under another condition than its peers")
-            self.outer[node] = head
-        elif node.op in EXITS:
+        if self._early.issuperset(before := sources(node)) and before:
+            if not (node.op in ENTERS and node.attrs["is_constant"]):
+                raise Unstructured(f"{node} would run even when its loop does not")
+            self._early.add(node)
+        if node.op in EXITS:
             self.outer[node] = self._leave_loop(node, scope)
         elif self._is_past_loop_end(scope):
             raise Unstructured(f"{node} runs between a loop's last test and its Exit")
@@ -132,7 +167,7 @@ class Scopes:
         enters = [x.node for x in node.inputs if x.node.op in ENTERS and not x.node.attrs["is_constant"]]
         if len(node.inputs) != 2 or len(enters) != 1 or node.controls:
             raise Unstructured(f"{node} does not join one Enter and one NextIteration")
-        return self.outer[enters[0]]
+        return self._head(self.frames[node])
 
     def _place_merge(self, node: Node) -> Scope:
         arms = [self._of(value) for value in node.inputs]
