@@ -141,3 +141,10 @@ def test_unravel_index():
     for draw in draws(9):
         dims = draw.shape(1)
         check_op("UnravelIndex", abs(draw.indices(draw.shape(0, 2), int(np.prod(dims)))), int32(dims))
+
+
+@pytest.mark.parametrize("op", ["ScatterNd", "ScatterNdNonAliasingAdd", "TensorScatterAdd"])
+@pytest.mark.parametrize("size", [0, 2])
+def test_scattering_nothing_through_a_vector_of_indices(op, size):
+    empty = np.zeros(0, np.int32)
+    check_op(op, *((empty, empty, [size]) if op == "ScatterNd" else (np.zeros(size, np.int32), empty, empty)))

@@ -67,6 +67,8 @@ def scatter_nd(
     checks.check_min_rank(indices, 1, "indices")
     if indices.size or updates.size:
         checks.require(target.size and indices.size and updates.size, "only some of the tensors are empty")
+    elif not target.size:
+        return
     if indices.ndim == 1:
         indices = indices[:, None]
     depth, count = indices.shape[-1], math.prod(indices.shape[:-1])
@@ -89,15 +91,15 @@ def scatter_nd(
 
 @kernel("ScatterNd")
 def scatter_into_zeros(indices: Array, updates: Array, shape: Array, *, bad_indices_policy: str) -> Array:
-    checks.check_min_rank(indices, 2, "indices")
     target = zeros(checks.sizes(shape, "shape"), updates.dtype)
+    checks.check_min_rank(indices, 2 if target.size else 1, "indices")
     scatter_nd(target, indices, updates, np.add, bad_indices_policy)
     return target
 
 
 def _scatter_into_copy(combine: np.ufunc | None, least_rank: int = 2) -> Callable[..., Array]:
     def run(x: Array, indices: Array, updates: Array, *, bad_indices_policy: str) -> Array:
-        checks.check_min_rank(indices, least_rank, "indices")
+        checks.check_min_rank(indices, least_rank if x.size else 1, "indices")
         target = np.array(boxed(x), order="C")
         scatter_nd(target, indices, updates, combine, bad_indices_policy)
         return target

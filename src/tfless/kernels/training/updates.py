@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,7 +12,6 @@ from tfless.errors import InternalError, NotFoundError
 from tfless.ir.dtypes import Array
 from tfless.ir.op_defs import op_def
 from tfless.kernels.checks import check_indices, check_rank, check_same_shape, require
-from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel_factory, keywords_of
 from tfless.kernels.state.variables import check_dtype, initialized
@@ -55,7 +53,7 @@ _RESOURCE_OPS: dict[str, Rule] = {
 
 def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array) -> None:
     check_same_shape(variables[0].value, grad, "the variable and its gradient")
-    for variable, value in zip(variables, rule(*(widened(each.value) for each in variables), widened(grad))):
+    for variable, value in zip(variables, rule(*(each.value for each in variables), grad)):
         variable.assign(narrow(value, grad.dtype))
 
 
@@ -78,9 +76,24 @@ def _update_rows(rule: Rule, variables: Sequence[Variable], grad: Array, indices
     check_indices(indices, shape[0])
     for positions in _rounds(indices):
         rows = indices[positions]
-        values = rule(*(widened(variable.value[rows]) for variable in variables), widened(grad[positions]))
+        values = rule(*(variable.value[rows] for variable in variables), grad[positions])
         for variable, value in zip(variables, values):
             variable.writable()[rows] = value
+
+
+def _update(
+    to_lock: list[Variable], rule: Rule, variables: Sequence[Variable], grad: Array, indices: Array | None
+) -> None:
+    """It calls itself for each further lock, which costs far less than an `ExitStack`."""
+    with to_lock.pop().lock:
+        if to_lock:
+            return _update(to_lock, rule, variables, grad, indices)
+        for variable in variables:
+            check_dtype(variable.value, grad.dtype)
+            check_same_shape(variable.value, variables[0].value, "the variable and its slots")
+        if indices is None:
+            return _update_all(rule, variables, grad)
+        return _update_rows(rule, variables, grad, indices)
 
 
 def _apply(op: str, rule: Rule) -> Callable[..., Any]:
@@ -107,18 +120,9 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
             grad, indices = scalars.pop("grad"), scalars.pop("indices", None)
             for name, value in scalars.items():
                 check_rank(value, 0, name)
-            step = partial(configured, **{name: widened(value) for name, value in scalars.items()})
-            with contextlib.ExitStack() as locks:
-                # One order for all ops, so that two which share variables cannot deadlock.
-                for variable in sorted(variables, key=id):
-                    locks.enter_context(variable.lock)
-                for variable in variables:
-                    check_dtype(variable.value, grad.dtype)
-                    check_same_shape(variable.value, variables[0].value, "the variable and its slots")
-                if indices is None:
-                    _update_all(step, variables, grad)
-                else:
-                    _update_rows(step, variables, grad, indices)
+            step = partial(configured, **scalars)
+            # One order for all ops, so that two which share variables cannot deadlock.
+            _update(sorted(variables, key=id), step, variables, grad, indices)
             return inputs[0] if op in REF_OPS else None
 
         return run
