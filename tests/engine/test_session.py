@@ -361,3 +361,15 @@ def test_bad_names_and_options_are_clear():
             session.run(fetch, feeds)
     with pytest.raises(errors.InvalidArgumentError, match="compile must be one of"):
         open_session("fast")
+
+
+@every_mode
+def test_feeding_its_output_is_a_way_round_an_unknown_op(mode):
+    graph = from_text(
+        """node { name: "tokens" op: "SomebodysTokenizer" }
+           node { name: "y" op: "Neg" input: "tokens:1" attr { key: "T" value { type: DT_INT64 } } }"""
+    )
+    session = tfless.Session(graph, compile=mode)
+    assert session.run("y:0", {"tokens:1": [4]}).tolist() == [-4]
+    with pytest.raises(errors.UnimplementedError, match="SomebodysTokenizer"):
+        session.run("y:0")

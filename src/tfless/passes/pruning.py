@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.control_flow import CALLS, CASES, GRADIENT_PREFIX, IFS, WHILES
+from tfless.ir.dtypes import DType
 from tfless.ir.graph import CALL_SEPARATOR, AttrVariable, Body, FunctionRef, Library, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.refs import make_reads_explicit
@@ -100,10 +102,21 @@ def extract(
 ) -> Body:
     """A run of the graph, as a function of its feeds. `nodes` are the needed ones."""
     params = [
-        Node(feed.name, "_Arg", attrs={"T": feed.dtype, "index": index}) for index, feed in enumerate(feeds)
+        Node(feed.name, "_Arg", attrs={"T": _fed_dtype(feed, nodes), "index": index})
+        for index, feed in enumerate(feeds)
     ]
     copies = {node: node.copy(()) for node in nodes}
     return _checked(_wire(copies, dict(zip(feeds, params)), fetches, targets))
+
+
+def _fed_dtype(feed: Value, nodes: Sequence[Node]) -> DType:
+    """Feeding is a way round a custom op. Only its consumers know what dtype it gives."""
+    for node in nodes if feed.node.definition is None else ():
+        if feed in node.inputs and node.definition is not None:
+            with suppress(KeyError, IndexError, TypeError):
+                wanted = [dtype for arg in node.definition.inputs for dtype in arg.dtypes(node.attrs)]
+                return wanted[node.inputs.index(feed)]
+    return feed.dtype
 
 
 def body_of(library: Library, function: FunctionRef) -> Body:

@@ -21,11 +21,12 @@ class Feed(NamedTuple):
     shape: Shape
 
     @classmethod
-    def of(cls, value: Value) -> Feed:
+    def of(cls, value: Value, dtype: DType | None = None) -> Feed:
         shape = value.node.attrs.get("shape") if value.node.op.startswith("Placeholder") else None
         if shape is not None and type(shape) is not tuple:
             raise InvalidArgumentError(f"attribute 'shape' must be of type shape [in {value.node}]")
-        return cls(value.name, value.dtype, shape)
+        dtype = value.dtype if dtype is None else dtype
+        return cls(value.name, dtype, shape)
 
     def convert(self, given: Any) -> Any:
         try:

@@ -66,9 +66,9 @@ class Plan(Lockable):
         fed = set(self._fed)
         nodes = needed_nodes([*(value.node for value in tensors if value not in fed), *targets], fed)
         refuse_missing(missing_ops(reached_nodes(nodes, tensors, targets, engine.library), engine.library))
-        self.feeds = [Feed.of(value) for value in self._fed]
-        self.node_count = len(nodes)
         body = extract(nodes[::-1], self._fed, tensors, targets)
+        self.feeds = [Feed.of(value, param.attrs["T"]) for value, param in zip(self._fed, body.params)]
+        self.node_count = len(nodes)
         is_tensor = [isinstance(item, Value) for item in fetched]
         if self.mode != "never":
             guard = Guard()

@@ -40,4 +40,5 @@ def operator_for(node: Node) -> str | None:
         # NumPy lets a division by zero pass, and the kernels are faster on arrays.
         divisor = node.inputs[1].constant
         return template if node.facts[0].shape == () and divisor is not None and divisor > 0 else None
-    return template if node.attrs.get("incompatible_shape_error", True) else None
+    always_broadcasts = any(value.fact.shape == () for value in node.inputs)
+    return template if always_broadcasts or node.attrs.get("incompatible_shape_error", True) else None
