@@ -1,0 +1,80 @@
+"""Programs rely on these names, arguments, flags and routes, so none may change or go.
+
+Add a new one on purpose: python tests/test_public_surface.py > tests/public_surface.txt
+"""
+
+import inspect
+import re
+from pathlib import Path
+
+import typer
+
+import tfless
+import tfless.spark
+from tfless import ops
+from tfless.builder.op_docs import REFERENCE
+from tfless.cli import app
+from tfless.serving import messages
+from tfless.serving.rest import find_route
+from tfless.serving.rpc import POOL
+
+PINNED = Path(__file__).with_name("public_surface.txt")
+REST_METHODS = ("predict", "classify", "regress")
+INTERNAL = {"as_handle", "from_definition", "from_ir", "name_in", "prepare", "run_once"}
+"""Methods by which tfless's own packages talk to one another."""
+NOT_CONSTRUCTED = (tfless.Dataset, tfless.Model, tfless.Operand, tfless.Operation, tfless.Output)
+
+
+def parameters(function):
+    signature = inspect.signature(function)
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
+    return re.sub(r"\bself(, /)?(, )?", "", str(inspect.Signature(bare)))
+
+
+def describe(name, item):
+    if not inspect.isclass(item):
+        yield name + parameters(item)
+        return
+    yield name + ("" if item in NOT_CONSTRUCTED else parameters(item))
+    for member in dir(item):
+        if not member.startswith("_") and member not in INTERNAL and not hasattr(tuple, member):
+            value = getattr(item, member)
+            yield f"{name}.{member}{parameters(value) if inspect.isroutine(value) else ''}"
+
+
+def python_surface():
+    for name in sorted(set(tfless.__all__) - {"errors", "ops"}):
+        yield from describe(f"tfless.{name}", getattr(tfless, name))
+    for name, item in vars(tfless.errors).items():
+        if inspect.isclass(item) and issubclass(item, Exception):
+            yield f"tfless.errors.{name} {item.code}"
+    yield from describe("tfless.spark.predict", tfless.spark.predict)
+    for name in REFERENCE:
+        yield from describe(f"tfless.ops.{name}", getattr(ops, name))
+
+
+def command_surface():
+    for name, command in sorted(typer.main.get_command(app).commands.items()):
+        for parameter in command.params:
+            yield f"tfless {name} {' '.join(parameter.opts + parameter.secondary_opts)}"
+
+
+def route_surface():
+    for base in ("/v1/models/m", "/v1/models/m/versions/7", "/v1/models/m/labels/stable"):
+        for verb, end in [("GET", ""), ("GET", "/metadata"), *(("POST", f":{x}") for x in REST_METHODS)]:
+            yield f"{verb} {base}{end} {tuple(find_route(verb, (base + end).encode()))}"
+    for service in ("PredictionService", "ModelService"):
+        for method in POOL.FindServiceByName(f"{messages.PACKAGE}.{service}").methods:
+            yield f"gRPC {method.full_name}"
+
+
+def surface():
+    return [*python_surface(), *command_surface(), *route_surface()]
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert surface() == PINNED.read_text().splitlines()
+
+
+if __name__ == "__main__":
+    print("\n".join(surface()))
