@@ -11,7 +11,7 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
-from scoring_models import echo, example, examples, identity, run, score, written
+from scoring_models import echo, example, examples, export, identity, run, score, written
 
 MATRIX = np.arange(3000 * 4, dtype=np.float32).reshape(3000, 4)
 
@@ -100,6 +100,12 @@ def test_folder_of_bytes(tmp_path):
         {"file": "a/c.txt", "y": "deep"},
         {"file": "b.txt", "y": {"b64": "/wA="}},
     ]
+
+
+def test_files_are_encoded_for_a_model_that_decodes_base64(tmp_path):
+    model = export("base64", lambda x: {"y": tf.io.decode_base64(x)}, x=tf.TensorSpec([None], tf.string))
+    assert score(model, written(tmp_path, "files/a", "???>>>").parent).column("y") == ["???>>>"]
+    assert score(model, written(tmp_path, "a.csv", "x\nPz8_Pj4-\n")).column("y") == ["???>>>"]
 
 
 def picture(height, width, kind):

@@ -74,8 +74,8 @@ REFUSED = {
     "thousand-german.csv": (GERMAN.replace("0,25", "1.250"), "line 3", "'1.250'", "--decimal"),
     "undecided.csv": ("name;x;n\na;1.250;1\n", "line 2", "1.250 with --decimal point", "1250"),
     "mixed.csv": (GERMAN.replace("0,25", "0.25"), "line 2", "'1234,5'", "--decimal comma"),
-    "long.csv": (CLEAN.replace("0.25", "0,25"), "line 3", "4 cells", "quotes"),
-    "short.csv": (CLEAN.replace(",0.25", ""), "line 3", "2 cells"),
+    "long.csv": (CLEAN.replace("0.25", "0,25"), "line 3", "into 4, not 3", "quotes"),
+    "short.csv": (CLEAN.replace(",0.25", ""), "line 3", "into 2, not 3"),
     "after-break.csv": (CLEAN.replace("007,", '"a\nb",').replace("0.25", "?"), "line 4, column 'x'"),
     "unclosed.csv": (CLEAN.replace("NA", '"NA'), "line 3", "--no-quotes"),
     "joined.tsv": ('name\tx\tn\n"a\t1\t1\nb"\t2\t2\n', "line 2", "--no-quotes"),
@@ -140,6 +140,14 @@ def test_what_is_skipped_or_odd_is_said(tmp_path):
     result = score(echo(), written(tmp_path, "in.csv", "Title\nname,x,n\na,1,2\n,,\nb,1,2\nTotal,2,4\n"))
     assert result.column("name") == ["a", "b", "Total"]
     assert all(part in result.err for part in ("header is on line 2", "from line 4", "line 6 looks like"))
+
+
+@pytest.mark.parametrize("text", [" Zo\xeb ", "Zoe\u0308"])
+def test_unseen_differences_in_text_are_kept_and_said(tmp_path, text):
+    data = written(tmp_path, "in.csv", "name,x,n\n" + "a,1,2\n" * 1100 + f"{text},1,2\n")
+    exact, tidy = score(echo(), data), score(echo(), data, "--tidy-text")
+    assert (exact.column("name")[-1], tidy.column("name")[-1], tidy.err) == (text, "Zo\xeb", "")
+    assert "line 1102" in exact.err
 
 
 def test_a_single_column(tmp_path):

@@ -1,8 +1,8 @@
-"""Finds the tf.Example features that a graph parses out of its inputs. Nothing here runs a node."""
+"""Finds what a graph decodes from its string inputs: tf.Example features, and base64. Nothing is run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from tfless.batch.fields import Field, Form
@@ -13,7 +13,10 @@ from tfless.ir.graph import Graph, Node, Value
 from tfless.ir.signatures import SignatureDef, components
 from tfless.passes.pruning import needed_nodes
 
-_PARSERS = ("ParseExample", "ParseSingleExample", "ParseSequenceExample", "ParseSingleSequenceExample")
+_PARSERS = {
+    "ParseExample", "ParseExampleV2", "ParseSingleExample", "ParseSequenceExample", "ParseSequenceExampleV2",
+    "ParseSingleSequenceExample",
+}  # fmt: skip
 _KEEPS_ALL = dict.fromkeys(
     ["Identity", "Reshape", "Squeeze", "ExpandDims", "EnsureShape", "PlaceholderWithDefault", *ENTERS], 0
 )
@@ -37,33 +40,47 @@ def find_features(graph: Graph, signature: SignatureDef) -> dict[str, list[Field
 
     The list is empty where they cannot be built from columns, as for a SequenceExample.
     """
+    found: dict[str, dict[str, Field]] = {}
+    for key, node, call in _readers(graph, signature, _PARSERS):
+        features = found.setdefault(key, {})
+        for feature in _features(node, call):
+            if feature.name not in features or not feature.optional:
+                features[feature.name] = feature
+    return {key: list(features.values()) for key, features in found.items()}
+
+
+def base64_inputs(graph: Graph, signature: SignatureDef) -> set[str]:
+    """The keys of the inputs that the graph decodes from web-safe base64."""
+    return {key for key, _, _ in _readers(graph, signature, {"DecodeBase64"})}
+
+
+def _readers(
+    graph: Graph, signature: SignatureDef, ops: Collection[str]
+) -> Iterator[tuple[str, Node, _Call | None]]:
+    """The nodes of these ops that read a string input as it was fed, each after that input's key."""
     keys = {
         find_tensor(graph, spec.name): key
         for key, spec in signature.inputs.items()
         if isinstance(spec.name, str) and spec.dtype.kind == "O"
     }
-    if not keys:
-        return {}
     outputs = [find_tensor(graph, x) for spec in signature.outputs.values() for x in components(spec.name)]
-    nodes = needed_nodes([value.node for value in outputs if value not in keys], keys)
-    found: dict[str, dict[str, Field]] = {}
-    for node, call in _parsers(graph, nodes):
-        if (source := _origin(node.inputs[0], call, _KEEPS_SOME, keys)) in keys:
-            features = found.setdefault(keys[source], {})
-            for feature in _features(node, call):
-                if feature.name not in features or not feature.optional:
-                    features[feature.name] = feature
-    return {key: list(features.values()) for key, features in found.items()}
+    roots = [value.node for value in outputs if keys and value not in keys]
+    for node, call in _walk(graph, needed_nodes(roots, keys)):
+        if (
+            node.op in ops
+            and node.inputs
+            and (source := _origin(node.inputs[0], call, _KEEPS_SOME, keys)) in keys
+        ):
+            yield keys[source], node, call
 
 
-def _parsers(graph: Graph, top: list[Node]) -> Iterator[tuple[Node, _Call | None]]:
+def _walk(graph: Graph, top: list[Node]) -> Iterator[tuple[Node, _Call | None]]:
     seen: set[str] = set()
     pending: list[tuple[list[Node], _Call | None]] = [(top, None)]
     while pending:
         nodes, call = pending.pop()
         for node in nodes:
-            if node.op.startswith(_PARSERS) and "Dataset" not in node.op and node.inputs:
-                yield node, call
+            yield node, call
             for function in referenced_functions(node, graph.library):
                 if function.name not in seen:
                     seen.add(function.name)

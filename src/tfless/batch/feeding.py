@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from tfless.batch.interface import Interface
 from tfless.batch.matching import Binding, Choices, Header, match_columns
 from tfless.batch.numbers import Notation
 from tfless.batch.pictures import Pictures
-from tfless.batch.rows import FILE, RECORD, BadRow, Origin, Rows, plain
+from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Column, Origin, Rows, plain, shown
 from tfless.ir.dtypes import is_float
 from tfless.ir.facts import element_count
 from tfless.ir.signatures import Ragged, Sparse
@@ -38,6 +40,7 @@ class Feeding:
     batch_size: int | None = None
     decimal: str | None = None
     pictures: Pictures = field(default_factory=Pictures)
+    tidy_text: bool = False
 
 
 class Batch(NamedTuple):
@@ -58,6 +61,8 @@ class Feeder:
         self.kept = list(dict.fromkeys([FILE, *kept] if sample.origin is Origin.FILES else kept))
         self._match(sample)
         self._cells = CellReader(self._notation(sample), feeding.pictures, sample.origin is Origin.DELIMITED)
+        self._watches_text = not feeding.tidy_text
+        self._watch_text(sample)
         for _, wanted, columns in self.bindings:
             is_picture = is_float(wanted.dtype) and isinstance(_first(sample, columns[0]), bytes)
             if is_picture and not feeding.pictures.pixels:
@@ -87,10 +92,28 @@ class Feeder:
         texts = (text for name in numeric for text in sample.columns[name][:SAMPLE_ROWS])
         return Notation.seen_in(texts, "." if sample.decimal_point else None)
 
+    def _watch_text(self, rows: Rows) -> None:
+        """Text is fed as it is, so say once if it has something that people do not see and models do."""
+        names = [name for x in self.bindings if x.field.is_text for name in x.columns]
+        for name in names if self._watches_text else ():
+            cells = rows.columns[name]
+            if isinstance(cells, list | tuple) and (tidied := _tidied(cells)) != list(cells):
+                index = next(i for i, cell in enumerate(cells) if cell != tidied[i])
+                is_composed = normalize("NFC", cells[index]) == cells[index]
+                odd = "outer or no-break spaces" if is_composed else "decomposed accents"
+                warnings.warn(
+                    f"{rows.place(index)}, column {name!r}: {shown(cells[index])} has {odd}; the model gets"
+                    " text exactly as it is, unless you pass --tidy-text",
+                    stacklevel=2,
+                )
+                self._watches_text = False
+                return
+
     def batches(self, rows: Rows) -> Iterator[Batch | BadRow]:
         """Every row once: in a batch, in order, or as a bad row."""
         if rows.columns.keys() != self._names:
             self._match(rows)  # records may bring new keys at any time
+        self._watch_text(rows)
         yield from rows.unreadable
         for start in range(0, len(rows), self.batch_size):
             yield from self.convert(rows.part(start, start + self.batch_size))
@@ -116,8 +139,13 @@ class Feeder:
 
         def read(name: str, wanted: Field) -> Any:
             reader = self._cells.tensors if wanted.form is Form.DENSE else self._cells.lists
+            cells = plain(rows.columns[name])
+            if rows.origin is Origin.FILES and name == CONTENT and binding.key in self.interface.base64:
+                cells = list(map(base64.urlsafe_b64encode, cells))
+            elif self._feeding.tidy_text and wanted.is_text:
+                cells = _tidied(cells)
             try:
-                return reader(plain(rows.columns[name]), wanted)
+                return reader(cells, wanted)
             except BadCellsError as error:
                 for index, problem in error.problems.items():
                     problems.setdefault(index, rows.bad(index, problem, name))
@@ -164,6 +192,13 @@ _LIST_FEATURE = (Form.FEATURE, (None,))
 
 def _first(rows: Rows, name: str) -> Any:
     return plain(rows.columns[name][:1])[0] if len(rows) else None
+
+
+def _tidied(cells: Column) -> list[Any]:
+    return [
+        normalize("NFC", cell.strip().replace("\xa0", " ")) if isinstance(cell, str) else cell
+        for cell in cells
+    ]
 
 
 def _part(value: Any, start: int, stop: int) -> Any:

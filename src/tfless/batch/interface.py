@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from tfless.batch.features import find_features
+from tfless.batch.features import base64_inputs, find_features
 from tfless.batch.fields import Field, Form
 from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.signature_def import find_tensor
@@ -31,6 +31,8 @@ class Interface(NamedTuple):
     inputs: dict[str, Field]
     features: dict[str, list[Field]]
     """Of the inputs that take serialized tf.Examples."""
+    base64: set[str]
+    """The inputs that take a file's bytes in base64."""
     outputs: dict[str, TensorSpec]
     batched: bool
     """If not, a call takes one row and its outputs, whole, are that row's."""
@@ -80,6 +82,7 @@ def describe(
     return Interface(
         {key: _field(key, spec, batched, is_optional(key)) for key, spec in specs.items()},
         {key: x for key, x in find_features(graph, signature).items() if key in specs},
+        base64_inputs(graph, signature),
         _outputs(graph, signature, run),
         batched,
         next(iter(sizes), None) if batched else 1,

@@ -76,6 +76,9 @@ def run(
     header_line: Annotated[int | None, _option("--header-line", "N", "The header's line.", min=1)] = None,
     no_header: Annotated[bool, _option("--no-header", None, "The columns are called 1, 2, 3...")] = False,
     no_quotes: Annotated[bool, _option("--no-quotes", None, "Quotes in cells are plain text.")] = False,
+    tidy_text: Annotated[
+        bool, _option("--tidy-text", None, "Tidy the spaces and accents of text inputs.")
+    ] = False,
     pixels: Annotated[
         str | None, _option("--pixels", "LOW..HIGH", "The values of black and white; by default 0..255.")
     ] = None,
@@ -125,7 +128,9 @@ def run(
             call_once(chosen, constants, outdir, overwrite, inputs)
             return
         mark = decimal and ("." if decimal is Decimal.point else ",")
-        feeding = Feeding(column_choices(column), keep or (), constants, batch_size, mark, pictures)
+        feeding = Feeding(
+            column_choices(column), keep or (), constants, batch_size, mark, pictures, tidy_text
+        )
         destination = Destination(
             out, out_format, bad_rows, Ranking(top, read_labels(labels) if labels else None)
         )

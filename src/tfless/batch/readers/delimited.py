@@ -124,7 +124,9 @@ def _check_header(source: Source, header: _Record, records: list[_Record], head:
     above = [record for record in records if record.line < header.line]
     if not above:
         return
-    is_set_apart = above[-1].line < header.line - 1 and not head[header.line - 2].strip(f"{_DELIMITERS} \r\n")
+    is_set_apart = above[-1].line < header.line - 1 and not head[header.line - 2].strip(
+        _DELIMITERS + '" \r\n'
+    )
     if not is_set_apart and any(record.filled >= header.filled for record in above):
         raise InvalidArgumentError(
             f"line {header.line} has the names that the model wants, but line {above[0].line}"
@@ -226,7 +228,7 @@ class _Body:
         if len(cells) != width:
             fix = f"put quotes round a value that holds {self._delimiter!r}"
             fix = "fill it or remove it" if len(cells) < width else fix
-            return f"{shown(joined)} has {len(cells)} cells, and the table has {width} columns; {fix}"
+            return f"{shown(joined)} splits into {len(cells)}, not {width} cells; {fix}"
         if cells == self._header and width > 1:
             return "the header appears again; remove it"
         parts = joined.splitlines() if self._delimiter == "\t" and width > 1 else []
