@@ -1,5 +1,6 @@
 """`tfless serve`: a stand-in for tensorflow_model_server, with its flags."""
 
+import gc
 import logging
 import os
 import signal
@@ -225,6 +226,7 @@ def _run(settings: "Settings", *, must_load: bool) -> None:
     handler.setFormatter(_OneLine("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
     stop, signals = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+    gc.freeze()  # the collection after each unloading pauses requests, so spare it the modules
     with Server(settings) as server:
         if must_load and server.repository.unavailable():
             raise next(x.problem for x in server.repository.models.values() if x.problem)

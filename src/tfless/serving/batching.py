@@ -30,12 +30,14 @@ _BATCHES_REMEMBERED = 7
 
 
 class _Batch:
-    def __init__(self, window: float) -> None:
+    def __init__(self) -> None:
         self.members: list[Tensors] = []
         self.sizes: list[int] = []
         self.rows = 0
         self.deadline = 0.0
-        self.due = time.monotonic() + window
+        self.start: float | None = None
+        """When it stopped taking members and began to run."""
+        self.has_slot = False
         self.full, self.finished = threading.Event(), threading.Event()
         self.results: Sequence[Tensors] | None = None
 
@@ -43,6 +45,7 @@ class _Batch:
 class Batcher:
     def __init__(self, run_alone: Callable[[Tensors, float], Tensors], parameters: Batching) -> None:
         self._run_alone, self._parameters = run_alone, parameters
+        self._window = parameters.batch_timeout_micros / 1e6
         self._lock = threading.Lock()
         self._open: dict[Hashable, _Batch] = {}
         """By the shapes of a row. Rows of other shapes are never padded, which could change their answers."""
@@ -55,16 +58,25 @@ class Batcher:
     def run(self, inputs: Tensors, deadline: float) -> Tensors:
         rows = _row_count(inputs)
         now = time.monotonic()
-        can_wait = deadline - now > 2e-6 * self._parameters.batch_timeout_micros
-        if self._gives_rows and can_wait and 0 < rows < self._parameters.max_batch_size:
+        # Half of a request's time is kept back, in case it has to run alone.
+        leave_at = (now + deadline) / 2
+        if self._gives_rows and 0 < rows < self._parameters.max_batch_size and now + self._window < leave_at:
             batch, place = self._join(inputs, rows, deadline)
-            # Once for a free thread and once for the run, and leaving time to run alone.
-            patience = min(batch.due - now + 2 * self._patience, (deadline - now) / 2)
-            if not batch.finished.wait(patience) and self._is_alone_in(batch):
-                batch.finished.wait(deadline - time.monotonic())
+            self._wait_for(batch, leave_at, deadline)
             if batch.results is not None:
                 return batch.results[place]
         return self._run_alone(inputs, deadline)
+
+    def _wait_for(self, batch: _Batch, leave_at: float, deadline: float) -> None:
+        while not batch.finished.wait(min(self._patience, leave_at - time.monotonic())):
+            now = time.monotonic()
+            is_stuck = batch.start is not None and now > batch.start + self._patience
+            if is_stuck:
+                self._free_slot(batch)
+            if batch.start is not None and len(batch.members) == 1:
+                leave_at, is_stuck = deadline, False  # it is running alone already
+            if is_stuck or now >= leave_at:
+                return
 
     def _join(self, inputs: Tensors, rows: int, deadline: float) -> tuple[_Batch, int]:
         key, parameters = tuple(x.shape[1:] for x in inputs.values()), self._parameters
@@ -85,35 +97,36 @@ class Batcher:
     def _start(self, key: Hashable) -> _Batch:
         if self._enqueued >= (most := self._parameters.max_enqueued_batches):
             raise UnavailableError(f"the batching queue is full: max_enqueued_batches is {most}")
-        batch = _Batch(self._parameters.batch_timeout_micros / 1e6)
+        batch = _Batch()
         threading.Thread(target=self._process, args=(key, batch), name="tfless-batch", daemon=True).start()
         self._open[key] = batch
         self._enqueued += 1
         return batch
 
-    def _is_alone_in(self, batch: _Batch) -> bool:
-        with self._lock:
-            return len(batch.members) == 1 and batch not in self._open.values()
-
     def _process(self, key: Hashable, batch: _Batch) -> None:
-        batch.full.wait(batch.due - time.monotonic())
-        # The batch goes on growing meanwhile. It does not wait for threads whose batches are stuck.
-        has_slot = self._slots.acquire(timeout=self._patience)
+        batch.full.wait(self._window)
+        self._slots.acquire()  # the batch goes on growing meanwhile
         with self._lock:
             self._enqueued -= 1
             if self._open.get(key) is batch:
                 del self._open[key]
+            batch.start, batch.has_slot = time.monotonic(), True
         try:
-            start = time.monotonic()
             batch.results = self._run_together(batch)
             with self._lock:
-                self._durations.append(time.monotonic() - start)
+                self._durations.append(time.monotonic() - batch.start)
                 self._patience = max(_LEAST_PATIENCE, _PATIENCE_FACTOR * statistics.median(self._durations))
         except Exception as error:
             log.debug("a batch failed, so its requests run one by one: %s", as_op_error(error))
         finally:
             batch.finished.set()
-            if has_slot:
+            self._free_slot(batch)
+
+    def _free_slot(self, batch: _Batch) -> None:
+        """Let another batch run, since this one is over or stuck."""
+        with self._lock:
+            if batch.has_slot:
+                batch.has_slot = False
                 self._slots.release()
 
     def _run_together(self, batch: _Batch) -> Sequence[Tensors] | None:

@@ -9,7 +9,7 @@ from tfless.errors import InternalError, OpError, ResourceExhaustedError
 log = logging.getLogger("tfless.serving")
 
 _LONGEST_MESSAGE = 1024
-"""gRPC carries a message in its trailers, which clients limit to 8 KiB after escaping."""
+"""In bytes. gRPC carries a message in its trailers, which clients limit to 8 KiB after escaping."""
 
 
 def printable(text: str) -> str:
@@ -21,8 +21,8 @@ def printable(text: str) -> str:
 
 def message_of(error: OpError) -> str:
     """What a client is told. Names from models and requests may be in it, of any length."""
-    text = str(error)
-    return printable(text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "...")
+    data = printable(str(error)[: _LONGEST_MESSAGE + 1]).encode()
+    return data[:_LONGEST_MESSAGE].decode(errors="ignore") + "..." * (len(data) > _LONGEST_MESSAGE)
 
 
 def as_op_error(error: Exception) -> OpError:

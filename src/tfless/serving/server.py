@@ -86,7 +86,7 @@ class Server:
             date_header=False,
             backlog=_BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=self.settings.drain_timeout,
+            timeout_graceful_shutdown=self.settings.drain_timeout,  # type: ignore[arg-type]
         )
         config.load()
         server = uvicorn.Server(config)

@@ -53,6 +53,8 @@ class Settings:
     load_model: Callable[[Path], Model] = load
     warmup: bool = True
     warmup_iterations: int = 1
+    warmup_time: float = 0.25
+    """Work moves to a faster back end once it has taken long enough, so warming up goes on this long."""
     batching: Batching | None = None
     check_method_names: bool = False
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from threadpoolctl import threadpool_limits
+
 from tfless.errors import AbortedError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
 from tfless.formats.model_files import GRAPH_FILES
@@ -161,6 +163,8 @@ class Versions:
 
     def _load(self, number: int, folder: Path, stamp: _Stamp) -> Servable:
         model = self._settings.load_model(folder)
+        # Requests are threads already, and BLAS's own pool spins to a standstill when many call it at once.
+        threadpool_limits(1, user_api="blas")
         try:
             servable = Servable(self.config.name, number, folder, model, self._settings)
             asset_sizes = {asset.path: _size(asset.path) for asset in servable.stored.assets.values()}

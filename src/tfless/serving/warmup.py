@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from tfless import limits
 from tfless.errors import OpError, UnimplementedError
 from tfless.formats.protos import Message
 from tfless.formats.tfrecord import read_records
+from tfless.ir.signatures import DEFAULT_KEY
 from tfless.serving import messages, prediction
 from tfless.serving.reporting import log
 from tfless.serving.samples import sample_inputs
@@ -25,25 +27,26 @@ _METHODS: dict[str, Callable[[Servable, Message, float], Message]] = {
     "multi_inference_log": prediction.multi_inference,
 }
 _MADE_UP_TIMEOUT = 1.0
-_PROMOTION_SECONDS = 0.2
-"""Work moves to a faster back end once it has taken long enough, so the records are replayed this long."""
 
 
 def warm_up(servable: Servable) -> None:
     if (servable.folder / WARMUP_FILE).exists():
         _replay(servable)
         return
-    for endpoint in servable.endpoints.values():
+    for key, endpoint in servable.endpoints.items():
         if not endpoint.changes_state and (inputs := sample_inputs(endpoint)) is not None:
+            run = partial(endpoint.run_alone, inputs)
             # A model is within its rights to refuse these.
             with suppress(OpError):
-                endpoint.run_alone(inputs, time.monotonic() + _MADE_UP_TIMEOUT)
+                _repeat(
+                    [run], 1, servable.settings.warmup_time if key == DEFAULT_KEY else 0, _MADE_UP_TIMEOUT
+                )
 
 
 def _replay(servable: Servable) -> None:
     records = list(islice(read_records(servable.folder / WARMUP_FILE), _MOST_RECORDS + 1))
     limits.check(len(records), _MOST_RECORDS, "warm-up records")
-    calls = []
+    calls: list[Callable[[float], object]] = []
     for record in records:
         entry = messages.parse("PredictionLog", record)
         if (kind := entry.WhichOneof("log_type")) not in _METHODS:
@@ -51,11 +54,17 @@ def _replay(servable: Servable) -> None:
         request = getattr(entry, kind).request
         holders = getattr(request, "tasks", [request])
         if not any(servable.endpoint(x.model_spec.signature_name).changes_state for x in holders):
-            calls.append((_METHODS[kind], request))
+            calls.append(partial(_METHODS[kind], servable, request))
     if skipped := len(records) - len(calls):
         log.info("skipped %d warm-up requests of %r that would change its state", skipped, servable.name)
-    rounds, until = 0, time.monotonic() + _PROMOTION_SECONDS
-    while calls and (rounds < servable.settings.warmup_iterations or time.monotonic() < until):
-        for method, request in calls:
-            method(servable, request, time.monotonic() + servable.settings.grpc_timeout)
+    settings = servable.settings
+    _repeat(calls, settings.warmup_iterations, settings.warmup_time, settings.grpc_timeout)
+
+
+def _repeat(calls: Sequence[Callable[[float], object]], least: int, seconds: float, timeout: float) -> None:
+    """Each call is given its deadline."""
+    rounds, until = 0, time.monotonic() + seconds
+    while calls and (rounds < least or time.monotonic() < until):
+        for call in calls:
+            call(time.monotonic() + timeout)
         rounds += 1
