@@ -144,6 +144,8 @@ def _read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Pa
     for node in meta_graph.graph_def.node if assets else ():
         if node.name in assets:
             _make_path_constant(node, assets[node.name].path)
+    if meta_graph.object_graph_def.nodes:
+        _join_keras_copies(meta_graph)
     model = _from_meta_graph(meta_graph, path)
     model.assets = {name: asset for name, asset in assets.items() if name in model.graph.nodes}
     model.folder, model.checkpoint = readable, str(path.parent / CHECKPOINT_PREFIX)
@@ -174,6 +176,24 @@ def _make_path_constant(node: Message, path: str) -> None:
     node.ClearField("input")
     node.ClearField("attr")
     encode_attrs(node.attr, {"dtype": STRING, "value": string_array(os.fsencode(path))})
+
+
+def _join_keras_copies(meta_graph: Message) -> None:
+    """`tf.saved_model.save` gives each Keras 3 variable a copy, and its saver restores only that.
+
+    The signatures use the original. TensorFlow's Python loader takes the two for one, and so do we.
+    """
+    nodes = {node.name: node for node in meta_graph.graph_def.node}
+    restorer = nodes.get(meta_graph.saver_def.restore_op_name)
+    restored = set(restorer.input) if restorer else set()
+    for node in nodes.values():
+        if node.op != "AssignVariableOp" or len(node.input) != 2 or node.input[0] not in restored:
+            continue
+        copy, read = map(nodes.get, node.input)
+        if copy and read and read.op == "ReadVariableOp" and restored.isdisjoint(read.input):
+            original = nodes.get(next(iter(read.input), ""))
+            if original and original.op == copy.op == "VarHandleOp":
+                copy.attr["shared_name"].s = original.attr["shared_name"].s
 
 
 def _from_meta_graph(meta_graph: Message, path: Path) -> StoredModel:
