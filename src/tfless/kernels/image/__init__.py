@@ -1,5 +1,5 @@
 """Kernels for images."""
 
-from tfless.kernels.image import coding, colours, resizing, scaling, suppression, warping
+from tfless.kernels.image import coding, colours, fused, resizing, scaling, suppression, warping
 
-__all__ = ["coding", "colours", "resizing", "scaling", "suppression", "warping"]
+__all__ = ["coding", "colours", "fused", "resizing", "scaling", "suppression", "warping"]

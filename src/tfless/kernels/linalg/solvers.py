@@ -85,3 +85,24 @@ def banded_triangular_solve(tensor: Array, rhs: Array, *, lower: bool, adjoint: 
         known = bands[..., None, reach:0:-1, row] @ x[..., row - reach : row, :]
         x[..., row, :] = (x[..., row, :] - known[..., 0, :]) / bands[..., :1, row]
     return solution.astype(rhs.dtype, copy=False)
+
+
+@kernel("MatrixSolveLs")
+def least_squares(tensor: Array, rhs: Array, l2_regularizer: Array, *, fast: bool) -> Array:
+    """Of the best solutions, the shortest. Only the fast way, by the normal equations, is regularised."""
+    matrices, sides = as_matrices(tensor), as_matrices(rhs)
+    if matrices.shape[:-1] != sides.shape[:-1]:
+        raise InvalidArgumentError("the matrices and right-hand sides must agree in all but the last axis")
+    if l2_regularizer.ndim or l2_regularizer < 0:
+        raise InvalidArgumentError("l2_regularizer must be a scalar, and not negative")
+    if not fast:
+        return (np.linalg.pinv(matrices, rtol=None) @ sides).astype(rhs.dtype, copy=False)
+    adjoints, (rows, columns) = adjoint_of(matrices), matrices.shape[-2:]
+    gram = adjoints @ matrices if rows >= columns else matrices @ adjoints
+    gram = gram + l2_regularizer * np.eye(min(rows, columns))
+    x = (
+        np.linalg.solve(gram, adjoints @ sides)
+        if rows >= columns
+        else adjoints @ np.linalg.solve(gram, sides)
+    )
+    return x.astype(rhs.dtype, copy=False)

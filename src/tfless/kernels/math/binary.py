@@ -145,7 +145,7 @@ def make_complex(real: Array, imag: Array, *, Tout: DType) -> Array:
     return result
 
 
-@kernel("AddN")
+@kernel("AddN", "AccumulateNV2")
 def add_n(terms: list[Any]) -> Any:
     first, *others = terms
     for term in others:

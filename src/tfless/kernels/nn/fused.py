@@ -8,6 +8,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, is_float
+from tfless.kernels.array.creation import mirror_pad
 from tfless.kernels.math.precision import widened
 from tfless.kernels.math.unary import sigmoid
 from tfless.kernels.nn import activations
@@ -106,3 +107,14 @@ def fused_mat_mul(
         raise InvalidArgumentError("both operands must be matrices")
     y = widened(a.T if transpose_a else a) @ widened(b.T if transpose_b else b)
     return narrow(_finish(y, args, fused_ops, epsilon, leakyrelu_alpha, "NHWC"), a.dtype)
+
+
+@kernel("FusedPadConv2D")
+def fused_pad_conv2d(
+    x: Array, paddings: Array, weights: Array, *, mode: str, strides: Sequence[int], padding: str
+) -> Array:
+    sliding = Sliding.of(4, strides, padding, (), "NHWC", (1, 1, 1, 1), InvalidArgumentError)
+    padded = mirror_pad(x, paddings, mode=mode)
+    if paddings.shape != (4, 2) or paddings[::3].any() or weights.shape[2:3] != x.shape[3:]:
+        raise InvalidArgumentError("only rows and columns can be padded, and the filter takes all channels")
+    return narrow(convolve(sliding, widened(padded), widened(weights)), weights.dtype)

@@ -301,3 +301,63 @@ def parse_sequence_example_v2(
         return context + lists
 
     return run
+
+
+@kernel_factory("ParseSequenceExample")
+def parse_sequence_example(
+    *,
+    Tcontext_dense: list[DType],
+    context_dense_shapes: list[Shape],
+    context_dense_keys: list[str],
+    context_sparse_types: list[DType],
+    context_sparse_keys: list[str],
+    feature_list_dense_types: list[DType],
+    feature_list_dense_shapes: list[Shape],
+    feature_list_dense_keys: list[str],
+    feature_list_dense_missing_assumed_empty: list[str],
+    feature_list_sparse_types: list[DType],
+    feature_list_sparse_keys: list[str],
+) -> Callable[..., Outputs]:
+    parse_context = _ContextParser(_Features(Tcontext_dense, context_dense_shapes, context_sparse_types))
+    parse_lists = _ListParser(
+        _Features(feature_list_dense_types, feature_list_dense_shapes, feature_list_sparse_types)
+    )
+    names = (context_dense_keys, context_sparse_keys, feature_list_dense_keys, feature_list_sparse_keys)
+    dense, sparse, list_dense, list_sparse = (tuple(map(attr_bytes, keys)) for keys in names)
+    optional = [key in feature_list_dense_missing_assumed_empty for key in feature_list_dense_keys]
+
+    def run(serialized: Array, names: Array, defaults: list[Array]) -> Outputs:
+        _check_records(serialized, names)
+        if not serialized.ndim:
+            raise InvalidArgumentError("the records must be a vector")
+        context = parse_context(serialized, dense, sparse, (), defaults)
+        return context[:4] + parse_lists(serialized, list_dense, list_sparse, (), optional)[:5]
+
+    return run
+
+
+@kernel_factory("ParseSingleSequenceExample")
+def parse_single_sequence_example(
+    *,
+    Tcontext_dense: list[DType],
+    context_dense_shapes: list[Shape],
+    context_sparse_types: list[DType],
+    feature_list_dense_types: list[DType],
+    feature_list_dense_shapes: list[Shape],
+    feature_list_sparse_types: list[DType],
+) -> Callable[..., Outputs]:
+    parse_context = _ContextParser(_Features(Tcontext_dense, context_dense_shapes, context_sparse_types))
+    parse_lists = _ListParser(
+        _Features(feature_list_dense_types, feature_list_dense_shapes, feature_list_sparse_types)
+    )
+
+    def run(serialized: Array, may_miss: Array, *inputs: Any) -> Outputs:
+        *keys, defaults, _ = inputs
+        if serialized.ndim:
+            raise InvalidArgumentError("the record must be a scalar")
+        sparse, dense, list_sparse, list_dense = (tuple([key.item() for key in group]) for group in keys)
+        optional = [key in _keys(may_miss) for key in list_dense]
+        context = parse_context(serialized, dense, sparse, (), defaults)
+        return context[:4] + parse_lists(serialized, list_dense, list_sparse, (), optional)[:4]
+
+    return run

@@ -97,3 +97,8 @@ def suppress_combined(
     if pad_per_class:
         size = None if size is None or each is None or classes is None else min(size, each * classes)
     return (batch, size, 4), (batch, size), (batch, size), (batch,)
+
+
+@shape_rule("FusedResizeAndPadConv2D")
+def fused_resize_and_pad_conv2d(images: Fact, size: Fact, paddings: Fact, weights: Fact) -> Shape:
+    return ranked(images, 4, "images")[0], None, None, ranked(weights, 4, "the filter")[3]

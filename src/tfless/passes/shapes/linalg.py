@@ -91,3 +91,10 @@ def triangular_solve(tensor: Fact, rhs: Fact) -> Shape:
 @shape_rule("BandedTriangularSolve")
 def banded_triangular_solve(bands: Fact, rhs: Fact) -> Shape:
     return _solutions(_matrices(bands), _matrices(rhs))
+
+
+@shape_rule("MatrixSolveLs")
+def least_squares(tensor: Fact, rhs: Fact, l2_regularizer: Fact) -> Shape:
+    shape = _matrices(tensor)
+    sides = refine(_matrices(rhs), shape and (*shape[:-1], None))
+    return sides and (*sides[:-2], shape[-1] if shape else None, sides[-1])

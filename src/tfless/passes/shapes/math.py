@@ -89,7 +89,7 @@ def all_alike(*inputs: Fact) -> Shape:
     return reduce(refine, [x.shape for x in inputs])
 
 
-shape_rule("AddN")(lambda terms: all_alike(*terms))
+shape_rule("AddN", "AccumulateNV2")(lambda terms: all_alike(*terms))
 
 
 @shape_rule("Select")

@@ -353,3 +353,8 @@ def ctc_beam_search_decoder(inputs: Fact, lengths: Fact, *, top_paths: int) -> t
 
 shape_rule("IsotonicRegression")(lambda x: (at_least(x, 1, "x"),) * 2)
 shape_rule("ComputeAccidentalHits")(lambda true_classes, candidates: ((None,),) * 3)
+
+
+@shape_rule("FusedPadConv2D")
+def fused_pad_conv2d(x: Fact, paddings: Fact, weights: Fact) -> Shape:
+    return ranked(x, 4, "the input")[0], None, None, ranked(weights, 4, "the filter")[3]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -251,3 +251,33 @@ def parse_sequence_example_v2(
         [_row_splits(serialized, ())] * len(feature_list_ragged_split_types),
         [(None,)] * len(feature_list_ragged_split_types),
     )
+
+
+def _sequence_example_rule(is_single: bool) -> Callable[..., tuple[list[Any], ...]]:
+    def rule(
+        serialized: Fact,
+        *others: Any,
+        Ncontext_sparse: int,
+        Tcontext_dense: list[DType],
+        context_sparse_types: list[DType],
+        context_dense_shapes: list[Shape],
+        Nfeature_list_sparse: int,
+        feature_list_sparse_types: list[DType],
+        feature_list_dense_types: list[DType],
+        feature_list_dense_shapes: list[Shape],
+    ) -> tuple[list[Any], ...]:
+        records = serialized._replace(shape=refine(serialized.shape, () if is_single else (None,)))
+        context_sparse = _count(Ncontext_sparse, context_sparse_types)
+        list_sparse = _count(Nfeature_list_sparse, feature_list_sparse_types)
+        list_dense = len(feature_list_dense_types)
+        shapes = (
+            *_parsed(records, 1, context_sparse, context_dense_shapes, len(Tcontext_dense)),
+            *_parsed(records, 2, list_sparse, feature_list_dense_shapes, list_dense),
+        )
+        return shapes if is_single else (*shapes, [records.shape] * list_dense)
+
+    return rule
+
+
+shape_rule("ParseSequenceExample")(_sequence_example_rule(is_single=False))
+shape_rule("ParseSingleSequenceExample")(_sequence_example_rule(is_single=True))
