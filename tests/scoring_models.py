@@ -44,15 +44,19 @@ class Result(NamedTuple):
             assert part in line
 
 
-def run(*arguments):
+def tfless_command(*arguments):
     out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", newline=""), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
-            main(["run", *map(str, arguments)])
+            main(list(map(str, arguments)))
         except SystemExit as end:
             status = end.code
     out.flush()
     return Result(status or 0, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def run(*arguments):
+    return tfless_command("run", *arguments)
 
 
 def score(model, data, *options):

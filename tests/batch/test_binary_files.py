@@ -149,6 +149,7 @@ def test_picture_layouts(tmp_path, pictures):
     }
     for shape, expected in layouts.items():
         assert score(identity(shape, "uint8"), path).column("y") == [expected.tolist()]
+    assert score(identity(None, "uint8"), path, "--grey").column("y") == [grey.tolist()]
     whole = score(identity((None, None, 3), "uint8"), path, "--row-by-row")
     assert whole.column("y") == [pictures[1].numpy().tolist()]
     score(identity((None, None, 3), "uint8"), path).check_error("--row-by-row")

@@ -1,7 +1,10 @@
 """Files as people save them give the clean file's values, or a message that names the cause."""
 
+import csv
 import gzip
+import io
 import json
+from random import Random
 
 import pytest
 
@@ -171,3 +174,21 @@ def test_values_that_straddle_reads_of_a_long_json_list(tmp_path):
     texts = ["é\\" * (i % 50) for i in range(3000)]
     rows = json.dumps([{"x": text} for text in texts])
     assert score(identity((None,), "string"), written(tmp_path, "b.json", rows)).column("y") == texts
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_odd_rows_anywhere_among_regular_ones(tmp_path, seed):
+    """Stretches are split in three ways, and a quoted cell may straddle two of them."""
+    random = Random(seed)
+    odd = {1023 + seed // 2: "a\nb\nc", 3100: 'say "a", b', random.randrange(4200, 6000): "a\r\n"}
+    names, lines, text = [odd.get(i, f"n{i}") for i in range(7000)], [], io.StringIO(newline="")
+    writer, line = csv.writer(text, lineterminator="\r\n"), 2
+    writer.writerow(["name", "x", "n"])
+    for i, name in enumerate(names):
+        if i == 6500:
+            line += text.write("\n")
+        writer.writerow([name, i / 8, i])
+        lines.append(line)
+        line += name.count("\n") + 1
+    result = score(echo(), written(tmp_path, "in.csv", text.getvalue()), "--bad-rows", tmp_path / "bad.csv")
+    assert result.rows == [{"line": lines[i], "name": names[i], "x": i / 8, "n": i} for i in range(7000)]

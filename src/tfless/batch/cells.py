@@ -80,7 +80,7 @@ class CellReader(NamedTuple):
             return self._convert(column, field.dtype)
         if field.is_text and self._spells_lists(field) and any(cell.startswith("[") for cell in column):
             raise ValueError
-        return self._scalars(column, field.dtype)
+        return self._scalars(column, field.dtype, self.delimited)
 
     def _spells_lists(self, field: Field) -> bool:
         return self.delimited and field.shape is not None and element_count(field.shape) != 1
@@ -130,8 +130,8 @@ class CellReader(NamedTuple):
             raise ValueError(f"values of the type {array.dtype} cannot be fed to a model")
         return self._scalars(array.reshape(-1).tolist(), dtype).reshape(array.shape)
 
-    def _scalars(self, items: Sequence[Any], dtype: DType) -> Array:
-        kinds = set(map(type, items))
+    def _scalars(self, items: Sequence[Any], dtype: DType, is_text: bool = False) -> Array:
+        kinds = {str} if is_text else set(map(type, items))
         if dtype.kind == "O":
             return string_array(list(map(str.encode if kinds == {str} else _as_bytes, items)))
         if kinds == {str}:

@@ -19,6 +19,7 @@ from tfless.batch.matching import Binding, Choices, Header, match_columns
 from tfless.batch.numbers import Notation
 from tfless.batch.pictures import Pictures
 from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Column, Origin, Rows, plain, shown
+from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import is_float
 from tfless.ir.facts import element_count
 from tfless.ir.signatures import Ragged, Sparse
@@ -56,6 +57,8 @@ class Feeder:
     def __init__(self, interface: Interface, sample: Rows, feeding: Feeding) -> None:
         self.interface, self._feeding = interface, feeding
         self.batch_size = interface.batch_size(feeding.batch_size)
+        if not interface.inputs:
+            raise InvalidArgumentError("the signature has no input for rows to fill; run it without --data")
         header = Header(sample.columns)
         kept = [name for choice in feeding.keep for name in header.select(choice)]
         self.kept = list(dict.fromkeys([FILE, *kept] if sample.origin is Origin.FILES else kept))
@@ -97,7 +100,11 @@ class Feeder:
         names = [name for x in self.bindings if x.field.is_text for name in x.columns]
         for name in names if self._watches_text else ():
             cells = rows.columns[name]
-            if isinstance(cells, list | tuple) and (tidied := _tidied(cells)) != list(cells):
+            if (
+                isinstance(cells, list | tuple)
+                and not _is_plain_text(cells)
+                and (tidied := _tidied(cells)) != list(cells)
+            ):
                 index = next(i for i, cell in enumerate(cells) if cell != tidied[i])
                 is_composed = normalize("NFC", cells[index]) == cells[index]
                 odd = "outer or no-break spaces" if is_composed else "decomposed accents"
@@ -192,6 +199,14 @@ _LIST_FEATURE = (Form.FEATURE, (None,))
 
 def _first(rows: Rows, name: str) -> Any:
     return plain(rows.columns[name][:1])[0] if len(rows) else None
+
+
+def _is_plain_text(cells: Sequence[Any]) -> bool:
+    """A quick way to see that most columns need no tidying."""
+    try:
+        return (joined := "".join(cells)).isascii() and sum(map(len, map(str.strip, cells))) == len(joined)
+    except TypeError:
+        return False
 
 
 def _tidied(cells: Column) -> list[Any]:

@@ -184,7 +184,7 @@ def _check_unmatched(
     elif len(candidates) == (element_count(field.shape) or 1) and len(needed) == 1:
         guess = ",".join(candidates) if len(candidates) <= 8 else f"{candidates[0]}..{candidates[-1]}"
     else:
-        guess = "COLUMN" if element_count(field.shape or ()) == 1 else "FIRST..LAST"
+        guess = "FIRST..LAST" if (element_count(field.shape) or 1) > 1 else "COLUMN"
     fix = f"pass --column {shlex.quote(f'{field.name}={guess}')}"
     if field.optional:
         fix += f", or --column {shlex.quote(field.name + '=')} to go without"

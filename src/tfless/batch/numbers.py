@@ -13,6 +13,7 @@ import numpy as np
 
 from tfless.batch.rows import shown
 from tfless.ir.dtypes import Array, DType, is_float, name_of
+from tfless.native.decimals import parse_decimals
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"})
 """How programs write that there is no number."""
@@ -74,7 +75,9 @@ class Notation(NamedTuple):
         return as_array([self.read(text, dtype) for text in texts], dtype)
 
     def _read_plain(self, texts: Sequence[str], dtype: DType) -> Array:
-        """The common spellings, at the speed of `float` and `int`."""
+        """The common spellings, quickly."""
+        if self.mark and is_float(dtype) and (short := parse_decimals(texts, self.mark)) is not None:
+            return narrowed(short, dtype)
         joined = "\n".join(texts)
         if "_" in joined or joined.count("\n") >= len(texts) or (self.mark != "." and "." in joined):
             raise ValueError

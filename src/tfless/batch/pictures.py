@@ -21,13 +21,15 @@ class Pictures(NamedTuple):
     pixels: tuple[float, float] | None = None
     """The values of black and white, if not 0 and 255."""
     resize: bool = False
+    grey: bool = False
+    """For an input that leaves its number of channels open."""
 
     def decode(self, data: bytes, field: Field) -> Array:
         """Raises ValueError with what is wrong."""
         from tfless.kernels.image.coding import decode_image
         from tfless.kernels.image.resizing import resize_bilinear
 
-        shape = field.shape or (None, None, 3)
+        shape = field.shape or (None, None, None)
         if len(shape) == 2 and shape[-1] in (3, 4):
             raise ValueError(f"the input {field.name!r} takes one picture and no batch; pass --row-by-row")
         channels_first = len(shape) > 2 and shape[-1] not in _CHANNELS and shape[-3] in _CHANNELS
@@ -37,8 +39,9 @@ class Pictures(NamedTuple):
             height, width, channels = *shape[-2:], 1
         else:
             height, width, channels = shape[-3:] if len(shape) > 2 else (None, None, 1)
+        channels = channels or (1 if self.grey else 3)
         # As in TensorFlow, these two formats decode to colour only.
-        decoded = 3 if channels == 1 and data.startswith((b"GIF8", b"BM")) else channels or 3
+        decoded = 3 if channels == 1 and data.startswith((b"GIF8", b"BM")) else channels
         try:
             picture = decode_image(
                 string_array(data), channels=decoded, dtype=np.dtype(np.uint8), expand_animations=False

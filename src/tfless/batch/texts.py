@@ -10,6 +10,7 @@ import numpy as np
 
 from tfless.batch.rows import Column
 from tfless.ir.dtypes import Array, is_float
+from tfless.native.decimals import float32_texts
 
 _JSON_SPECIALS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -31,7 +32,7 @@ def number_texts(array: Array) -> list[str]:
     flat = widened(array).reshape(-1)
     if flat.dtype.kind == "b":
         return ["true" if value else "false" for value in flat.tolist()]
-    texts = list(map(str, flat if flat.dtype == np.float32 else flat.tolist()))
+    texts = float32_texts(flat) if flat.dtype == np.float32 else list(map(str, flat.tolist()))
     return texts if np.isfinite(flat).all() else [_JSON_SPECIALS.get(text, text) for text in texts]
 
 

@@ -83,6 +83,7 @@ def run(
         str | None, _option("--pixels", "LOW..HIGH", "The values of black and white; by default 0..255.")
     ] = None,
     resize: Annotated[bool, _option("--resize", None, "Stretch pictures to the input's size.")] = False,
+    grey: Annotated[bool, _option("--grey", None, "One channel, if the input leaves that open.")] = False,
     spark: Annotated[str | None, _option("--spark", "MASTER", "Score on this Spark cluster.")] = None,
     signature: SignatureOption = None,
     tags: TagsOption = None,
@@ -120,7 +121,7 @@ def run(
     if no_header and header_line:
         raise InvalidArgumentError("--no-header and --header-line cannot go together")
     reading = Reading(format, encoding, _delimiter(delimiter), 0 if no_header else header_line, not no_quotes)
-    pictures = Pictures(_pixel_range(pixels), resize)
+    pictures = Pictures(_pixel_range(pixels), resize, grey)
     with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
         chosen = signature_to_run(loaded, signature, input or (), output or ())
         constants = whole_inputs(chosen, inputs, input_exprs, input_examples)

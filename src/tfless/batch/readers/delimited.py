@@ -6,8 +6,8 @@ import contextlib
 import csv
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from tfless.batch.file_kinds import Format
@@ -25,6 +25,9 @@ _SAMPLE_CELLS = 16384
 _LONGEST_CELL = 1 << 26
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+
+_Stretch = tuple[Sequence[int], Sequence[Sequence[str]], list[BadRow]]
+"""The rows' line numbers, their cells by column, and the lines that are no rows."""
 
 
 class _Record(NamedTuple):
@@ -140,7 +143,9 @@ class _Body:
 
     def __init__(self, source: Source, dialect: dict[str, Any], first: _Record, lines: Iterable[str]) -> None:
         self._source, self._delimiter = source, dialect["delimiter"]
-        self._reader, self._skipped = csv.reader(lines, strict=True, **dialect), first.line - 1
+        self._lines, self._dialect = iter(lines), {**dialect, "strict": True}
+        self._done = first.line - 1
+        """The number of lines that have been read."""
         self._named = source.reading.header_line != 0
         self._first_empty = self._empty_count = 0
         self._header = self._read_header(first.line) if self._named else []
@@ -149,10 +154,13 @@ class _Body:
         self._places = self._find_places()
 
     def _read_header(self, line: int) -> list[str]:
+        reader = csv.reader(self._lines, **self._dialect)
         try:
-            return next(self._reader)
+            header = next(reader)
         except csv.Error as error:
             raise InvalidArgumentError(f"line {line}: {_quoting_fault(error)}") from None
+        self._done += reader.line_num
+        return header
 
     def _find_places(self) -> dict[str, int]:
         places: dict[str, int] = {}
@@ -165,30 +173,54 @@ class _Body:
 
     def stretches(self) -> Iterator[Rows]:
         size = self._source.stretch_size(min(1024, _SAMPLE_CELLS // len(self._names) + 1))
+        has_point = self._delimiter == "," and len(self._names) > 1
         last = None
-        while True:
-            lines, records, unreadable = self._read(size)
-            cells = list(zip(*records)) or [()] * len(self._names)
+        for texts in in_groups(self._lines, size):
+            numbers, cells, unreadable = self._split_regular(texts) or self._split_carefully(texts, size)
             columns = {name: cells[place] for name, place in self._places.items()}
-            has_point = self._delimiter == "," and len(self._names) > 1
-            yield Rows(columns, lines, "line", Origin.DELIMITED, self._named, has_point, unreadable)
-            last = _Record(lines[-1], records[-1]) if records else last
-            if len(records) + len(unreadable) < size:
-                break
+            yield Rows(columns, numbers, "line", Origin.DELIMITED, self._named, has_point, unreadable)
+            last = _Record(numbers[-1], [column[-1] for column in cells]) if numbers else last
         if last and _is_total(last):
             warnings.warn(f"line {last.line} looks like a row of totals, but is scored too", stacklevel=2)
         if last and 0 < self._first_empty < last.line:
             count, line = self._empty_count, self._first_empty
             warnings.warn(f"rows with no values are skipped: {count:,} from line {line} on", stacklevel=2)
 
-    def _read(self, size: int) -> tuple[list[int], list[list[str]], list[BadRow]]:
-        reader, width, header = self._reader, len(self._names), self._header
+    def _split_regular(self, texts: list[str]) -> _Stretch | None:
+        """All at once, if each line is one row and none is odd."""
+        width, delimiter, joined = len(self._names), self._delimiter, "".join(texts)
+        cells: list[Sequence[str]]
+        if '"' in joined or self._dialect["skipinitialspace"]:
+            try:
+                records = list(csv.reader(texts, **self._dialect))
+            except csv.Error:
+                return None
+            if len(records) != len(texts) or set(map(len, records)) != {width}:
+                return None
+            cells = list(zip(*records))
+        elif set(map(str.count, texts, repeat(delimiter))) == {width - 1}:
+            flat = delimiter.join(map(str.rstrip, texts, repeat("\r\n"))).split(delimiter)
+            cells = [flat[place::width] for place in range(width)]
+        else:
+            return None
+        # A column with no blank shows that no row is empty; one without its name, that none is a header.
+        if not any(all(map(str.strip, column)) for column in cells):
+            return None
+        if self._header and all(name in column for name, column in zip(self._header, cells)):
+            return None
+        self._done += len(texts)
+        return range(self._done - len(texts) + 1, self._done + 1), cells, []
+
+    def _split_carefully(self, texts: list[str], size: int) -> _Stretch:
+        """Row by row. It reads on past `texts` until it has `size` rows."""
+        reader = csv.reader(chain(texts, self._lines), **self._dialect)
+        width, header = len(self._names), self._header
         lines: list[int] = []
         records: list[list[str]] = []
         unreadable: list[BadRow] = []
         while size:
             before = reader.line_num
-            line = self._skipped + before + 1
+            line = self._done + before + 1
             try:
                 cells = next(reader)
             except StopIteration:
@@ -212,7 +244,8 @@ class _Body:
             lines.append(line)
             records.append(cells)
             size -= 1
-        return lines, records, unreadable
+        self._done += reader.line_num
+        return lines, list(zip(*records)) or [()] * width, unreadable
 
     def _is_empty(self, cells: list[str], line: int) -> bool:
         is_single = len(self._names) == 1

@@ -64,7 +64,7 @@ class DelimitedWriter:
         if is_numeric(column):
             texts = number_texts(column) if column.ndim == 1 else _safe(json_texts(column))
         else:
-            texts = _safe(list(map(as_text, column)))
+            texts = _safe(list(column if set(map(type, column)) == {str} else map(as_text, column)))
         return [texts[start::width] for start in range(width)]
 
     def _write(self, columns: Sequence[Sequence[str]]) -> None:

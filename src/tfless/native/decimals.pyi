@@ -1,0 +1,6 @@
+from collections.abc import Sequence
+
+from tfless.ir.dtypes import Array
+
+def parse_decimals(texts: Sequence[str], mark: str) -> Array | None: ...
+def float32_texts(values: Array) -> list[str]: ...
