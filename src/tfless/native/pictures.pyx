@@ -1,7 +1,10 @@
 # cython: wraparound=False
 """The two steps of decoding a picture in which each byte depends on the one before."""
 
+cimport numpy as cnp
 from libc.stdlib cimport abs
+
+cnp.import_array()
 
 cdef enum:
     MAX_CODE_BITS = 12
@@ -16,21 +19,24 @@ cdef inline int paeth(int left, int above, int corner) noexcept nogil:
     return above if to_above <= to_corner else corner
 
 
-def unfilter_png(const unsigned char[:, ::1] lines not None, unsigned char[:, ::1] rows not None):
-    """Undo PNG's filters. Each line is a filter's number and its bytes.
-
-    `rows` is zeros, with an extra row on top and an extra pixel on the left for the filters to read.
-    """
-    cdef Py_ssize_t length = lines.shape[1] - 1, step = rows.shape[1] - length, y, x
-    if length < 1 or step < 1 or rows.shape[0] != lines.shape[0] + 1:
-        raise ValueError("the rows do not suit the lines")
+def unfilter_png(given, Py_ssize_t height, Py_ssize_t step):
+    """Undo PNG's filters on `height` lines, each a filter's number and pixels of `step` bytes."""
+    cdef cnp.ndarray lines = cnp.PyArray_FROMANY(given, cnp.NPY_UINT8, 1, 1, cnp.NPY_ARRAY_IN_ARRAY)
+    cdef Py_ssize_t length = lines.shape[0] // height - 1, y, x
+    if height < 1 or not 1 <= step <= length:
+        raise ValueError("the lines hold no pixels")
+    # The filters read a row of zeros on top, and a pixel of zeros on the left.
+    cdef cnp.npy_intp[2] shape = [height + 1, step + length]
+    cdef cnp.ndarray rows = cnp.PyArray_ZEROS(2, shape, cnp.NPY_UINT8, 0)
     cdef const unsigned char* line
     cdef unsigned char* row
     cdef unsigned char* above
     cdef int kind
     with nogil:
-        for y in range(lines.shape[0]):
-            kind, line, above, row = lines[y, 0], &lines[y, 1], &rows[y, step], &rows[y + 1, step]
+        for y in range(height):
+            line = <unsigned char*>cnp.PyArray_GETPTR1(lines, y * (length + 1) + 1)
+            above = <unsigned char*>cnp.PyArray_GETPTR2(rows, y, step)
+            kind, row = (line - 1)[0], above + shape[1]
             if kind == 0:
                 for x in range(length):
                     row[x] = line[x]
@@ -48,6 +54,7 @@ def unfilter_png(const unsigned char[:, ::1] lines not None, unsigned char[:, ::
                     row[x] = line[x] + paeth(row[x - step], above[x], above[x - step])
             else:
                 raise ValueError("a PNG row has an unknown filter")
+    return rows[1:, step:]
 
 
 def expand_gif(const unsigned char[::1] data not None, int root_bits, unsigned char[::1] pixels not None):

@@ -214,3 +214,44 @@ def edit_distance(const int64_t[::1] a not None, const int64_t[::1] b not None):
                 replaced, diagonal = diagonal + (a[i] != b[j]), costs[j + 1]
                 costs[j + 1] = min(replaced, diagonal + 1, costs[j] + 1)
     return costs[b.shape[0]]
+
+
+def bin_positions(given, int64_t bins):
+    """Where each value below `bins` in the rows of a matrix falls, in a flattened [rows, bins]."""
+    cdef cnp.ndarray matrix = integers(given, 2), positions = zeros(cnp.PyArray_SIZE(matrix))
+    cdef Py_ssize_t width = matrix.shape[1], count = 0, row, i
+    cdef int64_t value
+    for row in range(matrix.shape[0] if width else 0):
+        for i in range(row * width, (row + 1) * width):
+            value = start_of(matrix)[i]
+            if value < 0:
+                raise ValueError("the values must not be negative")
+            if value < bins:
+                start_of(positions)[count] = row * bins + value
+                count += 1
+    return positions[:count]
+
+
+def to_dense(given_indices, given_shape, values, default, bint ordered):
+    """`default`, but `values` at `indices`. There is one value, or one for each row of the matrix."""
+    cdef cnp.ndarray indices = integers(given_indices, 2), shape = integers(given_shape, 1)
+    cdef Py_ssize_t rank = shape.shape[0], i, axis
+    if indices.shape[1] != rank:
+        raise ValueError("the output shape must have one size for each column of the indices")
+    cdef cnp.ndarray dense = np.empty(cnp.PyArray_ToList(shape), default.dtype)
+    cdef cnp.ndarray places = zeros(indices.shape[0])
+    cdef int64_t* index = start_of(indices)
+    cdef int64_t* place = start_of(places)
+    for i in range(indices.shape[0]):
+        for axis in range(rank):
+            if not 0 <= index[axis] < dense.shape[axis]:
+                raise ValueError(f"index {indices[i].tolist()} is outside the shape {shape.tolist()}")
+            place[i] = place[i] * dense.shape[axis] + index[axis]
+        if ordered and i and place[i] <= place[i - 1]:
+            raise ValueError("sparse indices are repeated or out of order")
+        index += rank
+    if not (ordered and places.shape[0] == cnp.PyArray_SIZE(dense)):
+        dense[...] = default
+    if places.shape[0]:
+        cnp.PyArray_PutTo(dense, values, places, cnp.NPY_RAISE)
+    return dense

@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeAlias
 from tfless.ir.graph import SOURCE_OP, Node, Value
 from tfless.ir.op_defs import op_def
 
-_FAMILIES = ("core", "array", "math", "strings", "sparse", "dilations")
+_FAMILIES = ("core", "array", "math", "strings", "sparse", "dilations", "gradients")
 
 
 class Emit(Protocol):

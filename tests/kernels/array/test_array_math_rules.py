@@ -150,3 +150,19 @@ INNER = ("Slice", SHAPE, [1], [-1])
 def test_known_sizes_pass_through_shape_arithmetic(expression, shape):
     remaining_ops(expression)
     assert specialize(block_of(expression), [DECLARED]).results[0].fact.shape == shape
+
+
+@pytest.mark.parametrize(("axis", "op"), [(0, "_ConcatV2"), (-1, "_ConcatV2"), ([1], "ConcatV2")])
+def test_a_constant_scalar_axis_is_bound_to_its_concatenation(axis, op):
+    assert remaining_ops(("ConcatV2", X, ("Neg", X), axis), late=True) == ["Neg", op]
+
+
+def summed_over_broadcast(other, shape=SHAPE):
+    gradient = ("Fill", ("BroadcastArgs", SHAPE, other), 0.5)
+    return ("Reshape", ("Sum", gradient, ("BroadcastGradientArgs", SHAPE, other)), shape)
+
+
+@pytest.mark.parametrize("other", [[], [2, 3, 4], [5, 1, 1, 4], [7, 1, 1]])
+def test_the_gradient_of_a_broadcast_is_one_op(other):
+    assert remaining_ops(summed_over_broadcast(other))[-1] == "_Unbroadcast"
+    assert remaining_ops(summed_over_broadcast(other, [-1]))[-1] == "Reshape"

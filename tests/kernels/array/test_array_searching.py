@@ -3,6 +3,7 @@ import pytest
 from kernels.array.drawing import draws, dtypes_of, int32
 
 from oracle import assert_same, check_op
+from tfless.kernels.array.searching import top_k_v1
 from tfless.kernels.array.searching import boosted_trees_bucketize
 
 
@@ -30,6 +31,15 @@ def test_top_k():
         x = draw.values([*draw.shape(0, 2), width], draw.pick(dtypes_of("TopKV2")))
         check_op("TopKV2", x, draw.integer(-1, 7), index_type=draw.pick(["int32", "int64"]))
     check_op("TopKV2", np.float32([[1, 3, 3, -np.inf]]), 4)
+
+
+@pytest.mark.parametrize("k", [1, 7, 128, 129])
+def test_top_k_of_long_rows_with_ties(k):
+    scores = np.random.default_rng(k).integers(-40, 40, (2, 3, 300)).astype(np.float32)
+    values, places = top_k_v1(scores[..., ::-1], k=k)
+    wanted = np.argsort(-scores[..., ::-1], kind="stable")[..., :k]
+    np.testing.assert_array_equal(places, wanted)
+    np.testing.assert_array_equal(values, np.take_along_axis(scores[..., ::-1], wanted, -1))
 
 
 def test_nth_element():

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import accumulate
 
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape
 from tfless.kernels import checks
-from tfless.kernels.array.values import along, boxed, zeros
-from tfless.kernels.registry import kernel
+from tfless.kernels.array.values import along, boxed, new_axis, zeros
+from tfless.kernels.registry import kernel, kernel_factory
 
 
-@kernel("Pack")
-def pack(values: list[Array], *, axis: int) -> Array:
-    if values[0].dtype.hasobject:
-        return np.stack([boxed(x) for x in values], axis)
-    return np.stack(values, axis) if axis else np.array(values)
+@kernel_factory("Pack")
+def pack(*, axis: int, T: DType) -> Callable[[list[Array]], Array]:
+    if not (axis or T.hasobject):
+        return np.array
+    index = new_axis(axis)
+    return lambda values: np.concatenate([boxed(x)[index] for x in values], axis)
 
 
 @kernel("Unpack")

@@ -11,8 +11,11 @@ import numpy as np
 from tfless.ir.dtypes import FLOAT32, INT32, Array, DType
 from tfless.kernels import checks
 from tfless.kernels.registry import kernel, kernel_factory
+from tfless.native import ranking
 from tfless.native.distinct import number_integers
 
+_MOST_IN_A_HEAP = 128
+"""For a greater k, NumPy's partial sort is faster."""
 _FEW = 128
 """Below this many elements, a whole sort beats the several steps of a partial one."""
 
@@ -91,6 +94,8 @@ def top_k_v1(x: Array, *, k: int) -> tuple[Array, Array]:
     checks.require(0 <= k <= width, f"k is {k}, which is not in [0, {width}]")
     if not x.size:
         return np.empty(shape, x.dtype), np.empty(shape, INT32)
+    if x.dtype == FLOAT32 and 0 < k <= _MOST_IN_A_HEAP and (found := ranking.top_k(x, k)):
+        return found
     columns = _top_columns(_sortable(x).reshape(-1, width), k)
     values = x.take(columns + np.arange(0, x.size, width)[:, None])
     return values.reshape(shape), columns.astype(INT32).reshape(shape)
@@ -128,9 +133,10 @@ def in_top_k(predictions: Array, targets: Array, k: Array) -> Array:
 def _search_rows(sorted_rows: Array, values: Array, out_type: DType, upper: bool) -> Array:
     checks.require(sorted_rows.ndim == values.ndim == 2, "both inputs must be matrices")
     checks.require(len(sorted_rows) == len(values), "both inputs must have the same number of rows")
-    found = np.empty(values.shape, out_type)
-    for out, row, wanted in zip(found, _sortable(sorted_rows), _sortable(values)):
-        out[:] = row.searchsorted(wanted, "right" if upper else "left")
+    found, side = np.empty(values.shape, out_type), "right" if upper else "left"
+    sorted_rows, wanted = _sortable(sorted_rows), _sortable(values)
+    for row in range(len(found)):
+        found[row] = sorted_rows[row].searchsorted(wanted[row], side)
     if not upper and values.dtype.kind in "fV":
         found[np.isnan(values)] = 0  # Nothing is less than NaN.
     return found

@@ -9,6 +9,9 @@ import numpy as np
 
 from tfless.ir.dtypes import STRING, Array, DType, Opaque, storage_dtype
 
+_MOST_AXES = 64
+"""NumPy's limit."""
+
 
 def boxed(x: Array | Opaque) -> Array:
     """The tensor with an array's methods, which a scalar variant or resource lacks."""
@@ -44,3 +47,9 @@ def limits(dtype: DType) -> Any:
 def along(axis: int, index: Any) -> tuple[Any, ...]:
     """The NumPy index that applies `index` to one axis, counted from the start."""
     return (slice(None),) * axis + (index, ...)
+
+
+def new_axis(axis: int) -> tuple[Any, ...]:
+    """The NumPy index that inserts an axis of size 1. A negative `axis` counts from the result's end."""
+    whole = (slice(None),) * min(axis if axis >= 0 else ~axis, _MOST_AXES)
+    return (*whole, None) if axis >= 0 else (..., None, *whole)

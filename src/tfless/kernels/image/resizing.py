@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,11 @@ from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
+from tfless.native.resampling import Axis, resample
 
 _BICUBIC_STEPS = 1024
 """TensorFlow reads bicubic weights from a table with this many steps between two pixels."""
+_MOST_CACHED_AXES = 64
 
 
 class Taps(NamedTuple):
@@ -22,15 +25,6 @@ class Taps(NamedTuple):
 
     indices: Array
     weights: Array
-
-
-def resample(images: Array, rows: Taps, columns: Taps) -> Array:
-    for axis, (indices, weights) in ((1, rows), (2, columns)):
-        total = np.zeros((*images.shape[:axis], indices.shape[1], *images.shape[axis + 1 :]), FLOAT32)
-        for index, weight in zip(indices, weights.reshape(weights.shape + (1,) * (3 - axis))):
-            total += images.take(index, axis).astype(FLOAT32, copy=False) * weight
-        images = total
-    return images
 
 
 def resample_gradient(grads: Array, rows: Taps, columns: Taps, height: int, width: int) -> Array:
@@ -69,6 +63,7 @@ def _sources(length: int, outputs: int, align_corners: bool, half_pixel_centers:
     return (steps + 0.5) * scale - 0.5 if half_pixel_centers else steps * scale
 
 
+@lru_cache(_MOST_CACHED_AXES)
 def nearest_indices(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Array:
     steps, scale = (
         np.arange(outputs, dtype=FLOAT32),
@@ -76,16 +71,6 @@ def nearest_indices(length: int, outputs: int, align_corners: bool, half_pixel_c
     )
     sources = ((steps + 0.5) if half_pixel_centers else steps) * scale
     return np.minimum((sources.astype(np.float64) + 0.5 * align_corners).astype(np.intp), length - 1)
-
-
-def bilinear_neighbours(
-    length: int, outputs: int, align_corners: bool, half_pixel_centers: bool
-) -> tuple[Array, Array, Array]:
-    """The input below each output, the one above, and how far it lies towards the latter."""
-    sources = _sources(length, outputs, align_corners, half_pixel_centers)
-    floors = np.floor(sources)
-    lower, upper = (ends.astype(np.intp).clip(0, length - 1) for ends in (floors, np.ceil(sources)))
-    return lower, upper, sources - floors
 
 
 def _nearest_taps(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
@@ -96,8 +81,10 @@ def _nearest_taps(length: int, outputs: int, align_corners: bool, half_pixel_cen
 
 
 def _bilinear_taps(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
-    lower, upper, fractions = bilinear_neighbours(length, outputs, align_corners, half_pixel_centers)
-    return Taps(np.stack([lower, upper]), np.stack([1 - fractions, fractions]))
+    sources = _sources(length, outputs, align_corners, half_pixel_centers)
+    neighbours = np.array([np.floor(sources), np.ceil(sources)])
+    fractions = sources - neighbours[0]
+    return Taps(neighbours.astype(np.intp).clip(0, length - 1), np.array([1 - fractions, fractions]))
 
 
 def cubic(distances: Array, a: float) -> Array:
@@ -131,31 +118,23 @@ def _area_taps(length: int, outputs: int, align_corners: bool) -> Taps:
     return Taps(np.minimum(cells, last).astype(np.intp), overlaps / scale)
 
 
-def interpolate(low: Array, high: Array, fractions: Array) -> Array:
-    """Overwrites `high`."""
-    high -= low
-    high *= fractions
-    high += low
-    return high
+@lru_cache(_MOST_CACHED_AXES)
+def _axis(make_taps: Callable[..., Taps], length: int, outputs: int, *flags: bool) -> Axis:
+    return Axis(*make_taps(length, outputs, *flags), length)
+
+
+def _axes(make_taps: Callable[..., Taps], images: Array, size: Array, *flags: bool) -> tuple[Axis, Axis]:
+    check_images(images)
+    (_, height, width, _), (new_height, new_width) = images.shape, output_size(size)
+    return _axis(make_taps, height, new_height, *flags), _axis(make_taps, width, new_width, *flags)
 
 
 @kernel("ResizeBilinear")
 def resize_bilinear(images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
-    check_images(images)
-    (batch, height, width, channels), (new_height, new_width) = images.shape, output_size(size)
-    top, bottom, down = bilinear_neighbours(height, new_height, align_corners, half_pixel_centers)
-    if (height, width) == (new_height, new_width):
+    rows, columns = _axes(_bilinear_taps, images, size, align_corners, half_pixel_centers)
+    if images.shape[1:3] == tuple(size.tolist()):
         return images.astype(FLOAT32, copy=False)
-    left, right, across = bilinear_neighbours(width, new_width, align_corners, half_pixel_centers)
-    if 2 * new_height < height:
-        images = images.take(np.concatenate([top, bottom]), 1)
-        top, bottom = np.arange(2 * new_height).reshape(2, -1)
-    # With a row's pixels and channels as one axis, NumPy's inner loops are long.
-    flat = (batch, images.shape[1], new_width * channels)
-    low, high = (images.take(side, 2).astype(FLOAT32, copy=False).reshape(flat) for side in (left, right))
-    rows = interpolate(low, high, across.repeat(channels))
-    result = interpolate(rows.take(top, 1), rows.take(bottom, 1), down[:, None])
-    return result.reshape(batch, new_height, new_width, channels)
+    return resample(images, rows, columns, as_bilinear=True)
 
 
 @kernel("ResizeNearestNeighbor")
@@ -170,17 +149,12 @@ def resize_nearest(images: Array, size: Array, *, align_corners: bool, half_pixe
 
 @kernel("ResizeBicubic")
 def resize_bicubic(images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
-    check_images(images)
-    axes = zip(images.shape[1:3], output_size(size))
-    return resample(images, *(_bicubic_taps(*axis, align_corners, half_pixel_centers) for axis in axes))
+    return resample(images, *_axes(_bicubic_taps, images, size, align_corners, half_pixel_centers))
 
 
 @kernel("ResizeArea")
 def resize_area(images: Array, size: Array, *, align_corners: bool) -> Array:
-    check_images(images)
-    return resample(
-        images, *(_area_taps(*axis, align_corners) for axis in zip(images.shape[1:3], output_size(size)))
-    )
+    return resample(images, *_axes(_area_taps, images, size, align_corners))
 
 
 def _gradient(

@@ -9,9 +9,10 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
-from tfless.kernels.image.resizing import Taps, check_images, cubic, output_size, resample, resample_gradient
+from tfless.kernels.image.resizing import Taps, check_images, cubic, output_size, resample_gradient
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
+from tfless.native.resampling import Axis, resample
 
 _SMALLEST_TOTAL = 1000 * float(np.finfo(np.float32).tiny)
 
@@ -74,7 +75,8 @@ def _taps(
 def scale_and_translate(
     images: Array, size: Array, scale: Array, translation: Array, *, kernel_type: str, antialias: bool
 ) -> Array:
-    return resample(images, *_taps(images, output_size(size), scale, translation, kernel_type, antialias))
+    rows, columns = _taps(images, output_size(size), scale, translation, kernel_type, antialias)
+    return resample(images, Axis(*rows, images.shape[1]), Axis(*columns, images.shape[2]))
 
 
 @kernel("ScaleAndTranslateGrad")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from tfless.ir.dtypes import FLOAT32, INT32, Array
+from tfless.ir.dtypes import INT32, Array
 from tfless.kernels.checks import check_rank, require, scalar
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
-from tfless.native.greedy import suppress, suppress_softly
+from tfless.native.ranking import suppress, suppress_by_class, suppress_softly
 
 
 def _candidates(scores: Array, least_score: float) -> Array:
@@ -34,11 +34,10 @@ def _select(
     overlap = _threshold(iou_threshold, scores, "iou_threshold")
     require(0 <= overlap <= 1, "iou_threshold must be in [0, 1]")
     require(scores.ndim == 1 and boxes.shape == (scores.size, 4), "each score needs a box of 4 coordinates")
-    order = _candidates(widened(scores), least_score)
     if sigma > 0:
-        chosen, lowered = suppress_softly(widened(boxes), widened(scores), order, limit, least_score, sigma)
+        chosen, lowered = suppress_softly(widened(boxes), widened(scores), limit, least_score, sigma)
         return np.array(chosen, INT32), np.array(lowered, scores.dtype)
-    indices = suppress(widened(boxes), order, limit, overlap)
+    indices = suppress(widened(boxes), widened(scores), limit, overlap, least_score)
     return indices, scores[indices]
 
 
@@ -123,11 +122,7 @@ def combined_non_max_suppression(
     clip_boxes: bool,
 ) -> tuple[Array, Array, Array, Array]:
     check_rank(scores, 3, "scores")
-    batch, count, classes = scores.shape
-    require(
-        boxes.shape in ((batch, count, 1, 4), (batch, count, classes, 4)),
-        "boxes must be [batch, boxes, 1 or classes, 4]",
-    )
+    check_rank(boxes, 4, "boxes")
     each, size = (
         scalar(max_output_size_per_class, "max_output_size_per_class"),
         scalar(max_total_size, "max_total_size"),
@@ -136,22 +131,5 @@ def combined_non_max_suppression(
     overlap, least_score = scalar(iou_threshold, "iou_threshold"), scalar(score_threshold, "score_threshold")
     require(0 <= overlap <= 1, "iou_threshold must be in [0, 1]")
     if pad_per_class:
-        size = min(size, each * classes)
-    boxes = np.broadcast_to(boxes, (batch, count, classes, 4))
-    kept_boxes, counts = np.zeros((batch, size, 4), FLOAT32), np.zeros(batch, INT32)
-    kept_scores, kept_classes = np.zeros((batch, size), FLOAT32), np.zeros((batch, size), FLOAT32)
-    for image in range(batch if classes else 0):
-        by_class = [
-            suppress(boxes[image, :, label], _candidates(column, least_score), min(each, size), overlap)
-            for label, column in enumerate(np.ascontiguousarray(scores[image].T))
-        ]
-        indices, labels = np.concatenate(by_class), np.arange(classes).repeat(list(map(len, by_class)))
-        best = np.argsort(-scores[image, indices, labels], kind="stable")[:size]
-        chosen, filled = (image, indices[best], labels[best]), (image, slice(best.size))
-        kept_boxes[filled], kept_scores[filled], kept_classes[filled] = (
-            boxes[chosen],
-            scores[chosen],
-            labels[best],
-        )
-        counts[image] = best.size
-    return kept_boxes.clip(0, 1) if clip_boxes else kept_boxes, kept_scores, kept_classes, counts
+        size = min(size, each * scores.shape[2])
+    return suppress_by_class(boxes, scores, each, size, overlap, least_score, clip_boxes)

@@ -6,22 +6,15 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, OutOfRangeError
 from tfless.ir.dtypes import FLOAT32, Array
-from tfless.kernels.checks import check_rank, require, scalar
-from tfless.kernels.image.resizing import interpolate, output_size
+from tfless.kernels.checks import check_rank, greatest, least, require, scalar
+from tfless.kernels.image.resizing import output_size
 from tfless.kernels.registry import kernel
+from tfless.native import resampling
 
 
 def _rounded(coordinates: Array) -> Array:
     """Halves go away from zero."""
     return np.trunc(coordinates.astype(np.float64) + np.copysign(0.5, coordinates))
-
-
-def _crop_coordinates(starts: Array, ends: Array, length: int, outputs: int) -> Array:
-    """[boxes, outputs]"""
-    if outputs == 1:
-        return (0.5 * (starts + ends) * (length - 1))[:, None]
-    steps = (ends - starts) * (length - 1) / (outputs - 1)
-    return starts[:, None] * (length - 1) + np.arange(outputs, dtype=FLOAT32) * steps[:, None]
 
 
 @kernel("CropAndResize")
@@ -35,35 +28,17 @@ def crop_and_resize(
     extrapolation_value: float,
 ) -> Array:
     require(images.ndim == 4 and 0 not in images.shape[1:3], "images must have rank 4, and some pixels")
-    (batch, height, width, channels), (rows, columns) = images.shape, output_size(crop_size)
+    (batch, _, _, channels), (rows, columns) = images.shape, output_size(crop_size)
     if boxes.size == box_index.size == 0:
         return np.zeros((0, rows, columns, channels), FLOAT32)
     require(
         box_index.ndim == 1 and boxes.shape == (box_index.size, 4), "each index needs a box of 4 coordinates"
     )
     require(np.isfinite(boxes).all(), "a box is not finite")
-    if not 0 <= box_index.min() <= box_index.max() < batch:
+    if not 0 <= least(box_index) <= greatest(box_index) < batch:
         raise OutOfRangeError(f"box_ind has a value outside [0, {batch})")
-    ys = _crop_coordinates(boxes[:, 0], boxes[:, 2], height, rows)[:, :, None]
-    xs = _crop_coordinates(boxes[:, 1], boxes[:, 3], width, columns)[:, None, :]
-    y_inside, x_inside = (ys >= 0) & (ys <= height - 1), (xs >= 0) & (xs <= width - 1)
-    ys, xs = np.where(y_inside, ys, 0), np.where(x_inside, xs, 0)
-
-    def read(y: Array, x: Array) -> Array:
-        return images[box_index[:, None, None], y.astype(np.intp), x.astype(np.intp)].astype(
-            FLOAT32, copy=False
-        )
-
-    if method == "nearest":
-        crops = read(_rounded(ys), _rounded(xs))
-    else:
-        top, left, right = np.floor(ys), np.floor(xs), np.ceil(xs)
-        upper, lower = (
-            interpolate(read(y, left), read(y, right), (xs - left)[..., None]) for y in (top, np.ceil(ys))
-        )
-        crops = interpolate(upper, lower, (ys - top)[..., None])
-    crops[~(y_inside & x_inside)] = extrapolation_value
-    return crops
+    nearest = method == "nearest"
+    return resampling.crop_and_resize(images, boxes, box_index, rows, columns, nearest, extrapolation_value)
 
 
 def _fold_inside(x: Array, length: int, fill_mode: str) -> Array:

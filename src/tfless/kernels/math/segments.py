@@ -14,6 +14,7 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
+from tfless.native.sparse import bin_positions
 
 
 def _neutral(combine: np.ufunc, dtype: DType) -> Any:
@@ -70,31 +71,33 @@ _register("Max", np.maximum)
 kernel("SegmentMean")(lambda data, ids: _sorted_segments(data, ids, np.add, mean=True))
 
 
-def _count(values: Array, size: Array, weights: Array, by_row: bool) -> Array:
+def _count(rows: Array, size: Array, weights: Array, binary: bool = False) -> Array:
+    """[rows, size]. `weights` is empty, or has one for each value."""
     bins = checks.scalar(size, "size")
     checks.require(bins >= 0, "size is negative")
-    checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
-    checks.require(not values.size or checks.least(values) >= 0, "the values must not be negative")
-    counts = np.zeros((len(values), bins) if by_row else bins, weights.dtype)
-    counted = values < bins
-    positions = values + np.arange(len(values))[:, None] * bins if by_row else values
-    amounts = weights[counted] if weights.size else weights.dtype.type(1)
-    np.add.at(counts.reshape(-1), positions[counted], amounts)
-    return counts
+    counts = np.zeros(len(rows) * bins, weights.dtype)
+    positions = bin_positions(rows, bins)
+    if binary:
+        counts[positions] = 1
+    else:
+        amounts = weights.reshape(rows.shape)[rows < bins] if weights.size else weights.dtype.type(1)
+        np.add.at(counts, positions, amounts)
+    return counts.reshape(len(rows), bins)
 
 
 @kernel("Bincount")
 def bincount(values: Array, size: Array, weights: Array) -> Array:
-    return _count(values.reshape(-1), size, weights.reshape(-1), by_row=False)
+    checks.require(weights.size in (0, values.size), "weights must be empty or match")
+    return _count(values.reshape(1, -1), size, weights)[0]
 
 
 @kernel("DenseBincount")
 def dense_bincount(values: Array, size: Array, weights: Array, *, binary_output: bool) -> Array:
     checks.require(values.ndim <= 2, "the input must have rank 2 at most")
-    if not binary_output:
-        return _count(values, size, weights, values.ndim == 2)
     checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
-    return np.minimum(_count(values, size, np.empty(0, weights.dtype), values.ndim == 2), 1)
+    if values.ndim == 2:
+        return _count(values, size, weights, binary_output)
+    return _count(values.reshape(1, -1), size, weights, binary_output)[0]
 
 
 @kernel("HistogramFixedWidth")

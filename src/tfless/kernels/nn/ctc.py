@@ -14,6 +14,7 @@ from tfless.ir.dtypes import INT64, Array
 from tfless.kernels.checks import check_rank, require, vector
 from tfless.kernels.nn.losses import log_softmax
 from tfless.kernels.registry import kernel
+from tfless.native.ranking import best_paths
 
 _NEVER = -math.inf
 
@@ -44,11 +45,7 @@ def greedy_decoder(
 ) -> tuple[Array, ...]:
     lengths, classes = _lengths(inputs, sequence_length), inputs.shape[2]
     require(-classes <= blank_index < classes, f"blank_index must be in [{-classes}, {classes})")
-    paths = [best[:length] for best, length in zip(inputs.argmax(2).T, lengths)]
-    if merge_repeated:
-        paths = [_merge_repeats(path) for path in paths]
-    totals = (-inputs.max(2)).sum(0, where=np.arange(len(inputs))[:, None] < sequence_length)
-    return *_sparse([path[path != blank_index % classes] for path in paths]), totals[:, None]
+    return best_paths(inputs, lengths, blank_index % classes, merge_repeated)
 
 
 def _log_add(a: float, b: float) -> float:

@@ -15,15 +15,13 @@ from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import (
     Triple,
     check_bounds,
-    check_order,
     check_parts,
     checked_sizes,
     dense_size,
     filled,
-    flat_positions,
     in_order,
 )
-from tfless.native.sparse import fill_rows, merge
+from tfless.native.sparse import fill_rows, merge, to_dense
 
 
 @kernel("SparseToDense")
@@ -32,17 +30,11 @@ def sparse_to_dense(
 ) -> Array:
     if indices.ndim < 2:
         indices = indices.reshape(-1, 1)
-    if indices.ndim != 2 or shape.shape != indices.shape[1:]:
-        raise InvalidArgumentError("the output shape must have one size for each column of the indices")
+    check_rank(shape, 1, "the output shape")
     if values.ndim and values.shape != indices.shape[:1]:
         raise InvalidArgumentError("the values must be a scalar, or one for each index")
     check_rank(default, 0, "the default value")
-    if validate_indices:
-        check_order(indices)
-    sizes = shape.tolist()
-    dense = filled(sizes, default)
-    dense.ravel()[flat_positions(indices, sizes)] = values
-    return dense
+    return to_dense(indices, shape, values, default, validate_indices)
 
 
 @kernel("SparseFillEmptyRows")

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from operator import itemgetter, methodcaller
 
+import numpy as np
+
 from tfless.errors import OpError
 from tfless.ir.blocks import constant
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import Array, is_opaque
 from tfless.ir.facts import is_static
 from tfless.ir.graph import Node, Value
+from tfless.ir.op_defs import define_op
 from tfless.kernels.array.slicing import Index, SliceMasks, strided_index
-from tfless.passes.rewriting import Emit, rule
+from tfless.kernels.array.values import new_axis
+from tfless.kernels.registry import kernel_factory
+from tfless.passes.rewriting import Emit, late_rule, rule
 from tfless.passes.rules.digests import Unary, digest
 
-_WHOLE = slice(None)
+define_op("_ConcatV2", ["values: N * T"], ["y: T"], {"N": "int", "T": "type", "axis": "int"})
+kernel_factory("_ConcatV2")(lambda *, axis: lambda values: np.concatenate(values, axis))
 
 
 def _constant_vector(value: Value) -> list[int] | None:
@@ -141,9 +147,7 @@ def bind_index(node: Node, *bounds: Array) -> Unary | None:
 
 @digest("ExpandDims")
 def bind_new_axis(node: Node, dim: Array) -> Unary | None:
-    if dim.size != 1 or abs(axis := dim.item()) > 32:
-        return None
-    return itemgetter((*[_WHOLE] * axis, None) if axis >= 0 else (..., None, *[_WHOLE] * ~axis))
+    return itemgetter(new_axis(dim.item())) if dim.size == 1 else None
 
 
 @digest("Squeeze")
@@ -162,3 +166,12 @@ def bind_shape(node: Node, shape: Array) -> Unary | None:
 @digest("Transpose")
 def bind_permutation(node: Node, perm: Array) -> Unary | None:
     return methodcaller("transpose", tuple(perm.tolist())) if perm.ndim == 1 else None
+
+
+@late_rule("ConcatV2")
+def bind_joined_axis(emit: Emit, node: Node) -> list[Value] | None:
+    *parts, axis = node.inputs
+    rank, given = node.facts[0].rank, axis.constant
+    if given is None or given.ndim or not rank or not -rank <= given < rank or is_opaque(parts[0].dtype):
+        return None
+    return emit("_ConcatV2", *parts, axis=given.item())

@@ -39,13 +39,23 @@ def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
         start = end + 4
 
 
-def _unpack(lines: Array, width: int, samples: int, depth: int) -> Array:
-    step = max(1, samples * depth // 8)
-    rows = np.zeros((lines.shape[0] + 1, lines.shape[1] - 1 + step), np.uint8)
-    unfilter_png(lines, rows)
-    rows = rows[1:, step:]
+def _inflate(stream: bytes, size: int) -> Array:
+    try:
+        lines = zlib.decompressobj().decompress(stream, size)
+    except zlib.error as error:
+        raise InvalidArgumentError(f"bad PNG data: {error}") from None
+    require(len(lines) == size, "the PNG has too few pixels")
+    return np.frombuffer(lines, np.uint8)
+
+
+def _filtered_size(height: int, width: int, bits: int) -> int:
+    return height * (1 + (width * bits + 7) // 8)
+
+
+def _unpack(lines: Array, height: int, width: int, samples: int, depth: int) -> Array:
+    rows = unfilter_png(lines, height, max(1, samples * depth // 8))
     if depth == 16:
-        rows = rows.view(">u2")
+        rows = rows.view(">u2").astype(np.uint16)
     elif depth < 8:
         shifts = np.arange(8 - depth, -1, -depth, dtype=np.uint8)
         rows = (rows[..., None] >> shifts & (1 << depth) - 1).reshape(len(rows), -1)[:, :width]
@@ -53,19 +63,14 @@ def _unpack(lines: Array, width: int, samples: int, depth: int) -> Array:
 
 
 def _samples(stream: bytes, height: int, width: int, samples: int, depth: int, interlaced: bool) -> Array:
+    if not interlaced:
+        lines = _inflate(stream, _filtered_size(height, width, samples * depth))
+        return _unpack(lines, height, width, samples, depth)
     pixels = np.empty((height, width, samples), np.uint16 if depth == 16 else np.uint8)
-    parts = [pixels[y::down, x::across] for y, x, down, across in _ADAM7] if interlaced else [pixels]
-    inflater = zlib.decompressobj()
-    for part in (part for part in parts if part.size):
-        size = len(part) * (1 + (part.shape[1] * samples * depth + 7) // 8)
-        try:
-            lines, stream = inflater.decompress(stream, size), inflater.unconsumed_tail
-        except zlib.error as error:
-            raise InvalidArgumentError(f"bad PNG data: {error}") from None
-        require(len(lines) == size, "the PNG has too few pixels")
-        part[...] = _unpack(
-            np.frombuffer(lines, np.uint8).reshape(len(part), -1), part.shape[1], samples, depth
-        )
+    parts = [pixels[y::down, x::across] for y, x, down, across in _ADAM7 if y < height and x < width]
+    sizes = [_filtered_size(len(part), part.shape[1], samples * depth) for part in parts]
+    for part, lines in zip(parts, np.split(_inflate(stream, sum(sizes)), np.cumsum(sizes))):
+        part[...] = _unpack(lines, len(part), part.shape[1], samples, depth)
     return pixels
 
 
@@ -117,18 +122,17 @@ def decode(data: bytes, channels: int, wide: bool) -> Array:
     found: dict[bytes, list[memoryview]] = {}
     for name, body in _chunks(data):
         found.setdefault(name, []).append(body)
-    header, colours, alphas, stream = (
-        b"".join(found.get(name, ())) for name in (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
-    )
+    header, alphas = b"".join(found.get(b"IHDR", ())), b"".join(found.get(b"tRNS", ()))
     require(len(header) == _HEADER.size, "the PNG has no header")
     width, height, depth, kind, compression, filtering, interlace = _HEADER.unpack(header)
     known = kind in _SAMPLES and depth in _DEPTHS.get(kind, (8, 16)) and compression == filtering == 0
     require(known and width and height and interlace < 2, "the PNG's header is not valid")
     check_size(width * height)
+    stream = b"".join(found.get(b"IDAT", ()))
     pixels = _samples(stream, height, width, _SAMPLES[kind], depth, interlace == 1)
     gamma = _SRGB_GAMMA if b"sRGB" in found else int.from_bytes(found.get(b"gAMA", [b""])[0][:4]) / 100_000
     if kind == _PALETTE:
-        table = _palette(colours, alphas)
+        table = _palette(b"".join(found.get(b"PLTE", ())), alphas)
         if not alphas:
             table[:, 3] = (1 << depth) - 1
         table = (
