@@ -1,0 +1,106 @@
+"""Time each recorded step of a conformance folder's models, warm, in tfless and in TensorFlow's session.
+
+python -m benchmarks.models CONFORMANCE_FOLDER [-k SUBSTRING ...]
+
+The engines take turns, and the figure for each is its first decile, which other load disturbs least.
+TensorFlow is called through its session's callable, which skips the costly Python of `Session.run`.
+The exit status is 1 if tfless is slower in any step.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tensorflow.core.protobuf.config_pb2 import CallableOptions
+
+from benchmarks.measuring import duration_text, durations, print_row, rounded
+
+Call = Callable[[], object]
+_TURNS = 5
+_WARM_UP_CALLS = 150
+
+
+def tfless_call(engine: Any, step: dict[str, Any], feeds: dict[str, Any]) -> Call:
+    if "signature" in step:
+        return partial(engine.model.signatures[step["signature"]], **feeds)
+    return partial(engine.session.run, step["fetches"], feeds)
+
+
+def tensorflow_call(engine: Any, step: dict[str, Any], feeds: dict[str, Any]) -> Call:
+    fetches = step.get("fetches")
+    if "signature" in step:
+        signature = engine.signatures[step["signature"]]
+        feeds = {signature.inputs[key].name: value for key, value in feeds.items()}
+        fetches = [info.name for info in signature.outputs.values()]
+    names = dict.fromkeys(fetches or ())
+    options = CallableOptions(
+        feed=feeds,
+        fetch=[name for name in names if ":" in name],
+        target=[name for name in names if ":" not in name],
+    )
+    return partial(engine.session._make_callable_from_options(options), *map(np.asarray, feeds.values()))
+
+
+def first_deciles(calls: list[Call], warm_up: float, seconds: float) -> list[float]:
+    """The first call is tfless's, which compiles as it warms up."""
+    samples: list[list[float]] = [[] for _ in calls]
+    durations(calls[0], warm_up, at_least=_WARM_UP_CALLS)
+    for _ in range(_TURNS):
+        for call, found in zip(calls, samples):
+            found += durations(call, seconds / _TURNS)
+    return [statistics.quantiles(found, n=10)[0] for found in samples]
+
+
+def time_steps(case: dict[str, Any], args: argparse.Namespace) -> Iterator[tuple[int, float, float]]:
+    """For each step that gives a result: its number, tfless's seconds and TensorFlow's."""
+    runner = importlib.import_module("run")
+    ours, theirs = runner.Tfless(case, args.root), runner.TensorFlow(case, args.root)
+    with ours.session, theirs.session:
+        for number, step in enumerate(case["steps"]):
+            if "expect" in step:
+                feeds = {name: runner.decode(tensor) for name, tensor in step.get("feeds", {}).items()}
+                calls = [tfless_call(ours, step, feeds), tensorflow_call(theirs, step, feeds)]
+                try:
+                    mine, other = first_deciles(calls, args.warm_up, args.seconds)
+                except ours.errors as error:
+                    print(f"{case['name']} {number} cannot be repeated: {error.code}")
+                    continue
+                yield number, mine, other
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("root", type=Path, help="the folder with run.py, suites/ and models/")
+    parser.add_argument("-k", nargs="+", default=[""], help="only models whose name contains one of these")
+    parser.add_argument("--seconds", type=float, default=0.15, help="of timing, for each engine and step")
+    parser.add_argument("--warm-up", type=float, default=0.3, help="seconds for tfless to compile in")
+    args = parser.parse_args()
+    sys.path.insert(0, str(args.root))
+    read_suite = importlib.import_module("cases").read_suite
+    cases = [case for suite in sorted(args.root.glob("suites/models-*.xz")) for case in read_suite(suite)]
+    print_row("model and step", ["tfless", "TensorFlow", "speed-up"])
+    gains = {}
+    for case in cases:
+        if any(part in case["name"] for part in args.k):
+            for number, mine, other in time_steps(case, args):
+                label = f"{case['name']} {number}"
+                gains[label] = other / mine
+                print_row(label, [duration_text(mine), duration_text(other), rounded(gains[label])])
+    if not gains:
+        parser.error("no model matches")
+    slower = [label for label, gain in gains.items() if gain < 1]
+    print(f"{len(gains)} steps, geometric mean speed-up {rounded(statistics.geometric_mean(gains.values()))}")
+    print(f"slower than TensorFlow: {', '.join(slower) or 'none'}")
+    return 1 if slower else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
