@@ -21,7 +21,7 @@ MAX_DECLARED_TENSOR_BYTES = 2**31
 """A tensor that a file declares without holding its bytes, such as one value repeated to fill a shape."""
 
 MAX_DECOMPRESSED_BYTES = 2**31
-"""One compressed block or record."""
+"""One compressed block, record or line of text."""
 
 MAX_CHECKPOINT_KEY_BYTES = 4096
 """A tensor's name in a checkpoint. Keys share prefixes, so a small index could spell out huge ones."""

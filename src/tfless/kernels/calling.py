@@ -74,7 +74,7 @@ def failure(error: Exception, node: Node, inputs: Sequence[Any]) -> OpError:
 
 
 def _printable(message: str) -> str:
-    """A kernel's message may quote a model's strings, which must not reach a terminal or a log as they are."""
+    """A kernel's message may quote a model's strings, which must not reach a terminal or a log raw."""
     if message.isprintable():
         return message
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)

@@ -26,6 +26,8 @@ from tfless.native.string_arrays cimport (
 
 cnp.import_array()
 
+cdef int64_t MOST_NGRAMS = 1LL << 48  # more than any memory holds, and far from overflowing their count
+
 
 cdef inline void mark(uint8_t* members, bytes listed) noexcept:
     """Fill a table of 256 flags."""
@@ -405,6 +407,8 @@ cdef class NGrams:
         for row in range(rows):
             length = splits[row + 1] - splits[row]
             ends[row + 1] = ends[row] + max(self.count(length), <int64_t>(self.keep_short and length > 0))
+            if ends[row + 1] > MOST_NGRAMS:
+                raise MemoryError("there are too many n-grams")
         cdef cnp.ndarray result = new_vector(ends[rows], cnp.NPY_OBJECT)
         cdef Span separator = span_of(self.separator)
         for row in range(rows):

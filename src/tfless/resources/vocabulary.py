@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import stat
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,6 +68,8 @@ def _check_index(index: int, dtype: DType, role: str) -> None:
 
 def _read_lines(path: Path) -> list[bytes]:
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # reading a pipe or a device might never end
+            raise FailedPreconditionError(f"the vocabulary file {path} is not a regular file")
         data = path.read_bytes()
     except FileNotFoundError:
         raise NotFoundError(f"the vocabulary file {path} does not exist") from None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import INT64, Array, DType, string_array
+from tfless.ir.dtypes import INT64, STRING, Array, DType, string_array
 from tfless.ir.facts import is_static, refine
 from tfless.ir.op_defs import attr_bytes, attr_text
 from tfless.kernels.containers.handles import as_ref
@@ -72,7 +72,9 @@ def _queue(handle: Handle, context: Context, dtypes: Sequence[DType] | None = No
     if context.node.attrs.get("timeout_ms", -1) != -1:
         raise InvalidArgumentError("timeout_ms is not supported; give the run a time-out")
     if type(handle.resource) is RefVariable:
-        container, name = map(attr_text, handle.resource.value)
+        if (names := handle.resource.value) is None or names.shape != (2,) or names.dtype != STRING:
+            raise InvalidArgumentError("the handle is not that of a queue")
+        container, name = map(attr_text, names)
         handle = context.host.resources.handle(container, name, Queue)
     queue = handle.get(Queue)
     if dtypes is not None and tuple(dtypes) != queue.layout.dtypes:

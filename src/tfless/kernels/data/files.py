@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
+from tfless import limits
 from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.tfrecord import decompressed, read_records
@@ -95,7 +96,9 @@ def _names(filenames: Array, buffer_size: Array) -> list[bytes]:
 
 
 def _lines(compression: str, file: IO[bytes]) -> Iterator[bytes]:
-    for line in decompressed(file, compression):
+    read_line = partial(decompressed(file, compression).readline, limits.MAX_DECOMPRESSED_BYTES + 1)
+    for line in iter(read_line, b""):
+        limits.check(len(line), limits.MAX_DECOMPRESSED_BYTES, "bytes in a line")
         if line := line.replace(b"\r", b""):
             yield line.removesuffix(b"\n")
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.formats.disk import file_errors
 from tfless.ir.dtypes import Array, DType, Opaque, is_float, is_opaque, name_of, string_array
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.context import Context
@@ -19,6 +20,9 @@ from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.strings.elementwise import scalar_string
 
 _MAX_WIDTH = 1_000_000
+_TERMINAL_CONTROLS = {
+    code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n\r"
+}
 _ESCAPES = {b"\n": rb"\n", b"\r": rb"\r", b"\t": rb"\t", b'"': rb"\"", b"'": rb"\'", b"\\": rb"\\"}
 
 
@@ -114,7 +118,8 @@ def string_format(inputs: list[Array], *, template: str, placeholder: str, summa
 
 def _show(message: bytes, stream: str) -> None:
     target = sys.stdout if stream == "stdout" else sys.stderr
-    print(message.decode(errors="backslashreplace"), end="", file=target, flush=True)
+    text = message.decode(errors="backslashreplace").translate(_TERMINAL_CONTROLS)
+    print(text, end="", file=target, flush=True)
 
 
 @kernel("Print")
@@ -130,9 +135,8 @@ def print_data(
 def print_string(message: Array, *, output_stream: str, end: str, context: Context) -> None:
     line = scalar_string(message, "the input") + attr_bytes(end)
     if output_stream.startswith("file://"):
-        with context.host.files.writable(attr_bytes(output_stream.removeprefix("file://"))).open(
-            "ab"
-        ) as file:
+        path = context.host.files.writable(attr_bytes(output_stream.removeprefix("file://")))
+        with file_errors(), path.open("ab") as file:
             file.write(line)
     elif output_stream in ("stdout", "stderr", "log(info)", "log(warning)", "log(error)"):
         _show(line, output_stream)
