@@ -64,8 +64,9 @@ def draw(
     if suffix not in (*_DOT_SUFFIXES, *_PICTURE_SUFFIXES):
         raise InvalidArgumentError(f"--out takes a .svg, .png, .pdf or .dot file, not {str(out)!r}")
     stored = read_model(model_path(model, directory), tags)
-    mode = compile.value if compile else None
-    with Session(Graph.from_ir(stored.graph), compile=mode, allow_read=allow_read or ()) as session:
+    with Session(
+        Graph.from_ir(stored.graph), compile=compile.value if compile else None, allow_read=allow_read or ()
+    ) as session:
         signatures = {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
         chosen = signature_to_inspect(
             Model(session, signatures), signature, input or (), output or ()

@@ -25,7 +25,7 @@ from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, samp
 from tfless.errors import InvalidArgumentError
 from tfless.ir.blocks import LOOP, REGION
 from tfless.ir.graph import Node
-from tfless.runtime.explanation import counted, explanation_lines, op_counts, short_name, taker_of
+from tfless.runtime.explanation import contents_of, explanation_lines, short_name, taker_of
 
 if TYPE_CHECKING:
     from tfless.inspection.profiling import Cost, Profile
@@ -94,13 +94,15 @@ def _profile(profile: Profile, most: int | None) -> Iterator[str]:
     def rows(costs: Sequence[Cost]) -> list[Sequence[str]]:
         return [row(x.seconds, f"{x.runs:,.0f}" if x.node.op != LOOP else "", _title(x.node)) for x in costs]
 
-    yield f"With a clock read at each op it takes {duration(profile.measured)}, of which:"
+    yield f"Timed op by op it takes {duration(profile.measured)}, of which:"
     listed = rows(profile.costs[:most])
     if others := profile.costs[len(listed) :]:
         listed.append(row(sum(x.seconds for x in others), "", f"{len(others):,} more (--all lists them)"))
     rest = max(profile.measured - sum(x.seconds for x in profile.costs), 0)
-    listed.append(row(rest, "", "between the ops: feeds, results, scheduling and the clock"))
+    listed.append(row(rest, "", "between the ops: feeds, results and scheduling"))
     yield from columns([("share", "time", "runs", ""), *listed], right=3)
+    if any(x.node.op == REGION or taker_of(x.node) for x in profile.costs):
+        yield "A region or a loop in LLVM is timed as a whole; --compile python times each of its ops."
     if profile.loops:
         yield from ("", "Loops, each with all that is in it:")
         loops = [row(x.seconds, "", f"loop {short_name(x.node.name)!r}") for x in profile.loops[:most]]
@@ -110,8 +112,7 @@ def _profile(profile: Profile, most: int | None) -> Iterator[str]:
 def _title(node: Node) -> str:
     name = repr(short_name(node.name))
     if node.op == REGION:
-        inner = list(node.blocks[0].walk())
-        return f"region up to {name}: {counted(len(inner), 'op')} ({op_counts(inner, 3)})"
+        return f"region up to {name}: {contents_of(node, 3)}"
     if node.op == LOOP:
         return f"loop {name}: " + ("its time in LLVM" if taker_of(node) else "its own upkeep")
     return f"{node.op} {name}"

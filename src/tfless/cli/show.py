@@ -67,7 +67,7 @@ def _graph(graph: Mapping[str, Any], most: int | None, all_ops: bool) -> Iterato
         shapes = [x["shape"] for x in variables if x["shape"] is not None and None not in x["shape"]]
         count = sum(map(math.prod, shapes))
         yield from ("", f"Variables: {len(variables):,}, with {counted(count, 'element')}")
-        yield from _listing([(x["name"], _type(x)) for x in variables], most)
+        yield from _listing([(_type(x), x["name"]) for x in variables], most)
     if graph["tables"]:
         yield from ("", f"Tables: {len(graph['tables']):,}")
         yield from _listing(list(map(_table, graph["tables"])), most)

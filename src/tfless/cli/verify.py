@@ -111,7 +111,7 @@ def _report(verdict: Verdict) -> Iterator[str]:
         yield f"The first node that differs is {culprit.name!r} ({culprit.op}):"
         yield f"  output {culprit.port}: {culprit.fault}"
     elif not verdict.failure:
-        yield "No node differs when every tensor is fetched, so the cause is in how ops are fused."
+        yield "No single node was found at fault. If --compile never agrees, the fault is the compiler's."
     if verdict.only_when_compiled:
         yield "It shows only once ONNX Runtime or LLVM has taken over; --compile python avoids it."
 

@@ -15,10 +15,11 @@ from typing import NamedTuple
 from tfless.errors import FailedPreconditionError, InternalError
 from tfless.inspection.reach import Reach
 from tfless.inspection.unfolding import Item, Site, Unfolded
-from tfless.ir.control_flow import CASES, IFS
+from tfless.ir.control_flow import CASES, IFS, MERGES, SWITCHES
 from tfless.ir.facts import Fact
 from tfless.ir.graph import CALL_SEPARATOR, Node, Value
 from tfless.ir.signatures import SignatureDef, components
+from tfless.passes.structure.scopes import is_loop_merge
 from tfless.passes.support import is_supported
 from tfless.runtime.explanation import LLVM, ONNX, PYTHON, backends_of, counted, short_name
 from tfless.runtime.plans import Plan
@@ -88,21 +89,23 @@ class _Drawing:
         compiled = list(backends_of(plan.compilation.block)) if plan and plan.compilation else []
         self._backends = {node.name: backend for node, backend in compiled}
         self._facts: dict[str, Sequence[Fact]] = {node.name: node.facts for node, _ in compiled}
-        self._sources = {
-            item: [x for value in _operands(item.node) for x in unfolded.sources(item.site, value)]
-            for item in unfolded.items
-        }
+        self._sources = {item: self._sources_of(item, earlier_trips=False) for item in unfolded.items}
         self._fed = {Item(unfolded.root, value.node) for value in reach.fed}
         self._root = _tree(self._worth_drawing(), unfolded.sites)
         _open_groups(self._root, most_boxes)
         self._ids: dict[Item, str] = {}
+        self._shown: set[str] = set()
         self._numbers = itertools.count()
+
+    def _sources_of(self, item: Item, earlier_trips: bool) -> list[Item]:
+        operands, sources = _operands(item.node), self._unfolded.sources
+        return [source for value in operands for source in sources(item.site, value, earlier_trips)]
 
     def _worth_drawing(self) -> list[Item]:
         """Not weights, constants and what is computed from them alone, of which a graph is mostly made."""
         users: dict[Item, list[Item]] = {}
-        for item, sources in self._sources.items():
-            for source in sources:
+        for item in self._sources:
+            for source in self._sources_of(item, earlier_trips=True):
                 users.setdefault(source, []).append(item)
         live = set(self._fed) | {item for item in self._sources if self._is_at_work(item)}
         pending = list(live)
@@ -134,13 +137,23 @@ class _Drawing:
         yield 'edge [color="#777777" arrowsize=0.6]'
         yield from self._contents(self._root)
         edges = [(self._ids.get(x), self._ids[item]) for item in self._ids for x in self._sources[item]]
-        shown = set(map(self._backend, self._ids))
         yield from self._ends(edges)
         yield from (f"{tail} -> {head}" for tail, head in dict.fromkeys(edges) if tail and tail != head)
-        cells = "".join(f'<td bgcolor="{x}">{name}</td>' for name, x in _COLOURS.items() if name in shown)
+        yield from self._back_edges(set(edges))
+        cells = "".join(
+            f'<td bgcolor="{x}">{name}</td>' for name, x in _COLOURS.items() if name in self._shown
+        )
         if cells:
             yield f'label=<<table border="0" cellspacing="6" cellpadding="4"><tr>{cells}</tr></table>>'
         yield "}"
+
+    def _back_edges(self, drawn: set[tuple[str | None, str]]) -> Iterator[str]:
+        """From one trip of a loop to the next. They are written backwards, to be laid out upwards."""
+        ids = self._ids
+        edges = [(ids.get(x), ids[item]) for item in ids for x in self._sources_of(item, earlier_trips=True)]
+        for tail, head in dict.fromkeys(edges):
+            if tail and tail != head and (tail, head) not in drawn:
+                yield f"{head} -> {tail} [dir=back style=dashed weight=0]"
 
     def _ends(self, edges: list[tuple[str | None, str]]) -> Iterator[str]:
         """The signature's inputs and outputs, whose edges are added to `edges`."""
@@ -184,6 +197,7 @@ class _Drawing:
 
     def _op(self, item: Item, name: str) -> str:
         self._ids[item] = self._fresh()
+        self._shown.add(self._backend(item))
         op, facts = item.node.op, self._facts.get(item.name, ())
         lines = [
             op,
@@ -199,6 +213,7 @@ class _Drawing:
         shares = Counter(map(self._backend, items))
         if len(shares) > 1:
             del shares[_GONE]
+        self._shown.update(shares)
         stripes = ":".join(
             f"{_COLOURS[x]};{count * 1000 // shares.total() / 1000}" for x, count in shares.items()
         )
@@ -210,21 +225,29 @@ class _Drawing:
 
 
 def _operands(node: Node) -> list[Value]:
-    """A branch's other inputs go to the nodes of its arms."""
-    return node.inputs[:1] if node.op in IFS or node.op in CASES else node.inputs
+    """An If's other inputs go to the nodes of its arms. A node behind a Switch depends on its condition."""
+    if node.op in IFS or node.op in CASES:
+        return node.inputs[:1]
+    conditions = [x for source, _ in node.inputs if source.op in SWITCHES for x in source.inputs[1:]]
+    return [*node.inputs, *(x for x in conditions if x.node.op != "LoopCond")]
 
 
 def _tree(items: Sequence[Item], sites: Sequence[Site]) -> _Group:
-    loops = {site: _frame_scopes(site) for site in sites}
+    kinds = {site: _control_scopes(site) for site in sites}
     root = _Group(is_open=True)
     for item in items:
         group = root
-        for step in _path(item, loops):
+        for step in _path(item, kinds):
             group = group.groups.setdefault(step, _Group(*step))
         group.items.append(item)
     pending = [root]
     while pending:
         group = pending.pop()
+        # TensorFlow puts an op's helpers in a scope of its own name, and the op belongs with them.
+        namesakes = {x: group.groups.get(_Step(_SCOPE, x.node.name.rpartition("/")[2])) for x in group.items}
+        group.items = []
+        for item, scope in namesakes.items():
+            (scope or group).items.append(item)
         # A scope that holds nothing but one other is not worth a box of its own.
         while group.kind == _SCOPE and not group.items and len(group.groups) == 1:
             (inner,) = group.groups.values()
@@ -236,23 +259,27 @@ def _tree(items: Sequence[Item], sites: Sequence[Site]) -> _Group:
     return root
 
 
-def _frame_scopes(site: Site) -> set[str]:
-    """The name scopes of TensorFlow 1's loops."""
-    return {node.name.rpartition("/")[0] for node in site.nodes if node.op == "LoopCond"}
+def _control_scopes(site: Site) -> dict[str, str]:
+    """The kind of each name scope that is a loop or a branch made of Switch and Merge."""
+    merges = [node for node in site.nodes if node.op in MERGES]
+    return {
+        node.name.rpartition("/")[0]: _LOOP if is_loop_merge(node) else _BRANCH
+        for node in sorted(merges, key=is_loop_merge)
+    }
 
 
-def _path(item: Item, loops: Mapping[Site, set[str]]) -> list[_Step]:
+def _path(item: Item, kinds: Mapping[Site, Mapping[str, str]]) -> list[_Step]:
     site, node = item
     *scopes, last = node.name.split("/", _DEEPEST_SCOPE)
     steps = [
-        _Step(_LOOP if "/".join(scopes[: depth + 1]) in loops[site] else _SCOPE, scope)
+        _Step(kinds[site].get("/".join(scopes[: depth + 1]), _SCOPE), scope)
         for depth, scope in enumerate(scopes)
     ]
     if site.caller is not None:
         # A function that was traced within a scope often repeats it in its own names.
         repeated = site.caller.node.name.split("/")
         steps = steps[len(repeated) :] if scopes[: len(repeated)] == repeated else steps
-        steps = [*_path(site.caller, loops), *steps]
+        steps = [*_path(site.caller, kinds), *steps]
     for callee in site.callees.get(node, ())[:1]:
         if callee.role:
             steps.append(_Step(_LOOP if callee.role == "/cond" else _BRANCH, last))
@@ -262,18 +289,23 @@ def _path(item: Item, loops: Mapping[Site, set[str]]) -> list[_Step]:
 
 
 def _open_groups(root: _Group, most_boxes: int) -> None:
-    """The largest first, as long as the boxes stay few enough."""
+    """The largest first, as long as the boxes stay few enough. Siblings of one size open together or not."""
     boxes, order = len(root.items) + len(root.groups), itertools.count()
-    candidates: list[tuple[int, int, _Group]] = []
-    fresh = list(root.groups.values())
-    while fresh or candidates:
-        for group in fresh:
-            heapq.heappush(candidates, (-len(group.all_items()), next(order), group))
-        *_, group = heapq.heappop(candidates)
-        more = len(group.items) + len(group.groups) - 1
-        group.is_open = boxes + more <= most_boxes
-        boxes += more * group.is_open
-        fresh = list(group.groups.values()) if group.is_open else []
+    candidates: list[tuple[int, int, list[_Group]]] = []
+    opened = [root]
+    while True:
+        alike: dict[int, list[_Group]] = {}
+        for group in opened:
+            group.is_open = True
+            for inner in group.groups.values():
+                alike.setdefault(len(inner.all_items()), []).append(inner)
+        for size, groups in alike.items():
+            heapq.heappush(candidates, (-size, next(order), groups))
+        if not candidates:
+            return
+        *_, groups = heapq.heappop(candidates)
+        more = sum(len(group.items) + len(group.groups) - 1 for group in groups)
+        opened, boxes = (groups, boxes + more) if boxes + more <= most_boxes else ([], boxes)
 
 
 def _label(*lines: str) -> str:

@@ -8,7 +8,7 @@ from tfless.formats.function_def import spell_output
 from tfless.formats.protos import Message
 from tfless.inspection.reach import Reach
 from tfless.inspection.unfolding import Item, Site, Unfolded
-from tfless.ir.control_flow import DATAFLOW_OPS, SWITCHES
+from tfless.ir.control_flow import DATAFLOW_OPS, ENTERS, SWITCHES
 from tfless.ir.dtypes import is_opaque, number_of
 from tfless.ir.graph import Body, Node, Value
 from tfless.passes.frames import breadth_first
@@ -43,7 +43,11 @@ def _unconditional(body: Body) -> list[Node]:
         scopes = Scopes(body, order)
     except Unstructured:
         return [x for x in order if all(source.op not in DATAFLOW_OPS for source in needed_nodes([x]))]
-    return [x for x in order if scopes.outer.get(x, scopes.home[x]) is scopes.root and x.op not in SWITCHES]
+    return [
+        x
+        for x in order
+        if scopes.outer.get(x, scopes.home[x]) is scopes.root and x.op not in SWITCHES | ENTERS
+    ]
 
 
 def _probe(graph: Message, protos: Message, site: Site, nodes: list[Node], reach: Reach) -> list[Probe]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -30,27 +31,40 @@ class Profile(NamedTuple):
     seconds: float
     """The median time of a call, with nothing measured inside it."""
     measured: float
-    """The mean time of a call while it was measured, of which the costs are shares."""
+    """The time of a measured call, less the marks themselves. The costs are shares of it."""
     costs: list[Cost]
     """Of ops, regions and native loops, the dearest first. They do not overlap."""
     loops: list[Cost]
     """Of each loop, with all that is in it."""
 
 
+class _Lap(NamedTuple):
+    """What one call spent on each node, and how often each ran."""
+
+    seconds: defaultdict[Node | None, float]
+    runs: defaultdict[Node | None, int]
+
+
 class _Stopwatch:
     """Charges the time between two marks to the node of the first."""
 
     def __init__(self) -> None:
-        self.seconds: defaultdict[Node | None, float] = defaultdict(float)
-        self.runs: defaultdict[Node | None, int] = defaultdict(int)
+        self.laps: list[_Lap] = []
         self._node: Node | None = None
+        self._since = 0.0
+
+    def time(self, run: Callable[..., object], call: Call) -> None:
+        self.laps.append(_Lap(defaultdict(float), defaultdict(int)))
         self._since = perf_counter()
+        run(call.timeout, *call.feeds.values())
+        self.mark(None)
 
     def mark(self, node: Node | None) -> None:
-        self.seconds[self._node] += perf_counter() - self._since
-        self.runs[node] += 1
-        self._node = node
-        self._since = perf_counter()
+        now = perf_counter()
+        seconds, runs = self.laps[-1]
+        seconds[self._node] += now - self._since
+        runs[node] += 1
+        self._node, self._since = node, perf_counter()
 
     def watch(self, node: Node, action: Action) -> Action:
         def timed(inputs: list[Any]) -> Any:
@@ -64,28 +78,25 @@ class _Stopwatch:
 
 def profile(call: Call, plan: Plan) -> Profile:
     """`plan` is the call's, and warm."""
-    stopwatch = _Stopwatch()
-    seconds = median_time(lambda: plan.run(call.timeout, *call.feeds.values()))
-    run: Callable[..., object]
+    seconds, stopwatch = median_time(lambda: plan.run(call.timeout, *call.feeds.values())), _Stopwatch()
     if plan.compilation is None:
-        run = plan.watched(stopwatch.watch)
-        run(call.timeout, *call.feeds.values())
-        stopwatch.seconds.clear()
-        stopwatch.runs.clear()
-        times, loops = times_of(lambda: run(call.timeout, *call.feeds.values())), []
+        times_of(partial(stopwatch.time, plan.watched(stopwatch.watch), call))
+        loops = []
     else:
-        code = plan.compilation.code
-        with _marking(code, stopwatch):
-            times = times_of(lambda: plan.run(call.timeout, *call.feeds.values()))
-        loops = [node for node in code.block.walk() if node.op == LOOP]
-
-    def cost(node: Node, parts: list[Node]) -> Cost:
-        spent = sum(stopwatch.seconds.get(part, 0.0) for part in parts)
-        return Cost(node, spent / len(times), stopwatch.runs.get(node, 0) / len(times))
-
-    costs = [cost(node, [node]) for node in stopwatch.runs if node is not None]
-    whole_loops = [cost(node, [node, *_printed_inside(node)]) for node in loops]
-    return Profile(seconds, sum(times) / len(times), _dearest_first(costs), _dearest_first(whole_loops))
+        with _marking(plan.compilation.code, stopwatch):
+            times_of(partial(stopwatch.time, plan.run, call))
+        loops = [node for node in plan.compilation.code.block.walk() if node.op == LOOP]
+    # The slower half of the calls holds the first one, and those that another process interrupted.
+    laps = sorted(stopwatch.laps, key=lambda lap: sum(lap.seconds.values()))[: len(stopwatch.laps) // 2]
+    spent: defaultdict[Node | None, float] = defaultdict(float)
+    runs: defaultdict[Node | None, float] = defaultdict(float)
+    for lap in laps:
+        for node, time in lap.seconds.items():
+            spent[node] += time / len(laps)
+            runs[node] += lap.runs[node] / len(laps)
+    costs = [Cost(node, time, runs[node]) for node, time in spent.items() if node is not None]
+    wholes = [Cost(x, sum(spent[part] for part in (x, *_printed_inside(x))), runs[x]) for x in loops]
+    return Profile(seconds, sum(spent.values()), _dearest_first(costs), _dearest_first(wholes))
 
 
 def _dearest_first(costs: list[Cost]) -> list[Cost]:

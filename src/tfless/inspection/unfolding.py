@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from tfless import limits
 from tfless.inspection.reach import Reach
-from tfless.ir.control_flow import CASES, DATAFLOW_OPS, IFS, WHILES, branch_functions, called_function
+from tfless.ir.control_flow import (
+    CASES,
+    DATAFLOW_OPS,
+    EXITS,
+    IFS,
+    MERGES,
+    NEXT_ITERATIONS,
+    WHILES,
+    branch_functions,
+    called_function,
+)
 from tfless.ir.graph import CALL_SEPARATOR, FunctionRef, Library, Node, Value
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.passes.pruning import Uses, body_of, needed_nodes
@@ -53,11 +63,11 @@ class Unfolded:
         self._size = 0
         self._open(self.root, reach.targets, ())
 
-    def sources(self, site: Site, value: Value) -> list[Item]:
+    def sources(self, site: Site, value: Value, earlier_trips: bool = True) -> list[Item]:
         """The items, or fed nodes, that a tensor may come from."""
-        return [item for item, _ in self.tensors(site, value)]
+        return [item for item, _ in self.tensors(site, value, earlier_trips)]
 
-    def tensors(self, site: Site, value: Value) -> list[tuple[Item, int]]:
+    def tensors(self, site: Site, value: Value, earlier_trips: bool = True) -> list[tuple[Item, int]]:
         """The same, each with the port."""
         found, seen, pending = [], set(), [(site, value)]
         while pending:
@@ -70,6 +80,11 @@ class Unfolded:
                 found.append((Item(site, node), port))
             elif site.caller and node in site.arguments:
                 pending.append((site.caller.site, site.arguments[node]))
+                if earlier_trips and site.caller.node.op in WHILES:
+                    body, index = site.caller.site.callees[site.caller.node][-1], node.attrs["index"]
+                    pending += [(body, result) for result in body.results[index : index + 1]]
+            elif node.op in NEXT_ITERATIONS and not earlier_trips:
+                continue
             elif node in site.callees:
                 bodies = [callee for callee in site.callees[node] if callee.role != "/cond"]
                 pending += [(body, result) for body in bodies for result in body.results[port : port + 1]]
@@ -114,4 +129,9 @@ def _functions(node: Node, library: Library) -> dict[str, FunctionRef]:
 def _passed_on(node: Node, port: int) -> list[Value]:
     if node.op == "IdentityN":
         return node.inputs[port : port + 1]
-    return node.inputs if node.op.endswith("Merge") else node.inputs[:1]
+    if node.op in EXITS:
+        # What leaves a loop is what its last trip made.
+        merges = [merge for switch, _ in node.inputs for merge, _ in switch.inputs[:1]]
+        back_edges = [x for merge in merges for x, _ in merge.inputs if x.op in NEXT_ITERATIONS]
+        return back_edges[0].inputs if back_edges else node.inputs
+    return node.inputs if node.op in MERGES else node.inputs[:1]

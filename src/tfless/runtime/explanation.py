@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from tfless.backends.promotion import Placement
@@ -14,7 +14,7 @@ from tfless.runtime.plans import Plan
 
 PYTHON, ONNX, LLVM = "generated Python", "ONNX Runtime", "LLVM"
 
-_MOST_LINES = 60
+_MOST_LINES = 30
 """A longer outline gives one line to each stretch of plain ops."""
 _MOST_KINDS = 8
 _LONGEST_STATE = 200
@@ -53,8 +53,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def op_counts(nodes: Iterable[Node], most: int | None = None) -> str:
-    counts = Counter({LOOP: "loop", BRANCH: "branch"}.get(node.op, node.op) for node in nodes)
+def contents_of(node: Node, most_kinds: int | None) -> str:
+    """What a region or loop holds."""
+    inner = [x for block in node.blocks for x in block.walk()]
+    ops, loops = [x for x in inner if not x.blocks], sum(x.op == LOOP for x in inner)
+    size = counted(len(ops), "op") + f" with {counted(loops, 'loop')}" * bool(loops)
+    return f"{size} ({_op_counts(ops, most_kinds)})"
+
+
+def _op_counts(nodes: Iterable[Node], most: int | None) -> str:
+    counts = Counter(node.op for node in nodes)
     commonest = counts.most_common(most)
     rest = counts.total() - sum(count for _, count in commonest)
     return ", ".join(f"{count} {op}" for op, count in commonest) + f" and {rest} more" * bool(rest)
@@ -92,7 +100,7 @@ class _Outline:
             elif self._each_op or len(nodes) == 1:
                 yield from map(self._op, nodes)
             else:
-                yield f"{len(nodes)} ops in {PYTHON}: {self._counts(nodes)}"
+                yield f"{len(nodes)} ops in {PYTHON}: {_op_counts(nodes, _MOST_KINDS)}"
 
     def _op(self, node: Node) -> str:
         outputs = ", ".join(map(str, node.facts))
@@ -100,9 +108,9 @@ class _Outline:
 
     def _nested(self, node: Node) -> Iterator[str]:
         if taker := taker_of(node):
-            nodes, state = [inner for block in node.blocks for inner in block.walk()], state_of(node)
+            state = state_of(node)
             yield f"{taker}: {'region up to' if node.op == REGION else 'loop'} {self._name(node)}"
-            yield f"    {counted(len(nodes), 'op')}: {self._counts(nodes)}"
+            yield f"    {contents_of(node, None if self._whole else _MOST_KINDS)}"
             is_short = self._whole or len(state) <= _LONGEST_STATE
             yield f"    now: {state if is_short else state[:_LONGEST_STATE] + '...'}"
             return
@@ -116,9 +124,6 @@ class _Outline:
     def _name(self, node: Node) -> str:
         return repr(node.name if self._whole else short_name(node.name))
 
-    def _counts(self, nodes: Sequence[Node]) -> str:
-        return op_counts(nodes, None if self._whole else _MOST_KINDS)
-
     def _why(self, node: Node) -> str:
         return f"  (stays: {self._declined[node]})" if node in self._declined else ""
 
@@ -131,4 +136,4 @@ def _reasons(block: Block, placement: Placement) -> Iterator[str]:
     if by_reason:
         yield from ("", f"Why ops stay in {PYTHON}:")
     for reason, nodes in sorted(by_reason.items(), key=lambda pair: -len(pair[1])):
-        yield f"  {reason}: {op_counts(nodes, _MOST_KINDS)}"
+        yield f"  {reason}: {_op_counts(nodes, _MOST_KINDS)}"
