@@ -56,6 +56,7 @@ def export_zoo(path):
         lambda x: {"y": x, "n": tf.fill(tf.shape(x)[:1], len_of(x))}
     )
     signature("numbers", s=examples)(lambda s: {"y": tf.strings.to_number(s)})
+    signature("png", s=("string", []))(lambda s: {"y": tf.shape(tf.io.decode_png(s))})
     signature("picture", x=("float32", [None, 32, 32, 3]))(lambda x: {"y": tf.reduce_mean(x + 1, [1, 2, 3])})
     signature("classify", inputs=examples)(
         lambda inputs: {

@@ -181,6 +181,9 @@ def test_reloading_is_off_unless_asked_for(client, tmp_path):
         assert other.post(inputs=[1])[0] == 404
         with refused("NOT_FOUND", "nowhere"):
             other.models.HandleReloadConfigRequest(reload_request(new=tmp_path / "nowhere"), PATIENCE)
+        (save_adder(tmp_path / "broken", 7) / "saved_model.pb").write_bytes(b"\xff")
+        with refused("DATA_LOSS", "version 1 of 'new'"):
+            other.models.HandleReloadConfigRequest(reload_request(new=tmp_path / "broken"), PATIENCE)
         assert other.outputs("", [1], "new") == [6]
 
 

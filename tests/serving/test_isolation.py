@@ -1,6 +1,8 @@
 """Concurrent requests: state, time limits, batches, and one request never holding up another."""
 
+import asyncio
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -8,6 +10,7 @@ import pytest
 from serving.harness import PATIENCE, eventually, floats, predict_request, serving, together
 
 from tfless.serving.settings import Batching
+from tfless.serving.workers import Workers
 
 FULL_BATCHES = Batching(max_batch_size=4, batch_timeout_micros=10_000_000)
 """A batch runs when it is full, and in effect never before."""
@@ -71,15 +74,15 @@ def test_batches_are_padded_to_an_allowed_size(zoo):
 
 
 def test_a_full_batching_queue_refuses(zoo):
-    parameters = Batching(2, 10_000_000, max_enqueued_batches=1)
+    parameters = Batching(3, 10_000_000, max_enqueued_batches=1)
     with serving(zoo, batching=parameters, warmup=False) as client:
-        first = client.prediction.Predict.future(predict_request("float32", x=floats(1)), PATIENCE)
+        first = client.prediction.Predict.future(predict_request("float32", x=floats(1, 2)), PATIENCE)
         batcher = client.server.repository.models["m"].routes.servables[1].endpoint("float32")._batcher
         eventually(lambda: batcher._open)
-        status, reply = client.post(signature_name="float32", inputs=[[1]])
+        status, reply = client.post(signature_name="float32", inputs=[[1], [2]])
         assert (status, "max_enqueued_batches" in reply["error"]) == (503, True)
         assert client.outputs("float32", [2]) == [2]
-        assert first.result().outputs["y"].float_val == [1]
+        assert first.result().outputs["y"].float_val == [1, 2]
 
 
 def test_time_limits_end_the_run(zoo):
@@ -92,6 +95,27 @@ def test_time_limits_end_the_run(zoo):
         eventually(lambda: client.post(inputs=[2])[0] == 200)
         request = predict_request(x=floats(2))
         eventually(lambda: client.prediction.Predict.future(request, PATIENCE).exception() is None)
+
+
+def test_a_request_that_outlasts_the_drain_is_told(zoo):
+    with ThreadPoolExecutor(1) as pool:
+        with serving(zoo, warmup=False) as client:
+            waiting = pool.submit(client.post, signature_name="wait", inputs={})
+            eventually(lambda: client.outputs("arrived") == 1)
+        assert waiting.result()[0] == 499
+
+
+def test_quick_calls_get_past_many_blocked_ones():
+    async def main():
+        workers, release = Workers(100), threading.Event()
+        blocked = [workers.run(release.wait, PATIENCE) for _ in range(40)]
+        assert await asyncio.gather(*(workers.run(abs, -n) for n in range(60))) == list(range(60))
+        assert not any(x.done() for x in blocked)
+        release.set()
+        assert all(await asyncio.gather(*blocked))
+        workers.close()
+
+    asyncio.run(main())
 
 
 def test_blocked_requests_hold_up_no_other_until_the_limit(zoo):

@@ -95,7 +95,9 @@ def test_a_grpc_call_in_progress_finishes_in_the_drain(zoo):
         stopping.result()
 
 
-@pytest.mark.parametrize("key", ["serving_default", "pair", "picture", "regress", "count", "bool", "int8"])
+@pytest.mark.parametrize(
+    "key", ["serving_default", "pair", "picture", "png", "regress", "count", "bool", "int8"]
+)
 def test_the_curl_line_fits_the_signature(client, monkeypatch, key):
     with client.server.repository.lease("m") as servable:
         monkeypatch.setattr(servable, "endpoints", {key: servable.endpoints[key]})

@@ -27,17 +27,18 @@ _LEAST_PATIENCE = 0.1
 _PATIENCE_FACTOR = 4
 """A batch is stuck once it has taken both that many seconds and this many times what batches usually do."""
 _BATCHES_REMEMBERED = 7
+_SHAPES_REMEMBERED = 64
 
 
 class _Batch:
-    def __init__(self) -> None:
+    def __init__(self, row_shapes: Hashable) -> None:
+        self.row_shapes = row_shapes
         self.members: list[Tensors] = []
         self.sizes: list[int] = []
         self.rows = 0
         self.deadline = 0.0
         self.start: float | None = None
         """When it stopped taking members and began to run."""
-        self.has_slot = False
         self.full, self.finished = threading.Event(), threading.Event()
         self.results: Sequence[Tensors] | None = None
 
@@ -49,19 +50,22 @@ class Batcher:
         self._lock = threading.Lock()
         self._open: dict[Hashable, _Batch] = {}
         """By the shapes of a row. Rows of other shapes are never padded, which could change their answers."""
-        self._enqueued = 0
+        self._enqueued_rows = 0
         self._slots = threading.Semaphore(parameters.num_batch_threads)
+        self._slot_holders: set[_Batch] = set()
         self._durations = deque([0.0] * _BATCHES_REMEMBERED, _BATCHES_REMEMBERED)
         self._patience = _LEAST_PATIENCE
-        self._gives_rows = True
+        self._unbatchable: deque[Hashable] = deque(maxlen=_SHAPES_REMEMBERED)
+        """The shapes of rows for which the signature did not give one row each."""
 
     def run(self, inputs: Tensors, deadline: float) -> Tensors:
-        rows = _row_count(inputs)
-        now = time.monotonic()
+        rows, row_shapes = _row_count(inputs), tuple(x.shape[1:] for x in inputs.values())
+        fits = 0 < rows < self._parameters.max_batch_size and row_shapes not in self._unbatchable
         # Half of a request's time is kept back, in case it has to run alone.
+        now = time.monotonic()
         leave_at = (now + deadline) / 2
-        if self._gives_rows and 0 < rows < self._parameters.max_batch_size and now + self._window < leave_at:
-            batch, place = self._join(inputs, rows, deadline)
+        if fits and now + self._window < leave_at:
+            batch, place = self._join(inputs, rows, row_shapes, deadline)
             self._wait_for(batch, leave_at, deadline)
             if batch.results is not None:
                 return batch.results[place]
@@ -69,48 +73,46 @@ class Batcher:
 
     def _wait_for(self, batch: _Batch, leave_at: float, deadline: float) -> None:
         while not batch.finished.wait(min(self._patience, leave_at - time.monotonic())):
-            now = time.monotonic()
-            is_stuck = batch.start is not None and now > batch.start + self._patience
-            if is_stuck:
-                self._free_slot(batch)
             if batch.start is not None and len(batch.members) == 1:
-                leave_at, is_stuck = deadline, False  # it is running alone already
-            if is_stuck or now >= leave_at:
+                batch.finished.wait(deadline - time.monotonic())  # it is running alone already
+                return
+            if self._is_stuck(batch) or time.monotonic() >= leave_at:
                 return
 
-    def _join(self, inputs: Tensors, rows: int, deadline: float) -> tuple[_Batch, int]:
-        key, parameters = tuple(x.shape[1:] for x in inputs.values()), self._parameters
+    def _is_stuck(self, batch: _Batch) -> bool:
+        return batch.start is not None and time.monotonic() > batch.start + self._patience
+
+    def _join(self, inputs: Tensors, rows: int, row_shapes: Hashable, deadline: float) -> tuple[_Batch, int]:
+        most_rows, most_batches = self._parameters.max_batch_size, self._parameters.max_enqueued_batches
         with self._lock:
-            batch = self._open.get(key)
-            if batch is None or batch.rows + rows > parameters.max_batch_size:
+            if self._enqueued_rows + rows > most_rows * most_batches:
+                raise UnavailableError(f"the batching queue is full: max_enqueued_batches is {most_batches}")
+            batch = self._open.get(row_shapes)
+            if batch is None or batch.rows + rows > most_rows:
                 if batch is not None:
                     batch.full.set()
-                batch = self._start(key)
+                batch = _Batch(row_shapes)
+                threading.Thread(target=self._process, args=[batch], name="tfless-batch", daemon=True).start()
+                self._open[row_shapes] = batch
             batch.members.append(inputs)
             batch.sizes.append(rows)
             batch.rows += rows
+            self._enqueued_rows += rows
             batch.deadline = max(batch.deadline, deadline)
-            if batch.rows == parameters.max_batch_size:
+            if batch.rows == most_rows:
                 batch.full.set()
             return batch, len(batch.members) - 1
 
-    def _start(self, key: Hashable) -> _Batch:
-        if self._enqueued >= (most := self._parameters.max_enqueued_batches):
-            raise UnavailableError(f"the batching queue is full: max_enqueued_batches is {most}")
-        batch = _Batch()
-        threading.Thread(target=self._process, args=(key, batch), name="tfless-batch", daemon=True).start()
-        self._open[key] = batch
-        self._enqueued += 1
-        return batch
-
-    def _process(self, key: Hashable, batch: _Batch) -> None:
+    def _process(self, batch: _Batch) -> None:
         batch.full.wait(self._window)
-        self._slots.acquire()  # the batch goes on growing meanwhile
+        while not self._slots.acquire(timeout=_LEAST_PATIENCE):  # the batch goes on growing meanwhile
+            self._free_slots(self._is_stuck)
         with self._lock:
-            self._enqueued -= 1
-            if self._open.get(key) is batch:
-                del self._open[key]
-            batch.start, batch.has_slot = time.monotonic(), True
+            self._enqueued_rows -= batch.rows
+            if self._open.get(batch.row_shapes) is batch:
+                del self._open[batch.row_shapes]
+            self._slot_holders.add(batch)
+            batch.start = time.monotonic()
         try:
             batch.results = self._run_together(batch)
             with self._lock:
@@ -120,13 +122,12 @@ class Batcher:
             log.debug("a batch failed, so its requests run one by one: %s", as_op_error(error))
         finally:
             batch.finished.set()
-            self._free_slot(batch)
+            self._free_slots(lambda holder: holder is batch)
 
-    def _free_slot(self, batch: _Batch) -> None:
-        """Let another batch run, since this one is over or stuck."""
+    def _free_slots(self, must_give_way: Callable[[_Batch], bool]) -> None:
         with self._lock:
-            if batch.has_slot:
-                batch.has_slot = False
+            for holder in list(filter(must_give_way, self._slot_holders)):
+                self._slot_holders.remove(holder)
                 self._slots.release()
 
     def _run_together(self, batch: _Batch) -> Sequence[Tensors] | None:
@@ -139,8 +140,7 @@ class Batcher:
         }
         outputs = self._run_alone(joined, batch.deadline)
         if _row_count(outputs) != size:
-            self._gives_rows = False
-            log.warning("a signature does not give one row for each row, so it is no longer batched")
+            self._unbatchable.append(batch.row_shapes)
             return None
         bounds = pairwise(accumulate(batch.sizes, initial=0))
         return [{key: x[start:stop] for key, x in outputs.items()} for start, stop in bounds]

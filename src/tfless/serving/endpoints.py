@@ -142,5 +142,6 @@ def _changes_state(node: Node, graph: Graph) -> bool:
     if node.op in ENGINE_OPS or node.op in graph.library or node.op.startswith(_PRIVATE_TO_A_RUN):
         return False
     outputs = node.definition.outputs if node.definition else ()
-    only_names_state = not node.inputs and any(arg.is_ref or arg.dtype is RESOURCE for arg in outputs)
+    gives_handle = any(arg.is_ref or arg.dtype is RESOURCE for arg in outputs)
+    only_names_state = gives_handle and (not node.inputs or node.op.startswith("MutableDenseHashTable"))
     return effect_of(node) >= Effect.WRITES and not only_names_state

@@ -11,6 +11,7 @@ from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, STRING, Array, DType, name_of, string_array
 from tfless.ir.facts import shape_text
 from tfless.serving.batching import Tensors
+from tfless.serving.endpoints import Endpoint
 from tfless.serving.servable import Servable
 
 CLASSIFY_METHOD, REGRESS_METHOD = "tensorflow/serving/classify", "tensorflow/serving/regress"
@@ -36,6 +37,10 @@ def regress(servable: Servable, key: str, examples: Sequence[bytes], deadline: f
     return values.ravel()
 
 
+def takes_examples(endpoint: Endpoint) -> bool:
+    return list(endpoint.inputs) == ["inputs"] and endpoint.inputs["inputs"].dtype == STRING
+
+
 def with_context(examples: Sequence[bytes], context: bytes, servable: Servable) -> list[bytes]:
     """Joining serialized messages merges them."""
     copied = len(context) * len(examples)
@@ -55,7 +60,7 @@ def _run(
     if servable.settings.check_method_names and (found := endpoint.definition.method_name) != method:
         raise InvalidArgumentError(f"the signature's method_name is {found!r}, not {method!r}")
     present = [name for name in wanted if name in endpoint.outputs]
-    if list(endpoint.inputs) != ["inputs"] or endpoint.inputs["inputs"].dtype != STRING or not present:
+    if not takes_examples(endpoint) or not present:
         raise FailedPreconditionError(
             f"to {method.rpartition('/')[2]}, a signature needs the one string input 'inputs' and an output "
             f"among {list(wanted)}; this one takes {list(endpoint.inputs)} and gives {list(endpoint.outputs)}"

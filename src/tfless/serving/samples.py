@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import shlex
@@ -17,9 +18,12 @@ from tfless.ir.signatures import DEFAULT_KEY
 from tfless.serving import json_values
 from tfless.serving.batching import Tensors
 from tfless.serving.endpoints import Endpoint
-from tfless.serving.examples import CLASSIFY_METHOD, REGRESS_METHOD
+from tfless.serving.examples import CLASSIFY_METHOD, REGRESS_METHOD, takes_examples
 from tfless.serving.servable import Servable
 
+_TEXT = "text"
+_PARSERS = {"ParseExample", "ParseExampleV2"}
+_PICTURE_DECODERS = {"DecodeImage", "DecodeJpeg", "DecodePng"}
 _MOST_SPELLED_OUT = 100
 _MOST_MADE_UP = 1 << 24
 """Numbers of values: in a line for people to read, and in a made-up tensor, whose size the model dictates."""
@@ -29,7 +33,7 @@ def sample_inputs(endpoint: Endpoint) -> Tensors | None:
     """One row of zeros, or None if that would be too large."""
     if _size(endpoint) > _MOST_MADE_UP:
         return None
-    text = json_values.serialize_example(_features(endpoint) or {})
+    text = _string(endpoint)
     return {
         key: np.full(
             _sizes(spec.shape),
@@ -43,15 +47,14 @@ def sample_inputs(endpoint: Endpoint) -> Tensors | None:
 def curl_line(servable: Servable, base_url: str) -> str:
     """A shell command, all printable ASCII, that calls the default signature or else the first."""
     key = DEFAULT_KEY if DEFAULT_KEY in servable.endpoints else next(iter(servable.endpoints))
-    endpoint, features = servable.endpoints[key], _features(servable.endpoints[key])
+    endpoint = servable.endpoints[key]
     request: dict[str, Any] = {} if key == DEFAULT_KEY else {"signature_name": key}
     url = f"{base_url}/v1/models/{quote(servable.name, safe='')}"
-    if features is not None and endpoint.definition.method_name in (CLASSIFY_METHOD, REGRESS_METHOD):
+    if takes_examples(endpoint) and endpoint.definition.method_name in (CLASSIFY_METHOD, REGRESS_METHOD):
         verb = endpoint.definition.method_name.rpartition("/")[2]
-        return _post(f"{url}:{verb}", request | {"examples": [features]})
-    text = "text"
-    if features is not None:
-        text = json_values.to_json(np.array(json_values.serialize_example(features), STRING), as_base64=True)
+        return _post(f"{url}:{verb}", request | {"examples": [_features(endpoint)]})
+    data = _string(endpoint)
+    text = json_values.to_json(np.array(data, STRING), as_base64=data != _TEXT.encode())
     is_small = _size(endpoint) <= _MOST_SPELLED_OUT
     request["inputs"] = {}
     for name, spec in endpoint.inputs.items():
@@ -85,14 +88,25 @@ def _size(endpoint: Endpoint) -> int:
 
 
 def _zero(dtype: DType) -> Any:
-    return "text" if dtype == STRING else 0.0 if is_float(dtype) else False if dtype.kind == "b" else 0
+    return _TEXT if dtype == STRING else 0.0 if is_float(dtype) else False if dtype.kind == "b" else 0
 
 
-def _features(endpoint: Endpoint) -> dict[str, Any] | None:
-    """If the signature parses tf.Examples, a value for each feature of fixed size."""
-    parsers = [node for node in endpoint.nodes if node.op in ("ParseExample", "ParseExampleV2")]
-    if not parsers and endpoint.definition.method_name not in (CLASSIFY_METHOD, REGRESS_METHOD):
-        return None
+def _string(endpoint: Endpoint) -> bytes:
+    """What the signature's ops suggest that its strings are: tf.Examples, pictures or text."""
+    ops = {node.op for node in endpoint.nodes}
+    if ops & _PARSERS:
+        return json_values.serialize_example(_features(endpoint))
+    if ops & _PICTURE_DECODERS:
+        from PIL import Image
+
+        Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
+    return _TEXT.encode()
+
+
+def _features(endpoint: Endpoint) -> dict[str, Any]:
+    """A value for each feature of fixed size that the signature parses."""
+    parsers = [node for node in endpoint.nodes if node.op in _PARSERS]
     return {
         key.decode(errors="replace"): [_zero(dtype)] * math.prod(shape) if shape else _zero(dtype)
         for node in parsers

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import logging
+import math
 import socket
 import threading
 from contextlib import ExitStack
-from typing import Self
+from typing import NamedTuple, Self
 
 import grpc
 import uvicorn
@@ -23,6 +24,12 @@ _KEEP_ALIVE_SECONDS = 620
 _BACKLOG = 2048
 
 
+class _Rest(NamedTuple):
+    server: uvicorn.Server
+    thread: threading.Thread
+    application: Application
+
+
 class Server:
     """Entering it loads the models and then opens the ports. Leaving it lets requests in progress finish."""
 
@@ -33,7 +40,7 @@ class Server:
         self.grpc_port: int | None = None
         self.rest_port: int | None = None
         self._grpc: grpc.Server | None = None
-        self._rest: tuple[uvicorn.Server, threading.Thread, Application] | None = None
+        self._rest: _Rest | None = None
 
     def __enter__(self) -> Self:
         settings = self.settings
@@ -49,15 +56,18 @@ class Server:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        grpc_stopped = self._grpc.stop(self.settings.drain_timeout) if self._grpc else None
+        drain_timeout = self.settings.drain_timeout
+        grpc_stopped = self._grpc.stop(drain_timeout) if self._grpc else None
         if self._rest:
-            server, thread, application = self._rest
-            server.should_exit = True
-            thread.join()
-            application.workers.close()
+            self._rest.server.should_exit = True
+            self._rest.thread.join(drain_timeout)
         if grpc_stopped:
             grpc_stopped.wait()
+        # This cancels the runs that are left, and their clients are told before the connections close.
         self.repository.close()
+        if self._rest:
+            self._rest.thread.join()
+            self._rest.application.workers.close()
 
     def address(self, port: int) -> str:
         host = self.settings.host
@@ -86,13 +96,13 @@ class Server:
             date_header=False,
             backlog=_BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=self.settings.drain_timeout,  # type: ignore[arg-type]
+            timeout_graceful_shutdown=math.ceil(self.settings.drain_timeout) + 1,
         )
         config.load()
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), name="tfless-http", daemon=True)
         thread.start()
-        self._rest = server, thread, application
+        self._rest = _Rest(server, thread, application)
 
     def _start_grpc(self, credentials: grpc.ServerCredentials | None) -> None:
         server = rpc.make_server(self.repository, self.metrics, self.settings)

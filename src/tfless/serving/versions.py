@@ -93,15 +93,17 @@ class Versions:
             return
         wanted, loaded = self.config.wanted(found), dict(self.routes.servables)
         for number in wanted:
-            if number in found and self._is_stale(loaded.get(number)):
+            if number in found and self._is_stale(loaded.get(number), found[number]):
                 loaded |= self._attempt(number, found[number], at_once)
+            else:
+                self._candidates.pop(number, None)
         for number in sorted(found.keys() - wanted, reverse=True) if self.config.latest else ():
             if not loaded and self.problem:
                 loaded |= self._attempt(number, found[number], at_once)
         self._candidates = {number: x for number, x in self._candidates.items() if number in found}
         if absent := [number for number in wanted if number not in found]:
             self.problem = NotFoundError(f"{self.config.name!r} has no folder for version {absent[0]}")
-        elif all(number in loaded for number in wanted):
+        elif all(number in loaded and number not in self._candidates for number in wanted):
             self.problem = None
         self._publish(self._kept(loaded, wanted))
 
@@ -126,9 +128,9 @@ class Versions:
         for servable in (*self.routes.servables.values(), *self._retired):
             servable.close()
 
-    def _is_stale(self, servable: Servable | None) -> bool:
+    def _is_stale(self, servable: Servable | None, folder: Path) -> bool:
         """Assets have no checksum, so one whose copy had stalled shows only by growing afterwards."""
-        if servable is None or not servable.folder.is_relative_to(self.config.base_path):
+        if servable is None or servable.folder != folder:
             return True
         return any(_size(path) > size for path, size in self._asset_sizes[servable].items())
 
