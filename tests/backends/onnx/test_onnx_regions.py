@@ -54,12 +54,20 @@ def test_independent_chains_share_regions():
 
 def test_a_region_is_compiled_once_it_has_paid(clock):
     subject = Subject(network, ROWS, mode="auto")
-    clock(1e-5, 1e-5, 1.0, 1e-6)
+    clock(1e-3, 1e-3, 1.0, 1e-6)
     for _ in range(3):
         subject.check(floats(2, 6))
         assert "until" in subject.describe()
     subject.check(floats(2, 6))
     assert subject.lowered()["MatMul"] == 3
+
+
+def test_a_small_region_races_python_that_knows_the_shapes(clock):
+    subject = Subject(lambda x: network(x) * tf.cast(tf.shape(x)[0], tf.float32), ROWS, mode="auto")
+    clock(1e-5, 1.0, 1e-6)
+    for rows in (2, 2, 2, 3, 2):
+        subject.check(floats(rows, 6))
+    assert "was slower" in subject.describe()
 
 
 def test_a_region_returns_to_python_if_that_is_faster(clock):

@@ -186,6 +186,10 @@ class OnnxRegion(Lockable):
             runner = Runner(lowered, self.threads if seconds > _THREADED_SECONDS else 1, fallback)
         except Exception as error:
             return _Variant(facts, fallback, f"in Python, since it failed to compile: {error!r}")
+        if not self.at_once and seconds <= _THREADED_SECONDS:
+            # Python too gains from the known shapes, and on little work it often wins.
+            fallback = compile_block(block)
+            seconds = min(_seconds(fallback, args) for _ in range(_TRIALS))
         if self.at_once or any(_seconds(runner.run, args) < seconds for _ in range(_TRIALS)):
             return _Variant(facts, runner.run, runner)
         return _Variant(facts, fallback, "in Python, since ONNX Runtime was slower")

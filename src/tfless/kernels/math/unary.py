@@ -14,13 +14,16 @@ from tfless.kernels import checks
 from tfless.kernels.math.precision import in_float32
 from tfless.kernels.registry import Effect, kernel, kernel_factory
 
+_ONE = np.ones((), np.float32)
+"""NumPy adds this in half the time that it takes for a Python number."""
+
 
 def sigmoid(x: Array) -> Array:
     if not x.ndim:
         return 1 / (1 + np.exp(-x))
     result = np.negative(x)
     np.exp(result, out=result)
-    result += 1
+    result += _ONE
     return np.reciprocal(result, out=result)
 
 

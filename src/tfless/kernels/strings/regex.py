@@ -134,7 +134,7 @@ class _Replacer:
             for piece in self.pieces:
                 parts.append(piece if isinstance(piece, bytes) else item[slice(*spans[piece])])
             copied = position = last_end = end
-            if not self.everywhere:
+            if not self.everywhere or end == len(item):
                 break
         return b"".join([*parts, item[copied:]])
 

@@ -53,7 +53,7 @@ _RESOURCE_OPS: dict[str, Rule] = {
 
 def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array) -> None:
     check_same_shape(variables[0].value, grad, "the variable and its gradient")
-    for variable, value in zip(variables, rule(*(each.value for each in variables), grad)):
+    for variable, value in zip(variables, rule(*[each.value for each in variables], grad)):
         variable.assign(narrow(value, grad.dtype))
 
 

@@ -45,7 +45,7 @@ def _broadcast_axes(own: tuple[int, ...], other: tuple[int, ...]) -> Axes:
 
 @kernel_factory("_Unbroadcast")
 def unbroadcast(*, T: DType) -> Callable[[Array, Array, Array], Array]:
-    add_up = REDUCERS["Sum"](T, False)
+    add_up = REDUCERS["Sum"](T, True)
 
     def run(gradient: Array, own: Array, other: Array) -> Array:
         sizes = tuple(vector(own, "a shape"))
