@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import math
 import threading
@@ -124,5 +125,12 @@ class Repository:
         with self._changing:
             released = [versions.release_retired() for versions in self._known.values()]
         if any(released):
-            # Graphs are full of cycles, and a busy server seldom makes a full collection by itself.
-            gc.collect()
+            _return_memory()
+
+
+def _return_memory() -> None:
+    # Graphs are full of cycles, and a busy server seldom makes a full collection by itself.
+    gc.collect()
+    # glibc keeps what is freed in a pool for each thread, where it would add up over the versions.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import io
 import json
 import math
@@ -53,8 +54,7 @@ def curl_line(servable: Servable, base_url: str) -> str:
     if takes_examples(endpoint) and endpoint.definition.method_name in (CLASSIFY_METHOD, REGRESS_METHOD):
         verb = endpoint.definition.method_name.rpartition("/")[2]
         return _post(f"{url}:{verb}", request | {"examples": [_features(endpoint)]})
-    data = _string(endpoint)
-    text = json_values.to_json(np.array(data, STRING), as_base64=data != _TEXT.encode())
+    text = json_values.to_json(np.array(_string(endpoint), STRING))
     is_small = _size(endpoint) <= _MOST_SPELLED_OUT
     request["inputs"] = {}
     for name, spec in endpoint.inputs.items():
@@ -100,7 +100,7 @@ def _string(endpoint: Endpoint) -> bytes:
         from PIL import Image
 
         Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "PNG")
-        return file.getvalue()
+        return base64.urlsafe_b64encode(file.getvalue()) if "DecodeBase64" in ops else file.getvalue()
     return _TEXT.encode()
 
 
