@@ -88,16 +88,21 @@ def test_it_gives_the_local_result_and_loads_once_in_a_worker(frame, model):
     assert scored.columns == ["id", "Word", "x.1", "top_class", "top_score", "classes", "scores"]
     check_scores(scored.toArrow(), model)
 
-    def loads(_):
+    def loads(batches):
+        """Marks each model that the worker process holds."""
         from tfless.batch.cluster import _loaded
 
-        return [(os.getpid(), vars(x).setdefault("mark", os.urandom(8).hex())) for x in _loaded.values()]
+        list(batches)
+        marks = [vars(x).setdefault("mark", os.urandom(8).hex()) for x in _loaded.values()]
+        yield pa.record_batch({"mark": pa.array(marks, pa.string())})
 
-    workers = frame.sparkSession.sparkContext.parallelize(range(4), 4).flatMap(loads)
-    before = set(workers.collect())
+    def marks():
+        return set(frame.select("id").mapInArrow(loads, "mark string").toArrow()["mark"].to_pylist())
+
+    before = marks()
+    assert 1 <= len(before) <= 2  # for four partitions
     assert len(scored.toArrow()) == ROWS
-    assert before
-    assert before <= set(workers.collect())
+    assert before <= marks()
 
 
 def test_examples_and_bad_rows(spark):
