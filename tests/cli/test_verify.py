@@ -122,6 +122,29 @@ def test_made_up_inputs_are_valid(tmp_path, build):
     assert "tfless agrees" in out and "refuse" not in out
 
 
+def test_the_calls_that_are_timed_do_not_upset_a_model_with_state(tmp_path):
+    def build():
+        x, count = v1.placeholder(tf.int64, []), v1.get_variable("count", initializer=np.int64(0))
+        with tf.control_dependencies([count.count_up_to(4)]):
+            return {"x": x}, {"y": -x}
+
+    assert "tfless agrees" in output_of(
+        "verify", saved(tmp_path / "model", build), "--calls", 1, "--compile=auto"
+    )
+
+
+def test_an_old_graph_with_a_recorded_shape_and_dropout(tmp_path):
+    def build():
+        x, keep = v1.placeholder(tf.float32, None, "x"), v1.placeholder(tf.float32, None, "keep_prob")
+        tf.multiply(x, tf.floor(tf.reshape(keep, []) + tf.random.uniform(tf.shape(x))), "y")
+
+    def record_shape(graph_def):
+        graph_def.node[0].attr["_output_shapes"].list.shape.append(tf.TensorShape([None, 6, 7]).as_proto())
+
+    out = output_of("verify", frozen(tmp_path / "graph.pb", build, record_shape), "--calls", 1)
+    assert re.search(r"y +float32\[4, 6, 7\] .* identical", out)
+
+
 def test_inputs_that_both_refuse_verify_nothing(tmp_path):
     path = frozen(tmp_path / "graph.pb", lambda: tf.reshape(v1.placeholder(tf.float32, [None]), [7, 11]))
     status, out, err = tfless_command("verify", path, "--calls", 1)

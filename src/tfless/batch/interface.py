@@ -86,7 +86,7 @@ def describe(
         _outputs(graph, signature, run),
         batched,
         next(iter(sizes), None) if batched else 1,
-        _state_change(reached, graph),
+        find_state_change(reached, graph),
     )
 
 
@@ -133,7 +133,7 @@ def _outputs(graph: Graph, signature: SignatureDef, run: _Run) -> dict[str, Tens
     return outputs
 
 
-def _state_change(nodes: Sequence[Node], graph: Graph) -> str | None:
+def find_state_change(nodes: Sequence[Node], graph: Graph) -> str | None:
     restarts_iterators = any(node.op == "MakeIterator" for node in nodes)
     for node in nodes:
         if node.op in ENGINE_OPS or node.op in graph.library or node.definition is None:

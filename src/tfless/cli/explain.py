@@ -22,7 +22,7 @@ from tfless.cli.common import (
 from tfless.cli.reports import columns, duration, print_lines
 from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption
 from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, sample_calls
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InvalidArgumentError, OpError
 from tfless.ir.blocks import LOOP, REGION
 from tfless.ir.graph import Node
 from tfless.runtime.explanation import contents_of, explanation_lines, short_name, taker_of
@@ -72,12 +72,18 @@ def explain(
             return
         (call,) = sample_calls(chosen, data, column, batch_size, 1, timeout)
         try:
-            plan = warm_up(call, loaded.session)
-            measured = profiling.profile(call, plan) if profile else None
+            call.run(loaded.session)
         except InvalidArgumentError as error:
             if data is not None:
                 raise
             raise InvalidArgumentError(f"the model refuses made-up inputs, so pass --data: {error}") from None
+        try:
+            plan = warm_up(call, loaded.session)
+            measured = profiling.profile(call, plan) if profile else None
+        except OpError as error:
+            raise type(error)(
+                f"the model cannot be warmed up, as it refuses a repeated call: {error}"
+            ) from None
         print_lines(explanation_lines(plan, source=source, whole=everything))
         if measured:
             origin = "from the data" if data else "made up"

@@ -96,10 +96,10 @@ class _Maker:
         shapes = [self._shape(spec) for spec in specs]
         unranked = [key for key, shape in zip(self._signature.inputs, shapes) if shape is None]
         kinds = {storage_dtype(spec.dtype).kind for spec in specs}
-        usual = (64, 16) if any(map(_is_picture, shapes)) else (16, 64)
+        usual = (64, 16) if any(map(_is_picture, shapes)) and not unranked else (16, 64)
         decoded = [kind for op, kind in _DECODERS.items() if op in self._ops]
         axes: list[Sequence[Any]] = [
-            (4, 1),
+            (4, 1, 256),
             list(dict.fromkeys([*usual, *_sizes_near_inputs(self._reach), 1, 224])),
             (None, 256),
             (1, 0, 2, 3, 4) if unranked else (1,),
@@ -143,6 +143,8 @@ class _Maker:
         shape = _settled(
             self._shape(spec), recipe if recipe.lone_tensor in (None, key) else recipe._replace(rank=0)
         )
+        if shape == () and is_float(spec.dtype) and "keep_prob" in key:
+            return 1.0  # the customary name of what turns dropout off
         if key in self._features:
             return self._examples(self._features[key], math.prod(shape), recipe).reshape(shape)
         return self._values(spec.dtype, shape, recipe)

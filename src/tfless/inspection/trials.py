@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from tfless.inspection.reference import Reference
 
 _REPLAYS = 4
+_CHANCY_OP = re.compile("Random|Shuffle|Timestamp|NonDeterministic")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Trial:
     def reach(self) -> Reach:
         feeds = dict.fromkeys(name for call in self.calls for name in call.feeds)
         return Reach.of(self.stored.graph, feeds, self.calls[0].fetches)
+
+    @property
+    def is_random(self) -> bool:
+        stateful = [node for node in self.reach.all_nodes() if node.definition and node.definition.stateful]
+        return any("seed" in node.attrs or _CHANCY_OP.search(node.op) for node in stateful)
 
     def edited(self, proto: Message, fetches: Sequence[str]) -> Trial:
         """The same calls on another GraphDef, with more fetches before their own."""
@@ -76,7 +83,7 @@ class Trial:
     def their_outcomes(self, reference: Reference) -> list[Outcome]:
         return [reference.run(call.fetches, call.feeds) for call in self.calls]
 
-    def differing(self, these: Sequence[Outcome], those: Sequence[Outcome]) -> set[int]:
+    def _differing(self, these: Sequence[Outcome], those: Sequence[Outcome]) -> set[int]:
         """The places of the fetches that differ in any call. If only one side fails, that is all of them."""
         places: set[int] = set()
         for call, one, other in zip(self.calls, these, those):
@@ -92,15 +99,7 @@ class Trial:
     def unrepeatable(self, proto: Message, files: FileAccess, theirs: Sequence[Outcome]) -> set[int]:
         """The places of the fetches for which TensorFlow does not agree with itself."""
         places: set[int] = set()
-        is_random = any(
-            node.definition and node.definition.stateful and ("seed" in node.attrs or _is_chancy(node.op))
-            for node in self.reach.all_nodes()
-        )
-        for _ in range(_REPLAYS * is_random):
+        for _ in range(_REPLAYS * self.is_random):
             with self.theirs(proto, files) as reference:
-                places |= self.differing(self.their_outcomes(reference), theirs)
+                places |= self._differing(self.their_outcomes(reference), theirs)
         return places
-
-
-def _is_chancy(op: str) -> bool:
-    return any(word in op for word in ("Random", "Shuffle", "Timestamp", "NonDeterministic"))

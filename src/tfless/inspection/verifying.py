@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
+from tfless.batch.interface import find_state_change
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError
 from tfless.inspection.calls import median_time, warm_up
 from tfless.inspection.culprits import Culprit, find_culprit
@@ -76,9 +77,11 @@ def verify(trial: Trial, labels: Sequence[str]) -> Verdict:
                     plan = warm_up(call, session)
                     verdict.our_seconds = median_time(lambda: plan.run(call.timeout, *call.feeds.values()))
                     verdict.their_seconds = median_time(lambda: reference.run(call.fetches, call.feeds))
-            is_repeatable = not trial.differing(trial.their_outcomes(reference), theirs)
         if first_bad is None and trial.calls[0].plan(session).mode == "auto":
             # So far only first calls were compared, and those run in Python.
+            is_repeatable = not trial.is_random and not find_state_change(
+                trial.reach.all_nodes(), trial.stored.graph
+            )
             trial = replace(trial, options=trial.options | {"compile": "always"})
             with nullcontext(session) if is_repeatable else trial.ours() as compiled:
                 first_bad = _compare(trial, trial.our_outcomes(compiled), theirs, verdict)

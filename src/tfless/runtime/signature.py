@@ -153,7 +153,7 @@ def declared_shape(tensor: Value) -> Shape:
     node = tensor.node
     if node.facts:
         return tensor.fact.shape
-    if node.op.startswith("Placeholder"):
-        return node.attrs.get("shape")
+    if node.op.startswith("Placeholder") and (shape := node.attrs.get("shape")) is not None:
+        return shape
     recorded = node.attrs.get("_output_shapes")
     return recorded[tensor.port] if isinstance(recorded, list) and tensor.port < len(recorded) else None
