@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test lint conformance bench generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
-	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv
+	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
 
 test: $(VENV)/installed  ## Run the tests, which compare with a live TensorFlow
 	$(BIN)/pytest -q -n auto --dist loadfile
