@@ -42,6 +42,8 @@ def test_bad_arrays(tmp_path):
     score(model, written(tmp_path, "cut.npy", path.read_bytes()[:-4])).check_error("cut short")
     np.savez(tmp_path / "a.npz", x=MATRIX, id=[1, 2])
     score(model, tmp_path / "a.npz").check_error("one length")
+    np.save(path, np.array([2**31], np.uint32).view("U1"))
+    score(identity((None,), "string"), path).check_error("corrupt text")
     np.save(path, [1, 2.5])
     score(identity((None,), "int64"), path).check_error("row 2", "2.5")
     for name in ("junk.npy", "junk.npz", "junk.parquet", "junk.tfrecord"):

@@ -1,5 +1,6 @@
 """The command: its outputs, bad rows, frozen graphs, saved_model_cli's flags and the terminal."""
 
+import io
 import json
 import os
 import pty
@@ -150,6 +151,24 @@ def test_a_failure_leaves_the_old_output(tmp_path, words):
     run(classifier().path, "--data", data, "--out", out).check_error("line 2502")
     assert out.read_text() == "old"
     assert sorted(os.listdir(tmp_path)) == ["in.csv", "out.csv"]
+
+
+def test_what_is_at_the_output_path_keeps_its_nature(tmp_path):
+    data, model = written(tmp_path, "in.csv", "x\n1\n"), identity((None,)).path
+    private, link = written(tmp_path, "private.csv", "old"), tmp_path / "link.csv"
+    private.chmod(0o600)
+    link.symlink_to(private)
+    assert run(model, "--data", data, "--out", link).status == 0
+    assert (private.read_text(), private.stat().st_mode & 0o777, link.is_symlink()) == (
+        "y\n1.0\n",
+        0o600,
+        True,
+    )
+    os.mkfifo(pipe := tmp_path / "pipe.npz")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        assert run(model, "--data", data, "--out", pipe).status == 0
+        assert np.load(io.BytesIO(reader.read()))["y"].tolist() == [1]
+    assert pipe.is_fifo()
 
 
 def test_the_input_is_never_overwritten(tmp_path):

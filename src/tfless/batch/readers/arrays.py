@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import tokenize
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -52,9 +53,12 @@ class StoredArray:
             if not (more := self._file.read(min(size - len(data), 1 << 24))):
                 raise DataLossError(f"{self._name} is cut short")
             data += more
-        return (
-            np.frombuffer(data, self._dtype).reshape(shape).astype(self._dtype.newbyteorder("="), copy=False)
-        )
+        stored = np.frombuffer(data, self._dtype).reshape(shape)
+        array = stored.astype(self._dtype.newbyteorder("="), copy=False)
+        for part in [array[name] for name in array.dtype.names] if array.dtype.names else [array]:
+            if part.dtype.kind == "U" and (np.frombuffer(part.tobytes(), np.uint32) > sys.maxunicode).any():
+                raise DataLossError(f"{self._name} holds corrupt text")
+        return array
 
 
 @contextmanager

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -34,7 +35,7 @@ def open_writer(path: Path, kind: OutFormat, outputs: Sequence[Output] = ()) -> 
         elif kind is OutFormat.npz:
             from tfless.batch.writers.npz import npz_writer
 
-            with npz_writer(file) as spooler:
+            with npz_writer(file, is_stream=_is_stream(path)) as spooler:
                 yield spooler
         else:
             from tfless.batch.writers.text import DelimitedWriter, JsonLinesWriter
@@ -48,11 +49,20 @@ def open_writer(path: Path, kind: OutFormat, outputs: Sequence[Output] = ()) -> 
         file.flush()
 
 
-def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
-    if path == STANDARD_STREAM:
-        return nullcontext(sys.stdout.buffer)
-    if path.exists() and not path.is_file():
-        return path.open("wb")  # a pipe or a device is written to, and never replaced
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device is written to, and never replaced."""
+    return path == STANDARD_STREAM or (path.exists() and not path.is_file())
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[IO[bytes]]:
+    if _is_stream(path):
+        with nullcontext(sys.stdout.buffer) if path == STANDARD_STREAM else path.open("wb") as file:
+            yield file
+        return
     if not path.parent.is_dir():
         raise NotFoundError(f"there is no folder {str(path.parent)!r} to write in")
-    return replacing(Path(os.path.realpath(path)))
+    with replacing(Path(os.path.realpath(path))) as file:
+        if path.exists():
+            shutil.copymode(path, file.name)  # a private file stays private
+        yield file

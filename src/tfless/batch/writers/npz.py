@@ -6,7 +6,8 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from types import SimpleNamespace
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -55,10 +56,12 @@ class NpzWriter:
 
 
 @contextmanager
-def npz_writer(file: IO[bytes]) -> Iterator[NpzWriter]:
+def npz_writer(file: IO[bytes], *, is_stream: bool) -> Iterator[NpzWriter]:
+    # A device may accept a seek and ignore it, so zipfile is not offered one.
+    target: Any = SimpleNamespace(write=file.write, flush=file.flush) if is_stream else file
     with ExitStack() as stack:
         yield (writer := NpzWriter(stack))
-        with zipfile.ZipFile(file, "w") as archive:
+        with zipfile.ZipFile(target, "w") as archive:
             for name, spool in writer.spools.items():
                 with archive.open(name.replace("/", "_") + ".npy", "w", force_zip64=True) as member:
                     spool.copy_to(member)
