@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfless import limits
-from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError
+from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, UnimplementedError
 from tfless.formats.attrs import encode_attrs
 from tfless.formats.disk import file_errors, read_file
 from tfless.formats.graph_def import graph_from_proto
@@ -27,6 +27,13 @@ INIT_SIGNATURE, TRAIN_SIGNATURE = "__saved_model_init_op", "__saved_model_train_
 INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
 ASSETS_COLLECTION = "saved_model_assets"
 SERVE_TAG = "serve"
+
+_OTHER_FORMATS = {
+    **dict.fromkeys(
+        (".keras", ".h5", ".hdf5"), "a Keras file; make a SavedModel of it with model.export(path)"
+    ),
+    ".tflite": "a TensorFlow Lite file; load the SavedModel that it was converted from",
+}
 
 
 class Restorer(NamedTuple):
@@ -70,6 +77,8 @@ def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = 
             return _read_saved_model(_graph_file(given), tags, given.resolve())
         if not given.exists():
             raise NotFoundError(f"there is no model at {text!r}")
+        if kind := _OTHER_FORMATS.get(given.suffix.lower()):
+            raise UnimplementedError(f"{text!r} is {kind}")
         if given.name in GRAPH_FILES:
             # The file may have been put among strangers, so their folder is not the model's own.
             return _read_saved_model(given, tags, given.parent.resolve() / ASSETS_FOLDER)
