@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,9 @@ def inferred(column: Column) -> Any:
         return column
     if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
         return to_arrow(column, arrow_type(column.dtype, column.ndim - 1))
+    if set(map(type, column)) == {str}:
+        with contextlib.suppress(UnicodeEncodeError):
+            return pa.array(column, pa.string())
     cells = [as_plain(cell) for cell in column]
     try:
         array = pa.array(cells)
