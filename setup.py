@@ -14,7 +14,7 @@ extensions = [
         [source.as_posix()],
         include_dirs=[numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
-        extra_compile_args=["-O2", "-g0", "-fwrapv"],
+        extra_compile_args=["-O2", "-ftree-vectorize", "-g0", "-fwrapv"],
     )
     for source in sorted(Path("src/tfless/native").glob("*.pyx"))
     if not only or source.stem in only.split(",")

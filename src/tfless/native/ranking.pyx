@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
-"""Picking the best of many scores: the top k, non-max suppression, and the likeliest labels."""
+"""Picking the best of many scores: the top k, non-max suppression, the likeliest labels, and ranks."""
 
 from heapq import heappop, heappush
 
@@ -283,3 +283,24 @@ def best_paths(cnp.ndarray scores not None, list lengths not None, int64_t blank
             previous = label
         width = max(width, column)
     return indices[:count], labels[:count], np.array([scores.shape[1], width], np.int64), costs
+
+
+def search_rows(given_rows, given_values, bint upper):
+    """For each float32, how many in its sorted row are less than it, or with `upper` not greater."""
+    cdef cnp.ndarray rows = floats(given_rows, 2), values = floats(given_values, 2)
+    if rows.shape[0] != values.shape[0]:
+        raise ValueError("both inputs must have the same number of rows")
+    cdef cnp.ndarray counts = cnp.PyArray_EMPTY(2, values.shape, cnp.NPY_INT64, 0)
+    cdef const float* value = <float*>cnp.PyArray_DATA(values)
+    cdef const float* row
+    cdef Py_ssize_t i, start, size, half
+    cdef bint is_before
+    for i in range(cnp.PyArray_SIZE(values)):
+        row = <float*>cnp.PyArray_DATA(rows) + i // values.shape[1] * rows.shape[1]
+        start, size = 0, rows.shape[1]
+        while size:
+            half = size // 2
+            is_before = not value[i] < row[start + half] if upper else row[start + half] < value[i]
+            start, size = (start + half + 1, size - half - 1) if is_before else (start, half)
+        (<int64_t*>cnp.PyArray_DATA(counts))[i] = start
+    return counts

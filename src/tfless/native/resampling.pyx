@@ -49,7 +49,7 @@ cdef cnp.ndarray blank(Py_ssize_t batch, Py_ssize_t height, Py_ssize_t width, Py
     return cnp.PyArray_EMPTY(4, shape, cnp.NPY_FLOAT32, 0)
 
 
-cdef inline void blend_across(const sample* line, float* out, Axis columns,
+cdef inline void blend_pixels(const sample* line, float* out, Axis columns,
                               Py_ssize_t channels) noexcept nogil:
     cdef Py_ssize_t x, c
     cdef const sample* left
@@ -60,6 +60,16 @@ cdef inline void blend_across(const sample* line, float* out, Axis columns,
         fraction = columns.weights[2 * x + 1]
         for c in range(channels):
             out[x * channels + c] = left[c] + (<float>right[c] - <float>left[c]) * fraction
+
+
+cdef void blend_across(const sample* line, float* out, Axis columns, Py_ssize_t channels) noexcept nogil:
+    """With the usual numbers of channels as constants, the C compiler unrolls the innermost loop."""
+    if channels == 3:
+        blend_pixels(line, out, columns, 3)
+    elif channels == 1:
+        blend_pixels(line, out, columns, 1)
+    else:
+        blend_pixels(line, out, columns, channels)
 
 
 cdef void blend(const sample* picture, float* out, float* lines, Axis rows, Axis columns,

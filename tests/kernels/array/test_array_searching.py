@@ -42,6 +42,11 @@ def test_top_k_of_long_rows_with_ties(k):
     np.testing.assert_array_equal(values, np.take_along_axis(scores[..., ::-1], wanted, -1))
 
 
+@pytest.mark.parametrize("shape", [(40, 30), (5, 1, 11, 13)])
+def test_where_in_a_large_mask(shape):
+    check_op("Where", np.random.default_rng(0).random(shape[::-1]).T > 0.7)
+
+
 def test_nth_element():
     for draw in draws(9):
         check_op("NthElement", draw.tensor("NthElement"), draw.integer(-1, 2), reverse=draw.chance())

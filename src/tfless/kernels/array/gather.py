@@ -12,6 +12,9 @@ from tfless.kernels import checks
 from tfless.kernels.array.values import boxed, filled, zeros
 from tfless.kernels.registry import kernel
 
+_FLAT_SEARCH_PAYS_FROM = 512
+"""NumPy searches a flat mask several times faster than one with axes."""
+
 
 def take(params: Array, indices: Array, axis: int = 0) -> Array:
     """`params.take`, but refusing negative indices. `axis` counts from the start."""
@@ -104,7 +107,15 @@ def where(condition: Array) -> Array:
     checks.check_min_rank(condition, 1, "condition")
     if condition.ndim == 1:
         return condition.nonzero()[0].reshape(-1, 1)
-    return np.ascontiguousarray(np.argwhere(condition))
+    if condition.size < _FLAT_SEARCH_PAYS_FROM:
+        return np.array(condition.nonzero()).T.copy()
+    places = np.flatnonzero(condition)
+    found = np.empty((len(places), condition.ndim), np.int64)
+    for axis in range(condition.ndim - 1, 0, -1):
+        outer = places // condition.shape[axis]
+        found[:, axis], places = places - outer * condition.shape[axis], outer
+    found[:, 0] = places
+    return found
 
 
 @kernel("OneHot")

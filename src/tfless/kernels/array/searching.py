@@ -133,6 +133,8 @@ def in_top_k(predictions: Array, targets: Array, k: Array) -> Array:
 def _search_rows(sorted_rows: Array, values: Array, out_type: DType, upper: bool) -> Array:
     checks.require(sorted_rows.ndim == values.ndim == 2, "both inputs must be matrices")
     checks.require(len(sorted_rows) == len(values), "both inputs must have the same number of rows")
+    if values.dtype == FLOAT32:
+        return ranking.search_rows(sorted_rows, values, upper).astype(out_type, copy=False)
     found, side = np.empty(values.shape, out_type), "right" if upper else "left"
     sorted_rows, wanted = _sortable(sorted_rows), _sortable(values)
     for row in range(len(found)):

@@ -27,15 +27,16 @@ def _as_list(handle: Any, dtype: DType | None = None) -> TensorList:
 
 
 def _partial_shape(tensor: Array) -> Shape:
-    if tensor.ndim == 0 and tensor == -1:
-        return None
     sizes = tensor.tolist()
-    if tensor.ndim != 1 or min(sizes, default=0) < -1:
+    if sizes == -1:
+        return None
+    if tensor.ndim != 1 or (sizes and min(sizes) < -1):
         raise InvalidArgumentError(f"the element shape {sizes} is neither -1 nor a vector of sizes")
-    return tuple(None if size == -1 else size for size in sizes)
+    return tuple([None if size == -1 else size for size in sizes] if -1 in sizes else sizes)
 
 
 _is_compatible = lru_cache(maxsize=256)(compatible)
+_refine = lru_cache(maxsize=256)(refine)
 
 
 def _check_item(shape: Shape, element_shape: Shape) -> None:
@@ -53,9 +54,9 @@ def _row_shape(tensor: Array) -> tuple[int, ...]:
 
 def _item_shape(source: TensorList, element_shape: Array, items: Sequence[Any] = ()) -> Shape:
     """The one shape on which the list, the op and the items that are set agree."""
-    shape = refine(_partial_shape(element_shape), source.element_shape)
+    shape = _refine(_partial_shape(element_shape), source.element_shape)
     for found in {item.shape for item in items if item is not None}:
-        shape = refine(shape, found)
+        shape = _refine(shape, found)
     if not is_static(shape):
         raise InvalidArgumentError(f"no item is set, and the element shape {shape_text(shape)} is not full")
     return shape

@@ -66,5 +66,10 @@ def adjust_saturation(images: Array, scale: Array) -> Array:
 def adjust_contrast(images: Array, contrast_factor: Array) -> Array:
     check_min_rank(images, 3, "images")
     x = widened(images)
-    mean = (x.sum((-3, -2), np.float64, keepdims=True) / (x.shape[-3] * x.shape[-2])).astype(x.dtype)
-    return narrow((x - mean) * scalar(contrast_factor, "contrast_factor") + mean, images.dtype)
+    *batch, height, width, channels = x.shape
+    # With a row's pixels and channels as one axis, NumPy's inner loops are long.
+    x = x.reshape(*batch, height, width * channels)
+    totals = x.sum(-2, np.float64).reshape(*batch, 1, width, channels).sum(-2)
+    mean = np.tile((totals / (height * width)).astype(x.dtype), width)
+    adjusted = (x - mean) * scalar(contrast_factor, "contrast_factor") + mean
+    return narrow(adjusted.reshape(images.shape), images.dtype)

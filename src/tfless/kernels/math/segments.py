@@ -14,7 +14,7 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
-from tfless.native.sparse import bin_positions
+from tfless.native.sparse import bin_positions, reduce_segments
 
 
 def _neutral(combine: np.ufunc, dtype: DType) -> Any:
@@ -46,6 +46,8 @@ def _sorted_segments(data: Array, ids: Array, combine: np.ufunc, mean: bool = Fa
     steps = ids[1:] - ids[:-1]
     if ids[0] < 0 or (len(steps) and checks.least(steps) < 0):
         raise InvalidArgumentError("segment_ids must be sorted and not negative")
+    if combine is np.add and data.dtype.char in "fd":
+        return reduce_segments(data, np.arange(len(ids)), ids, ids.item(-1) + 1, float(mean))
     starts = np.concatenate([[0], steps.nonzero()[0] + 1])
     rows = widened(data)
     found = combine.reduceat(rows, starts, 0, rows.dtype)

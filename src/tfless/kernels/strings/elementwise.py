@@ -6,6 +6,7 @@ import base64
 import re
 from collections.abc import Callable
 from itertools import repeat
+from operator import itemgetter
 
 import numpy as np
 
@@ -96,6 +97,8 @@ def substr(strings: Array, positions: Array, lengths: Array, *, unit: str) -> Ar
             if strings.ndim > 2:
                 raise UnimplementedError("Substr broadcasts in at most 2 dimensions")
         pieces = list(map(cut, strings.flat, positions.ravel().tolist(), lengths.ravel().tolist()))
+    elif unit == "BYTE" and not positions and (length := int(lengths)) >= 0:
+        return map_strings(itemgetter(slice(length)), strings)
     else:
         pieces = list(map(cut, strings.flat, repeat(int(positions)), repeat(int(lengths))))
     if None in pieces:
