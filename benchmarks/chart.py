@@ -45,8 +45,8 @@ def svg(rows: Iterable[Row]) -> str:
     draw("rect", width="100%", height="100%", fill="white")
     draw("text", heading, x=16, y=28, font_size=17, font_weight="bold")
     for number, peer in enumerate(PEERS):
-        mark(peer, 24 + 130 * number, 52)
-        draw("text", ENGINES[peer].title, x=36 + 130 * number, y=57)
+        mark(peer, 24 + 140 * number, 52)
+        draw("text", ENGINES[peer].title, x=36 + 140 * number, y=57)
     for top in range(_TOP, bottom, 2 * _PITCH):
         draw("rect", x=8, y=top, width=_WIDTH - 16, height=_PITCH, fill=_BAND)
     for power in range(math.ceil(low), math.floor(high) + 1):
@@ -60,6 +60,7 @@ def svg(rows: Iterable[Row]) -> str:
         middle = _TOP + _PITCH * number + _PITCH // 2
         draw("text", title, x=16, y=middle + 4)
         for peer, ratio in line.items():
-            mark(peer, place(ratio), middle)
+            # A slight stagger keeps equal times from hiding one another.
+            mark(peer, place(ratio), middle + 2.5 * (PEERS.index(peer) - len(PEERS) // 2))
     indent(root)
     return tostring(root, encoding="unicode") + "\n"

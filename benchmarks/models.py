@@ -13,19 +13,29 @@ import argparse
 import importlib
 import statistics
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
 from benchmarks.measuring import duration_text, durations, print_row, rounded
+from tfless.errors import OutOfRangeError
 
 Call = Callable[[], object]
 _TURNS = 5
-_WARM_UP_CALLS = 150
+
+
+class Budget(NamedTuple):
+    warm_up_calls: int
+    warm_up_seconds: float
+    seconds: float
+
+
+_FEW_CALLS = Budget(10, 0, 0)
+"""For a model that counts its calls and refuses too many."""
 
 
 def tfless_call(engine: Any, step: dict[str, Any], feeds: dict[str, Any]) -> Call:
@@ -49,31 +59,26 @@ def tensorflow_call(engine: Any, step: dict[str, Any], feeds: dict[str, Any]) ->
     return partial(engine.session._make_callable_from_options(options), *map(np.asarray, feeds.values()))
 
 
-def first_deciles(calls: list[Call], warm_up: float, seconds: float) -> list[float]:
-    """The first call is tfless's, which compiles as it warms up."""
-    samples: list[list[float]] = [[] for _ in calls]
-    durations(calls[0], warm_up, at_least=_WARM_UP_CALLS)
+def first_deciles(ours: Call, theirs: Call, budget: Budget) -> list[float]:
+    durations(ours, budget.warm_up_seconds, at_least=budget.warm_up_calls)
+    samples: dict[Call, list[float]] = {ours: [], theirs: []}
     for _ in range(_TURNS):
-        for call, found in zip(calls, samples):
-            found += durations(call, seconds / _TURNS)
-    return [statistics.quantiles(found, n=10)[0] for found in samples]
+        for call, found in samples.items():
+            found += durations(call, budget.seconds / _TURNS)
+    return [statistics.quantiles(found, n=10)[0] for found in samples.values()]
 
 
-def time_steps(case: dict[str, Any], args: argparse.Namespace) -> Iterator[tuple[int, float, float]]:
-    """For each step that gives a result: its number, tfless's seconds and TensorFlow's."""
-    runner = importlib.import_module("run")
-    ours, theirs = runner.Tfless(case, args.root), runner.TensorFlow(case, args.root)
+def time_steps(case: dict[str, Any], root: Path, budget: Budget) -> dict[str, list[float]]:
+    """For each step that gives a result, tfless's seconds and TensorFlow's."""
+    runner, found = importlib.import_module("run"), {}
+    ours, theirs = runner.Tfless(case, root), runner.TensorFlow(case, root)
     with ours.session, theirs.session:
         for number, step in enumerate(case["steps"]):
             if "expect" in step:
                 feeds = {name: runner.decode(tensor) for name, tensor in step.get("feeds", {}).items()}
-                calls = [tfless_call(ours, step, feeds), tensorflow_call(theirs, step, feeds)]
-                try:
-                    mine, other = first_deciles(calls, args.warm_up, args.seconds)
-                except ours.errors as error:
-                    print(f"{case['name']} {number} cannot be repeated: {error.code}")
-                    continue
-                yield number, mine, other
+                calls = tfless_call(ours, step, feeds), tensorflow_call(theirs, step, feeds)
+                found[f"{case['name']} {number}"] = first_deciles(*calls, budget)
+    return found
 
 
 def main() -> int:
@@ -88,12 +93,14 @@ def main() -> int:
     cases = [case for suite in sorted(args.root.glob("suites/models-*.xz")) for case in read_suite(suite)]
     print_row("model and step", ["tfless", "TensorFlow", "speed-up"])
     gains = {}
-    for case in cases:
-        if any(part in case["name"] for part in args.k):
-            for number, mine, other in time_steps(case, args):
-                label = f"{case['name']} {number}"
-                gains[label] = other / mine
-                print_row(label, [duration_text(mine), duration_text(other), rounded(gains[label])])
+    for case in (case for case in cases if any(part in case["name"] for part in args.k)):
+        try:
+            steps = time_steps(case, args.root, Budget(150, args.warm_up, args.seconds))
+        except OutOfRangeError:
+            steps = time_steps(case, args.root, _FEW_CALLS)
+        for label, (mine, other) in steps.items():
+            gains[label] = other / mine
+            print_row(label, [duration_text(mine), duration_text(other), rounded(gains[label])])
     if not gains:
         parser.error("no model matches")
     slower = [label for label, gain in gains.items() if gain < 1]

@@ -79,10 +79,9 @@ def counted(scope: tfless.Scope, trips: int, step: Callable[[Any, Any], Any], st
     return loop[1]
 
 
-def loop_trips(count: int) -> Costs:
+def loop_trips(mode: str, count: int) -> Costs:
     total = counted(scope := new_scope(), count, lambda i, total: (total * 31 + i) % 1009)
-    for mode in ("auto", "python", "never"):
-        yield f"loop trips, compile={mode}", warm_run(scope, total, compile=mode)
+    yield f"loop trips, compile={mode}", warm_run(scope, total, compile=mode)
 
 
 def list_writes(count: int) -> Costs:
@@ -140,7 +139,9 @@ def staged_keys(count: int) -> Costs:
 
 _GROWING: dict[Callable[[int], Costs], int] = {
     graph_nodes: _NODES,
-    loop_trips: 2000,
+    partial(loop_trips, "auto"): 2_000_000,
+    partial(loop_trips, "python"): 50_000,
+    partial(loop_trips, "never"): 1000,
     list_writes: 5000,
     scatter_updates: 1000,
     table_keys: 100_000,
