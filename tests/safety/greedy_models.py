@@ -94,6 +94,15 @@ def large_shapes_in_an_untaken_branch(scope, folder):
     return untaken_branch(scope, lambda: total(scope, large_tensors(scope, 2**27)))
 
 
+def huge_ranks_in_an_untaken_branch(scope, folder):
+    def compute():
+        dims = ops.Fill(scope, [2**27], 1)
+        shaped = [ops.Fill(scope, dims, 1), ops.Reshape(scope, 1, dims), ops.BroadcastTo(scope, 1, dims)]
+        return total(scope, [*shaped, ops.RandomUniform(scope, dims, "float32")])
+
+    return untaken_branch(scope, compute)
+
+
 def doubled(step, value):
     for _ in range(45):
         value = step([value, value])

@@ -25,6 +25,7 @@ MODEST_MB = 300
         ("huge_constant", "RESOURCE_EXHAUSTED", True),
         ("huge_shapes", "RESOURCE_EXHAUSTED", True),
         ("large_shapes_in_an_untaken_branch", "OK", True),
+        ("huge_ranks_in_an_untaken_branch", "OK", True),
         ("doubling_strings", "RESOURCE_EXHAUSTED", False),
         ("doubling_in_an_untaken_branch", "OK", False),
         ("endless_line", "RESOURCE_EXHAUSTED", False),

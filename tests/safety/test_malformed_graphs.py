@@ -1,9 +1,9 @@
-"""Graphs that TensorFlow would never write are refused with INVALID_ARGUMENT, in every mode."""
+"""Graphs that TensorFlow would never write are refused with a fitting code, in every mode."""
 
 import pytest
 
 import tfless
-from tfless import errors
+from tfless import errors, ops
 from tfless.formats.protos import message_class
 
 INT32, STRING, INT64 = {"type": 3}, {"type": 7}, {"type": 9}
@@ -44,6 +44,11 @@ GRAPHS = {
     ],
     "a function that is a number": mapped({"i": 1}),
     "a function with too few parameters": mapped({"func": {"name": "f"}}),
+    "segments of a scalar": [
+        node("data", "Cast", "x", SrcT=INT32, DstT={"type": 1}),
+        node("ids", "Pack", "x", T=INT32, N={"i": 1}),
+        node("y", "SparseSegmentSum", "data", "ids", "ids", T={"type": 1}),
+    ],
     "a queue that is a variable": [
         node("v", "VariableV2", dtype=STRING, shape=SCALAR),
         node("y", "QueueSize", "v"),
@@ -65,3 +70,12 @@ def test_refusal(name, mode):
     session = tfless.Session(tfless.Graph.from_bytes(proto.SerializeToString()), compile=mode)
     with pytest.raises(errors.InvalidArgumentError):
         session.run("y:0", {"x:0": 1})
+
+
+@pytest.mark.parametrize("mode", ["never", "python", "always"])
+def test_dtypes_that_only_the_definition_allows(mode):
+    scope = tfless.Scope(graph := tfless.Graph())
+    session = tfless.Session(graph, compile=mode)
+    for op in (ops.InplaceSub(scope, [True], [0], [True]), ops.TruncateDiv(scope, 1j, 1j)):
+        with pytest.raises(errors.UnimplementedError, match="dtype"):
+            session.run(op)

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from tfless.errors import InternalError, InvalidArgumentError, OpError, ResourceExhaustedError
+from tfless.errors import (
+    InternalError,
+    InvalidArgumentError,
+    OpError,
+    ResourceExhaustedError,
+    UnimplementedError,
+)
 from tfless.ir.dtypes import DType, Opaque, name_of
 from tfless.ir.facts import shape_text
 from tfless.ir.graph import SOURCE_OP, Node
 
 _MOST_INPUTS_SHOWN = 8
+_NO_LOOP_FOR_DTYPE = ("ufunc ", "loop of ufunc", "numpy boolean")
+"""How NumPy's refusals begin. A definition may allow more dtypes than any kernel has."""
 
 
 def box_string(tensor: Any) -> Any:
@@ -60,6 +68,8 @@ def failure(error: Exception, node: Node, inputs: Sequence[Any]) -> OpError:
         kind, message = ResourceExhaustedError, str(error) or "out of memory"
     elif isinstance(error, ValueError | IndexError | OverflowError):
         kind, message = InvalidArgumentError, str(error).strip()
+    elif isinstance(error, TypeError) and str(error).startswith(_NO_LOOP_FOR_DTYPE):
+        kind, message = UnimplementedError, "the op does not support this dtype"
     else:
         kind, message = InternalError, f"{type(error).__name__}: {error}"
     shown = [_describe(tensor) for tensor in inputs[:_MOST_INPUTS_SHOWN]]

@@ -19,7 +19,7 @@ def _check_ids(indices: Array, segment_ids: Array) -> None:
 
 def _reduce(data: Array, indices: Array, segment_ids: Array, count: int, power: float) -> Array:
     if data.dtype.char in "fd":
-        return reduce_segments(data, indices, segment_ids, count, power)
+        return reduce_segments(np.asarray(data), indices, segment_ids, count, power)
     check_indices(indices, data.shape[0], "indices")
     rows = widened(data.take(indices, axis=0))
     if rows.dtype.kind == "f":
