@@ -25,6 +25,19 @@ class Abs(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class AccumulateNV2(_OperandOp):
+    class _Inputs:
+        inputs: list[_Output]
+        N: int
+        T: _DType
+        shape: _Shape
+    sum: _Output
+    def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike], shape: _Sequence[int | None] | None, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike], shape: _Sequence[int | None] | None, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Acos(_OperandOp):
     class _Inputs:
         x: _Output
@@ -3173,6 +3186,40 @@ class FusedBatchNormV3(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class FusedPadConv2D(_OperandOp):
+    class _Inputs:
+        input: _Output
+        paddings: _Output
+        filter: _Output
+        T: _DType
+        mode: str
+        strides: list[int]
+        padding: str
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, paddings: _OperandLike, filter: _OperandLike, mode: str | bytes, strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, paddings: _OperandLike, filter: _OperandLike, mode: str | bytes, strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FusedResizeAndPadConv2D(_OperandOp):
+    class _Inputs:
+        input: _Output
+        size: _Output
+        paddings: _Output
+        filter: _Output
+        T: _DType
+        resize_align_corners: bool
+        mode: str
+        strides: list[int]
+        padding: str
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, size: _OperandLike, paddings: _OperandLike, filter: _OperandLike, mode: str | bytes, strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ..., resize_align_corners: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, size: _OperandLike, paddings: _OperandLike, filter: _OperandLike, mode: str | bytes, strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ..., resize_align_corners: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class GRUBlockCell(_CompoundOp):
     class _Inputs:
         x: _Output
@@ -4680,6 +4727,20 @@ class MatrixSolve(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class MatrixSolveLs(_OperandOp):
+    class _Inputs:
+        matrix: _Output
+        rhs: _Output
+        l2_regularizer: _Output
+        T: _DType
+        fast: bool
+    output: _Output
+    def __init__(self, scope: _Scope, matrix: _OperandLike, rhs: _OperandLike, l2_regularizer: _OperandLike, *, T: _DTypeLike = ..., fast: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, matrix: _OperandLike, rhs: _OperandLike, l2_regularizer: _OperandLike, *, T: _DTypeLike = ..., fast: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class MatrixTriangularSolve(_OperandOp):
     class _Inputs:
         matrix: _Output
@@ -5516,8 +5577,8 @@ class OrderedMapClear(_CompoundOp):
 class OrderedMapIncompleteSize(_OperandOp):
     """The number of keys in an ordered staging map that still lack parts, as the int32 `size`.
 
-    A key stops counting when its last part arrives; from then on OrderedMapSize counts it. Ops share a map
-    through `container` and `shared_name`. The first of them to run sets its `dtypes`, its `capacity` in
+    A key stops counting when its last part arrives; from then on OrderedMapSize counts it. Ops share a
+    map through `container` and `shared_name`. The first to run sets its `dtypes`, its `capacity` in
     tuples and its `memory_limit` in bytes (0 for no bound).
 
     >>> import tfless
@@ -5924,6 +5985,41 @@ class ParseExampleV2(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ParseSequenceExample(_CompoundOp):
+    class _Inputs:
+        serialized: _Output
+        debug_name: _Output
+        context_dense_defaults: list[_Output]
+        feature_list_dense_missing_assumed_empty: list[str]
+        context_sparse_keys: list[str]
+        context_dense_keys: list[str]
+        feature_list_sparse_keys: list[str]
+        feature_list_dense_keys: list[str]
+        Ncontext_sparse: int
+        Ncontext_dense: int
+        Nfeature_list_sparse: int
+        Nfeature_list_dense: int
+        context_sparse_types: list[_DType]
+        Tcontext_dense: list[_DType]
+        feature_list_dense_types: list[_DType]
+        context_dense_shapes: list[_Shape]
+        feature_list_sparse_types: list[_DType]
+        feature_list_dense_shapes: list[_Shape]
+    context_sparse_indices: list[_Output]
+    context_sparse_values: list[_Output]
+    context_sparse_shapes: list[_Output]
+    context_dense_values: list[_Output]
+    feature_list_sparse_indices: list[_Output]
+    feature_list_sparse_values: list[_Output]
+    feature_list_sparse_shapes: list[_Output]
+    feature_list_dense_values: list[_Output]
+    feature_list_dense_lengths: list[_Output]
+    def __init__(self, scope: _Scope, serialized: _OperandLike, debug_name: _OperandLike, context_dense_defaults: _Iterable[_OperandLike], feature_list_dense_missing_assumed_empty: _Sequence[str | bytes], context_sparse_keys: _Sequence[str | bytes], context_dense_keys: _Sequence[str | bytes], feature_list_sparse_keys: _Sequence[str | bytes], feature_list_dense_keys: _Sequence[str | bytes], *, Ncontext_sparse: int = ..., Ncontext_dense: int = ..., Nfeature_list_sparse: int = ..., Nfeature_list_dense: int = ..., context_sparse_types: _Sequence[_DTypeLike] = ..., Tcontext_dense: _Sequence[_DTypeLike] = ..., feature_list_dense_types: _Sequence[_DTypeLike] = ..., context_dense_shapes: _Sequence[_Sequence[int | None] | None] = ..., feature_list_sparse_types: _Sequence[_DTypeLike] = ..., feature_list_dense_shapes: _Sequence[_Sequence[int | None] | None] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, serialized: _OperandLike, debug_name: _OperandLike, context_dense_defaults: _Iterable[_OperandLike], feature_list_dense_missing_assumed_empty: _Sequence[str | bytes], context_sparse_keys: _Sequence[str | bytes], context_dense_keys: _Sequence[str | bytes], feature_list_sparse_keys: _Sequence[str | bytes], feature_list_dense_keys: _Sequence[str | bytes], *, Ncontext_sparse: int = ..., Ncontext_dense: int = ..., Nfeature_list_sparse: int = ..., Nfeature_list_dense: int = ..., context_sparse_types: _Sequence[_DTypeLike] = ..., Tcontext_dense: _Sequence[_DTypeLike] = ..., feature_list_dense_types: _Sequence[_DTypeLike] = ..., context_dense_shapes: _Sequence[_Sequence[int | None] | None] = ..., feature_list_sparse_types: _Sequence[_DTypeLike] = ..., feature_list_dense_shapes: _Sequence[_Sequence[int | None] | None] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ParseSequenceExampleV2(_CompoundOp):
     class _Inputs:
         serialized: _Output
@@ -5986,6 +6082,40 @@ class ParseSingleExample(_CompoundOp):
     def __init__(self, scope: _Scope, serialized: _OperandLike, dense_defaults: _Iterable[_OperandLike], num_sparse: int, sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, serialized: _OperandLike, dense_defaults: _Iterable[_OperandLike], num_sparse: int, sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ParseSingleSequenceExample(_CompoundOp):
+    class _Inputs:
+        serialized: _Output
+        feature_list_dense_missing_assumed_empty: _Output
+        context_sparse_keys: list[_Output]
+        context_dense_keys: list[_Output]
+        feature_list_sparse_keys: list[_Output]
+        feature_list_dense_keys: list[_Output]
+        context_dense_defaults: list[_Output]
+        debug_name: _Output
+        Ncontext_sparse: int
+        Ncontext_dense: int
+        Nfeature_list_sparse: int
+        Nfeature_list_dense: int
+        context_sparse_types: list[_DType]
+        Tcontext_dense: list[_DType]
+        feature_list_dense_types: list[_DType]
+        context_dense_shapes: list[_Shape]
+        feature_list_sparse_types: list[_DType]
+        feature_list_dense_shapes: list[_Shape]
+    context_sparse_indices: list[_Output]
+    context_sparse_values: list[_Output]
+    context_sparse_shapes: list[_Output]
+    context_dense_values: list[_Output]
+    feature_list_sparse_indices: list[_Output]
+    feature_list_sparse_values: list[_Output]
+    feature_list_sparse_shapes: list[_Output]
+    feature_list_dense_values: list[_Output]
+    def __init__(self, scope: _Scope, serialized: _OperandLike, feature_list_dense_missing_assumed_empty: _OperandLike, context_sparse_keys: _Iterable[_OperandLike], context_dense_keys: _Iterable[_OperandLike], feature_list_sparse_keys: _Iterable[_OperandLike], feature_list_dense_keys: _Iterable[_OperandLike], context_dense_defaults: _Iterable[_OperandLike], debug_name: _OperandLike, *, context_sparse_types: _Sequence[_DTypeLike] = ..., Tcontext_dense: _Sequence[_DTypeLike] = ..., feature_list_dense_types: _Sequence[_DTypeLike] = ..., context_dense_shapes: _Sequence[_Sequence[int | None] | None] = ..., feature_list_sparse_types: _Sequence[_DTypeLike] = ..., feature_list_dense_shapes: _Sequence[_Sequence[int | None] | None] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, serialized: _OperandLike, feature_list_dense_missing_assumed_empty: _OperandLike, context_sparse_keys: _Iterable[_OperandLike], context_dense_keys: _Iterable[_OperandLike], feature_list_sparse_keys: _Iterable[_OperandLike], feature_list_dense_keys: _Iterable[_OperandLike], context_dense_defaults: _Iterable[_OperandLike], debug_name: _OperandLike, *, context_sparse_types: _Sequence[_DTypeLike] = ..., Tcontext_dense: _Sequence[_DTypeLike] = ..., feature_list_dense_types: _Sequence[_DTypeLike] = ..., context_dense_shapes: _Sequence[_Sequence[int | None] | None] = ..., feature_list_sparse_types: _Sequence[_DTypeLike] = ..., feature_list_dense_shapes: _Sequence[_Sequence[int | None] | None] = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 

@@ -171,9 +171,9 @@ def test_operators_and_slicing_agree_with_numpy_here_and_in_tensorflow(scope, ex
 def test_literals_get_the_dtypes_that_the_op_wants(scope):
     x = scope.constant([1, 2], "int64")
     made = [
-        ops.AddV2(scope, 1, 2.5), ops.AddV2(scope, np.float64(1), 2), ops.Sqrt(scope, 4), ops.Identity(scope, 2**40),
-        ops.Sum(scope, x, []), ops.Reshape(scope, x, [ops.Size(scope, x), 1]), ops.Const(scope, "é"),
-        ops.Const(scope, [1], "float16"),
+        ops.AddV2(scope, 1, 2.5), ops.AddV2(scope, np.float64(1), 2), ops.Sqrt(scope, 4),
+        ops.Identity(scope, 2**40), ops.Sum(scope, x, []), ops.Reshape(scope, x, [ops.Size(scope, x), 1]),
+        ops.Const(scope, "é"), ops.Const(scope, [1], "float16"),
     ]  # fmt: skip
     assert [op.dtype for op in made] == ["f4", "f8", "f4", "i8", "i8", "i8", "O", "f2"]
     assert made[5].shape == (2, 1) and run(scope, made[6]) == "é".encode()
@@ -208,7 +208,7 @@ def test_the_stub_is_current():
 
 def test_the_op_definitions_agree_with_tensorflows():
     tool = runpy.run_path(str(ROOT / "tools/derive_op_defs.py"))
-    derived = {line for line in tool["derive"]().splitlines()}
+    derived = set(tool["derive"]().splitlines())
     assert set(tool["TARGET"].read_text().splitlines()) <= derived
 
 

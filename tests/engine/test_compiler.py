@@ -190,3 +190,12 @@ def test_nested_dataflow_loops_that_share_a_constant_are_recovered():
         with building() as open_session:
             build()
     assert [node.op for node in compiled(open_session("python"), "y:0", "n:0").walk()].count(LOOP) == 3
+
+
+def test_folding_does_not_follow_a_doubling_chain():
+    with building() as open_session:
+        x = tf.ones([1024])
+        for _ in range(14):
+            x = tf.concat([x, x], 0)
+        tf.identity(x, "y")
+    assert ops(compiled(open_session("python"), "y:0")) == ["ConcatV2"] * 3

@@ -10,16 +10,25 @@ from oracle import MODES, assert_same, check_graph, sample, v1
 from tfless import errors
 
 DIFFERENTIABLE = [
-    "-tf.abs(x) + tf.square(y)", "tf.sqrt(tf.exp(x)) * tf.math.rsqrt(tf.cosh(y))", "tf.math.log1p(x * x) / tf.exp(y)",
-    "tf.sin(x) - tf.cos(y) * tf.sinh(x)", "tf.tanh(x) * tf.sigmoid(y) + tf.nn.relu(x) + tf.nn.relu6(y * 9)",
-    "tf.math.reciprocal(tf.math.expm1(x * x) + 1) + tf.math.log(tf.exp(y) + 1)", "tf.nn.softmax(x) * tf.nn.log_softmax(x * y)",
-    "tf.maximum(x, y) * tf.minimum(x, y) + tf.math.squared_difference(x, y)", "tf.reduce_sum(x, 0) * tf.reduce_mean(x * y, 1, True)",
-    "tf.matmul(x, x, True) @ tf.matmul(x * y, x, False, True)", "tf.matmul(x, x * y, True, True)",
-    "tf.raw_ops.MatMul(a=x, b=x * y, transpose_a=True)", "tf.stack([x, x * y]) @ x",
-    "tf.concat([x, tf.expand_dims(y, 0)], 0)[1:, ::2]", "tf.add_n(tf.split(tf.stack([y, y * y]), 2)) * tf.unstack(x, 3)[1]",
-    "tf.nn.bias_add(tf.transpose(x, [1, 0]), y)", "v1.where(x > 0, x * y, tf.stop_gradient(x))",
+    "-tf.abs(x) + tf.square(y)",
+    "tf.sqrt(tf.exp(x)) * tf.math.rsqrt(tf.cosh(y))",
+    "tf.math.log1p(x * x) / tf.exp(y)",
+    "tf.sin(x) - tf.cos(y) * tf.sinh(x)",
+    "tf.tanh(x) * tf.sigmoid(y) + tf.nn.relu(x) + tf.nn.relu6(y * 9)",
+    "tf.math.reciprocal(tf.math.expm1(x * x) + 1) + tf.math.log(tf.exp(y) + 1)",
+    "tf.nn.softmax(x) * tf.nn.log_softmax(x * y)",
+    "tf.maximum(x, y) * tf.minimum(x, y) + tf.math.squared_difference(x, y)",
+    "tf.reduce_sum(x, 0) * tf.reduce_mean(x * y, 1, True)",
+    "tf.matmul(x, x, True) @ tf.matmul(x * y, x, False, True)",
+    "tf.matmul(x, x * y, True, True)",
+    "tf.raw_ops.MatMul(a=x, b=x * y, transpose_a=True)",
+    "tf.stack([x, x * y]) @ x",
+    "tf.concat([x, tf.expand_dims(y, 0)], 0)[1:, ::2]",
+    "tf.add_n(tf.split(tf.stack([y, y * y]), 2)) * tf.unstack(x, 3)[1]",
+    "tf.nn.bias_add(tf.transpose(x, [1, 0]), y)",
+    "v1.where(x > 0, x * y, tf.stop_gradient(x))",
     "tf.cast(tf.cast(tf.reshape(x, [9]), tf.float64) * 2, tf.float32)",
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("expression", DIFFERENTIABLE)

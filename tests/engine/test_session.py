@@ -220,7 +220,8 @@ node {{ name: "zero" op: "Const" attr {{ key: "dtype" value {{ type: DT_INT32 }}
 node {{ name: "three" op: "Const" attr {{ key: "dtype" value {{ type: DT_INT32 }} }}
         attr {{ key: "value" value {{ tensor {{ dtype: DT_INT32 int_val: 3 }} }} }} }}
 node {{ name: "enter" op: "Enter" input: "zero" {T} {frame} }}
-node {{ name: "limit" op: "Enter" input: "three" {T} {frame} attr {{ key: "is_constant" value {{ b: true }} }} }}
+node {{ name: "limit" op: "Enter" input: "three" {T} {frame}
+        attr {{ key: "is_constant" value {{ b: true }} }} }}
 node {{ name: "merge" op: "Merge" input: "enter" input: "next" {T} attr {{ key: "N" value {{ i: 2 }} }} }}
 node {{ name: "less" op: "Less" input: "merge" input: "limit" {T} }}
 node {{ name: "cond" op: "LoopCond" input: "less" }}

@@ -17,8 +17,8 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import INT64, RESOURCE, DType, from_name, name_of
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node
-from tfless.passes.inference import infer
 from tfless.ir.op_defs import REQUIRED, ArgDef, AttrDef, OpDef, find_op_def, op_def
+from tfless.passes.inference import infer
 
 _HELD_DTYPE_ATTRS = {
     **dict.fromkeys(
@@ -57,7 +57,7 @@ def build(scope: Scope, op: str, /, *inputs: Any, **attrs: Any) -> Output:
 
 
 def add_op(scope: Scope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]) -> Operation:
-    """`inputs` has an item for each input of the definition. A mistake raises with the op and argument named."""
+    """`inputs` has an item for each of the definition's. A mistake raises, naming the op and argument."""
     try:
         if not isinstance(scope, Scope):
             raise InvalidArgumentError(f"the first argument must be a Scope, not a {type(scope).__name__}")

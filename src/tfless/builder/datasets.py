@@ -121,7 +121,7 @@ class Dataset(Operand):
         return build(self._scope, "DatasetCardinality", self)
 
     def reduce(self, initial: Any, function: Callable[[Any, Any], Any]) -> Any:
-        """The last state, where `function(state, element)` gives the next. A state is formed as an element is."""
+        """The last state, where `function(state, element)` gives the next. States nest as elements do."""
         form, states = _form_of(initial), as_outputs(self._scope, _tensors_of(initial), "the initial state")
         dtypes = [state.dtype for state in states]
         tracing = Tracing(self._scope, [*(Fact(x.dtype, x.shape) for x in states), *self._facts])

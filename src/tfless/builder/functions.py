@@ -54,7 +54,7 @@ class Tracing(Region):
     def define(
         self, kind: str, captures: Sequence[ir.Value], returns_captures: bool = False
     ) -> ir.FunctionRef:
-        """Add the function to the library. It takes `captures`, which include its own, after its arguments."""
+        """Add the function to the library. After its arguments it takes `captures`, its own among them."""
         extra = [self.imported.get(outer) or self._bring_in(outer) for outer in captures]
         params = self._params + [value.node for value in extra]
         for index, param in enumerate(params):

@@ -1,4 +1,4 @@
-"""Applies a signature to new inputs, by copying the part of the graph that lies between its inputs and outputs."""
+"""Applies a signature to new inputs, by copying the nodes between its inputs and outputs."""
 
 from __future__ import annotations
 

@@ -53,9 +53,9 @@ def while_loop(
 ) -> Any:
     """Repeat `variables = body(*variables)` while `condition(*variables)` holds, and give the last ones.
 
-    `initial` is a list or tuple of operands or values, or of nests of them. The callables run once, now; their
-    stateful ops run in the order in which they are built, trip after trip. `shapes` gives a looser shape for
-    each variable, if one changes. With `dataflow`, the loop is made of LoopCond, Switch and Merge.
+    `initial` is a list or tuple of operands or values, or of nests of them. The callables run once, now;
+    their stateful ops run in the order in which they are built, trip after trip. `shapes` gives a looser
+    shape for each variable, if one changes. With `dataflow`, the loop is made of LoopCond, Switch and Merge.
     """
     if not isinstance(initial, list | tuple) or not (items := list(leaves(initial))):
         raise InvalidArgumentError("while_loop's initial must be a list or tuple with at least one variable")

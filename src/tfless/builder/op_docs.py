@@ -85,8 +85,8 @@ REFERENCE = {
     "OrderedMapIncompleteSize": (
         """The number of keys in an ordered staging map that still lack parts, as the int32 `size`.
 
-        A key stops counting when its last part arrives; from then on OrderedMapSize counts it. Ops share a map
-        through `container` and `shared_name`. The first of them to run sets its `dtypes`, its `capacity` in
+        A key stops counting when its last part arrives; from then on OrderedMapSize counts it. Ops share a
+        map through `container` and `shared_name`. The first to run sets its `dtypes`, its `capacity` in
         tuples and its `memory_limit` in bytes (0 for no bound).
         """,
         """

@@ -142,7 +142,7 @@ class Operation:
         return [Output(self, port) for port in range(len(self._node.output_dtypes))]
 
     def set_input(self, index: int, operand: Operand) -> None:
-        """Rewire one input. This is how a loop's back edge is made, and how a loaded graph gets a new front."""
+        """Rewire one input. This is how a loop's back edge is made."""
         node, output = self._node, operand.as_output()
         if not 0 <= index < len(node.inputs):
             raise InvalidArgumentError(f"{node} has no input {index}")

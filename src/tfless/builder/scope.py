@@ -124,7 +124,7 @@ class Scope:
         return Output(self._add("Const", (), attrs, name or "Const"), 0)
 
     def _add(self, op: str, inputs: Sequence[Output], attrs: Mapping[str, Any], name: str = "") -> Operation:
-        """Add a node whose inputs and attributes are in order. The graph is unchanged if its shapes are not."""
+        """Add a node whose dtypes and attributes are checked, unless its shapes are wrong."""
         region = self._region
         values = [region.reach(item._value, item.operation._region) for item in inputs]
         node = Node("", op, values, attrs, device=self._device)

@@ -18,7 +18,7 @@ from tfless.ir.op_defs import op_def
 
 
 class StagingArea:
-    """Tuples of tensors under int64 keys. A tuple can be read once all its parts are there; reads wait for that.
+    """Tuples of tensors under int64 keys. A read waits until a tuple has all its parts.
 
     `dtypes` is a list, or a dict if the parts have names; tuples are given and returned in the same form.
     `capacity` (in tuples) and `memory_limit` (in bytes) make puts wait; 0 is no bound. If `ordered`, `pop`

@@ -57,7 +57,7 @@ class _Table(Operand):
 
 
 class StaticTable(_Table):
-    """A table that `Session.initialize` fills once. Python's integers become int64, as tables usually want."""
+    """A table that `Session.initialize` fills once. Python's integers become int64."""
 
     def __init__(self, scope: Scope, keys: OperandLike, values: OperandLike, default: Any) -> None:
         init = scope.with_init_scope()._derive(_name="")

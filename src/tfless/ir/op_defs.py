@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,7 +44,8 @@ class AttrDef(NamedTuple):
     """The least value of an int, or the least length of a list."""
 
 
-class ArgDef(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ArgDef:
     """An input or output: one tensor, or a list of them."""
 
     name: str
@@ -57,7 +59,7 @@ class ArgDef(NamedTuple):
     def is_list(self) -> bool:
         return bool(self.number_attr or self.type_list_attr)
 
-    def count(self, attrs: Mapping[str, Any]) -> int:  # type: ignore[override]
+    def count(self, attrs: Mapping[str, Any]) -> int:
         if self.number_attr:
             return attrs[self.number_attr]
         return len(attrs[self.type_list_attr]) if self.type_list_attr else 1
@@ -65,7 +67,8 @@ class ArgDef(NamedTuple):
     def dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
         if self.type_list_attr:
             return attrs[self.type_list_attr]
-        return [attrs[self.type_attr] if self.type_attr else self.dtype] * self.count(attrs)
+        dtype: Any = attrs[self.type_attr] if self.type_attr else self.dtype
+        return [dtype] * self.count(attrs)
 
 
 class OpDef:

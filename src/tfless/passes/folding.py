@@ -12,7 +12,7 @@ from tfless.kernels.registry import bind, find_kernel
 from tfless.resources.runs import QUIET
 
 _MOST_NEW_ELEMENTS = 2**20
-"""A fold may hold this many elements more than twice its inputs do. More is computed in each run."""
+"""A fold may hold this many elements more than its inputs do. More is computed in each run."""
 
 
 def fold(node: Node) -> Sequence[Any] | None:
@@ -24,7 +24,7 @@ def fold(node: Node) -> Sequence[Any] | None:
     # Lists and other variants stay visible to the back ends.
     if any(dtype.kind == "V" and dtype.hasobject for dtype in node.output_dtypes):
         return None
-    most = _MOST_NEW_ELEMENTS + 2 * sum(tensor.size for tensor in inputs)
+    most = _MOST_NEW_ELEMENTS + sum(value.constant.size for value in set(node.inputs))
     if sum(element_count(fact.shape) or 0 for fact in node.facts) > most:
         return None
     try:

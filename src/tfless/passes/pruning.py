@@ -69,7 +69,7 @@ class Uses:
         return tuple(sorted(self._ports.get(node, ())))
 
     def demand(self, node: Node, function: FunctionRef, library: Library) -> Demand:
-        """What the node needs of one of its functions. TensorFlow prunes those that it merges into the graph."""
+        """What the node needs of one of its functions. TensorFlow prunes those that it inlines."""
         is_merged = node.op in CALLS or bool(node.attrs.get("_lower_using_switch_merge"))
         stateful = not is_merged or node in self.awaited
         if node.op in CALLS or node.op in IFS or node.op in CASES or node.op in library:
@@ -120,7 +120,7 @@ def _fed_dtype(feed: Value, nodes: Sequence[Node]) -> DType:
 
 
 def body_of(library: Library, function: FunctionRef) -> Body:
-    """The function's nodes, which the caller must not change, with the attributes that it leaves open filled in."""
+    """The function's nodes, not to be changed, with the attributes that it leaves open filled in."""
     if function.name.startswith(GRADIENT_PREFIX):
         from tfless.passes.differentiation import gradient_body
 

@@ -28,10 +28,10 @@ def register_kernel(
     """A decorator that makes a NumPy function the kernel of `op`. Use it before loading the model.
 
     The function takes the inputs by position (a list for a list input) and the attributes that it wants as
-    keyword-only parameters. It returns one output bare or several in a tuple, and leaves its inputs unchanged.
+    keyword-only parameters. It returns one output bare or several in a tuple, and never changes its inputs.
     An op that is not TensorFlow's own needs `inputs` and `outputs`, each spelt "x: float32", "x: T" or
-    "x: N * T", and `attrs`, each a type such as "int" or a mapping with "type" and "default". Unless the op is
-    `stateful`, tfless may run it early, once for many runs, or not at all.
+    "x: N * T", and `attrs`, each a type such as "int" or a mapping with "type" and "default". Unless the op
+    is `stateful`, tfless may run it early, once for many runs, or not at all.
     """
     if is_supported(op) and op not in _REGISTERED:
         raise AlreadyExistsError(f"tfless has its own kernel for {op}")

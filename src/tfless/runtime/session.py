@@ -88,13 +88,13 @@ class Session:
             self._initialized += 1
 
     def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
-        """Write the variables and mutable tables as a V2 checkpoint, which replaces an old one in one step."""
+        """Write the variables and mutable tables as a V2 checkpoint, replacing an old one in one step."""
         from tfless.runtime.saving import save_checkpoint
 
         save_checkpoint(self, prefix)
 
     def restore_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
-        """Set the variables and mutable tables from a checkpoint, tfless's or one of the loaded model's own."""
+        """Set the variables and mutable tables from a checkpoint: tfless's, or the loaded model's own."""
         from tfless.runtime.saving import restore_checkpoint
 
         restore_checkpoint(self, prefix)

@@ -3,8 +3,7 @@ import pytest
 from kernels.array.drawing import draws, dtypes_of, int32
 
 from oracle import assert_same, check_op
-from tfless.kernels.array.searching import top_k_v1
-from tfless.kernels.array.searching import boosted_trees_bucketize
+from tfless.kernels.array.searching import boosted_trees_bucketize, top_k_v1
 
 
 @pytest.mark.parametrize("op", ["Unique", "UniqueWithCounts"])

@@ -62,7 +62,7 @@ class Interpreter:
         return self._watch(node, action) if self._watch else action
 
     def _on_demand(self, node: Node, function: FunctionRef, caller: str, skipped: int) -> _Function:
-        """A function that computes only the needed outputs of `node`. Other loop variables stay as they are."""
+        """A function for only the needed outputs of `node`. Other loop variables stay as they are."""
         ports = self._uses.demand(node, function, self._library).ports
         wanted, is_loop = range(len(node.output_dtypes)) if ports is None else ports, node.op in WHILES
         takes = [value.dtype for value in node.inputs[skipped:]]

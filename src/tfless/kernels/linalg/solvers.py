@@ -96,7 +96,8 @@ def least_squares(tensor: Array, rhs: Array, l2_regularizer: Array, *, fast: boo
     if l2_regularizer.ndim or l2_regularizer < 0:
         raise InvalidArgumentError("l2_regularizer must be a scalar, and not negative")
     if not fast:
-        return (np.linalg.pinv(matrices, rtol=None) @ sides).astype(rhs.dtype, copy=False)
+        cutoff = float(np.finfo(matrices.dtype).eps) * max(matrices.shape[-2:])
+        return (np.linalg.pinv(matrices, rtol=cutoff) @ sides).astype(rhs.dtype, copy=False)
     adjoints, (rows, columns) = adjoint_of(matrices), matrices.shape[-2:]
     gram = adjoints @ matrices if rows >= columns else matrices @ adjoints
     gram = gram + l2_regularizer * np.eye(min(rows, columns))
