@@ -54,7 +54,8 @@ def curl_line(servable: Servable, base_url: str) -> str:
     if takes_examples(endpoint) and endpoint.definition.method_name in (CLASSIFY_METHOD, REGRESS_METHOD):
         verb = endpoint.definition.method_name.rpartition("/")[2]
         return _post(f"{url}:{verb}", request | {"examples": [_features(endpoint)]})
-    text = json_values.to_json(np.array(_string(endpoint), STRING))
+    data = _string(endpoint)
+    text = json_values.to_json(np.array(data, STRING), as_base64=not data.decode("latin-1").isprintable())
     is_small = _size(endpoint) <= _MOST_SPELLED_OUT
     request["inputs"] = {}
     for name, spec in endpoint.inputs.items():

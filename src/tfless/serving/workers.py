@@ -1,7 +1,8 @@
 """Runs blocking calls for an event loop, so that none of them waits long for another.
 
 Threads that all run Python only slow one another down, so quick calls queue for one thread. Once the queue
-moves slowly, because a call is blocked or is long, more threads join in until it is empty.
+moves slowly, because a call is blocked or is long, more threads join in until it is empty. Results go
+back several at a time, since each waking of the loop makes the threads pass the interpreter to and fro.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ class Workers:
         self._limit, self._pending = limit, 0
         self._lock = threading.Lock()
         self._queue: deque[tuple[asyncio.Future[Any], Callable[..., Any], tuple[Any, ...]]] = deque()
+        self._results: deque[tuple[asyncio.Future[Any], Any]] = deque()
         self._threads = self._active = 0
         self._wake: SimpleQueue[bool] = SimpleQueue()
         self._started = 0
@@ -63,6 +65,7 @@ class Workers:
 
     def _check(self, started_before: int) -> None:
         self._is_watching = False
+        self._deliver()
         if not self._queue:
             return
         if self._started - started_before <= _CHECK_INTERVAL / _SLOW:
@@ -93,12 +96,16 @@ class Workers:
             future, function, arguments = self._queue.popleft()
             self._started += 1
             self._moving_until = time.monotonic() + _CHECK_INTERVAL
-        result = function(*arguments)
-        with suppress(RuntimeError):  # the loop has closed, and nobody waits
-            future.get_loop().call_soon_threadsafe(self._finish, future, result)
+        self._results.append((future, function(*arguments)))
+        # While calls are queued the loop looks in by itself, and delivers what there is.
+        if not (self._queue and self._is_watching):
+            with suppress(RuntimeError):  # the loop has closed, and nobody waits
+                future.get_loop().call_soon_threadsafe(self._deliver)
         return True
 
-    def _finish(self, future: asyncio.Future[T], result: T) -> None:
-        self._pending -= 1
-        if not future.done():
-            future.set_result(result)
+    def _deliver(self) -> None:
+        while self._results:
+            future, result = self._results.popleft()
+            self._pending -= 1
+            if not future.done():
+                future.set_result(result)
