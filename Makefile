@@ -8,7 +8,7 @@ export ORT_DISABLE_TELEMETRY = 1
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance bench generate clean
+.PHONY: demo test lint conformance check-install check-models bench generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -25,6 +25,12 @@ lint: $(VENV)/installed
 
 conformance: $(VENV)/installed  ## Replay recorded TensorFlow answers against the committed floor
 	$(BIN)/python tools/check_conformance.py $(CONFORMANCE)
+
+check-install:  ## Install the wheel, the sdist and the repository afresh, and try each
+	$(PYTHON) tools/check_install.py
+
+check-models: $(VENV)/installed  ## Compare ten Keras applications with TensorFlow
+	$(BIN)/python tools/check_keras_applications.py
 
 bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
 	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python
