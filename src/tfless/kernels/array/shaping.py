@@ -90,7 +90,10 @@ def invert_permutation(x: Array) -> Array:
 
 @kernel("BroadcastTo")
 def broadcast_to(x: Array, shape: Array) -> Array:
-    return np.broadcast_to(boxed(x), checks.sizes(shape, "shape"))
+    sizes = tuple(checks.sizes(shape, "shape"))
+    if sizes == (1,) * (len(sizes) - x.ndim) + x.shape:
+        return boxed(x).reshape(sizes)  # Several times faster.
+    return np.broadcast_to(boxed(x), sizes)
 
 
 @kernel("Tile")
