@@ -20,7 +20,7 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(NATIVE))
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(NATIVE))
 	$(BIN)/lint-imports
 
 conformance: $(VENV)/installed  ## Replay recorded TensorFlow answers against the committed floor
