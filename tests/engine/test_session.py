@@ -179,6 +179,7 @@ def endless_wait():
 
 
 @every_mode
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("build", [endless_loop, endless_dataset, endless_wait])
 def test_ctrl_c_and_time_outs_end_any_run(mode, build):
     with building() as open_session:
@@ -374,3 +375,20 @@ def test_feeding_its_output_is_a_way_round_an_unknown_op(mode):
     assert session.run("y:0", {"tokens:1": [4]}).tolist() == [-4]
     with pytest.raises(errors.UnimplementedError, match="SomebodysTokenizer"):
         session.run("y:0")
+
+
+@every_mode
+def test_results_that_are_views_or_repeats_are_independent(mode):
+    with building() as open_session:
+        x = v1.placeholder(tf.float32, [4], "x")
+        fresh, weights = tf.exp(x, "fresh"), v1.Variable(tf.ones([4]), name="w")
+        for name, tensor in {"a": fresh, "b": fresh, "c": x, "d": weights}.items():
+            tf.reshape(tensor, [2, 2] if name != "b" else [4, 1], name)
+    session, given = open_session(mode), np.zeros(4, np.float32)
+    session.run("w/Assign")
+    for _ in range(2):
+        results = session.run(["a:0", "b:0", "c:0", "d:0", "fresh:0", "fresh:0"], {"x:0": given})
+        for result, want in zip(results, [1, 1, 0, 1, 1, 1]):
+            assert (result == want).all()
+            result[:] = 7
+    assert not given.any()

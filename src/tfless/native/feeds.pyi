@@ -1,3 +1,6 @@
+from typing import Any
+
 from tfless.ir.dtypes import Array
 
 def all_bytes(array: Array) -> bool: ...
+def as_results(tensors: list[Any]) -> list[Any]: ...

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tfless.backends.python.operators import operator_for
 from tfless.ir.blocks import LOOP
-from tfless.ir.graph import Value
 from tfless.kernels.registry import Effect, effect_of
+from tfless.native.feeds import as_results
 from tfless.resources.runs import QUIET, Cancellation, Run, call_in_run
 from tfless.resources.variables import Guard
 from tfless.runtime.compiler import Compilation
-from tfless.runtime.feeds import Feed, as_result, private_copy
+from tfless.runtime.feeds import Feed, private_copy
 
 
 def generate_entry(
@@ -34,7 +32,7 @@ def generate_entry(
     namespace: dict[str, Any] = {
         "ndarray": np.ndarray, "guard": guard, "rebuild": rebuild, "body": compilation.code.function,
         "quiet": QUIET.copy, "call_in_run": call_in_run, "new_run": partial(Run, cancellation),
-        "as_result": as_result, "private_copy": private_copy,
+        "as_results": as_results, "private_copy": private_copy,
     }  # fmt: skip
     arguments = "".join(f", x{number}" for number in range(len(feeds)))
     lines = [f"if guard.broken: return rebuild(timeout{arguments})"]
@@ -45,15 +43,11 @@ def generate_entry(
             lines.append(f"x{number} = private_copy(x{number})")
     in_run = f"call_in_run(new_run(timeout), body{arguments})"
     call = in_run if may_take_long else f"quiet().run(body{arguments}) if timeout is None else {in_run}"
-    lines.append(f"[{', '.join(f'y{number}' for number in range(len(block.results)))}] = {call}")
-    uses = Counter(block.results)
-    results = iter(
-        f"y{number}"
-        if not has_effects and uses[value] == 1 and _is_new_array(value)
-        else f"as_result(y{number})"
-        for number, value in enumerate(block.results)
-    )
-    lines.append(f"return [{', '.join(next(results) if wanted else 'None' for wanted in is_tensor)}]")
+    if all(is_tensor):
+        lines.append(f"return as_results({call})")
+    else:
+        lines.append(f"results = iter(as_results({call}))")
+        lines.append(f"return [{', '.join('next(results)' if wanted else 'None' for wanted in is_tensor)}]")
     exec("\n    ".join([f"def entry(timeout{arguments}):", *lines]), namespace)
     return namespace["entry"]
 
@@ -70,8 +64,3 @@ def _needs_conversion(feed: Feed, number: int) -> str:
             f"{x}.shape[{axis}] != {int(size)}" for axis, size in enumerate(feed.shape) if size is not None
         ]
     return " or ".join(tests)
-
-
-def _is_new_array(value: Value) -> bool:
-    """An operator always makes its result anew."""
-    return operator_for(value.node) is not None

@@ -1,4 +1,4 @@
-"""Tensors on their way in and out of a run."""
+"""Tensors on their way into a run."""
 
 from __future__ import annotations
 
@@ -106,10 +106,3 @@ def _from_python_numbers(items: Array, dtype: DType, is_inexact: bool) -> Array:
 def private_copy(tensor: Any) -> Any:
     """For a feed that the run may keep."""
     return tensor.copy() if type(tensor) is np.ndarray else tensor
-
-
-def as_result(tensor: Any) -> Any:
-    """What the caller gets: memory of its own, or a scalar."""
-    if type(tensor) is np.ndarray:
-        return tensor.copy() if tensor.ndim else tensor[()]
-    return tensor

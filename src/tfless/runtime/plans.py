@@ -11,6 +11,7 @@ from tfless.errors import FailedPreconditionError, InvalidArgumentError, Resourc
 from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
+from tfless.native.feeds import as_results
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.structure import Unstructured
 from tfless.passes.support import missing_ops, reached_nodes, refuse_missing
@@ -20,7 +21,7 @@ from tfless.resources.variables import Guard
 from tfless.runtime.compiler import Compilation, compile_body
 from tfless.runtime.engine import Engine
 from tfless.runtime.entry import generate_entry
-from tfless.runtime.feeds import Feed, as_result, private_copy
+from tfless.runtime.feeds import Feed, private_copy
 
 
 class Plan(Lockable):
@@ -115,5 +116,5 @@ def _run_interpreted(
     *given: Any,
 ) -> list[Any]:
     arguments = [private_copy(feed.convert(value)) for feed, value in zip(feeds, given, strict=True)]
-    results = iter(call_in_run(Run(engine.cancellation, timeout), function, *arguments))
-    return [as_result(next(results)) if wanted else None for wanted in is_tensor]
+    results = iter(as_results(list(call_in_run(Run(engine.cancellation, timeout), function, *arguments))))
+    return [next(results) if wanted else None for wanted in is_tensor]
