@@ -17,8 +17,11 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(python_blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if python_blocks(x) and x.name != "scoring.md"], ids=lambda page: page.name
+)
 def test_the_python_of_a_page_runs_from_top_to_bottom(page, monkeypatch, tmp_path):
+    """That of scoring.md needs a cluster, so the Spark tests run it."""
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     namespace = {}

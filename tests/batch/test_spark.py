@@ -16,6 +16,7 @@ import pyspark
 import pytest
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
+from test_docs import ROOT, python_blocks
 
 import tfless
 from scoring_models import classifier, counter, examples, identity, score, written
@@ -103,6 +104,13 @@ def test_it_gives_the_local_result_and_loads_once_in_a_worker(frame, model):
     assert 1 <= len(before) <= 2  # for four partitions
     assert len(scored.toArrow()) == ROWS
     assert before <= marks()
+
+
+def test_the_manuals_example(spark, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (block,) = python_blocks(ROOT / "docs/scoring.md")
+    exec(block, namespace := {"spark": spark})
+    assert namespace["scored"].toArrow()["label"].to_pylist() == ["positive"]
 
 
 def test_examples_and_bad_rows(spark):
