@@ -8,17 +8,35 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from tfless.ir.dtypes import Array
 from tfless.native.recurrent import PackedCell
+from tfless.resources.locking import Lockable
 from tfless.resources.runs import current_run
 
 _WORK_FOR_A_THREAD = 1 << 24
 _WORK_BETWEEN_CHECKS = 1 << 32
 """Both count multiplications."""
+_PARTS_FOR_A_THREAD = 4
+_FEWEST_ROWS = 4
+"""With fewer, reading the weights would cost more than multiplying by them."""
+
+
+class _Helpers(Lockable):
+    """Threads that last: a new one tends to start on its parent's core, and to stay there."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pool = ThreadPoolExecutor(thread_name_prefix="tfless-cells")
+
+    def after_fork(self) -> None:
+        super().after_fork()
+        self.pool = ThreadPoolExecutor(thread_name_prefix="tfless-cells")
+
+
+_HELPERS = _Helpers()
 
 
 @dataclass(eq=False)
@@ -58,18 +76,26 @@ class Recurrence:
     def _share(
         self, shares: int, work: int, x: Array, mask: Array | None, h: Array, c: Array, y: Array | None
     ) -> None:
-        """Divide the batch among threads, and the steps into spans between which the run may end."""
+        """Threads take a few rows at a time, so that a late one holds nothing up.
+
+        The steps are divided into spans, between which the run may end.
+        """
         run, stride = current_run(), max(len(x) * shares * _WORK_BETWEEN_CHECKS // work, 1)
+        size = -(-len(h) // (shares * _PARTS_FOR_A_THREAD))
+        size = max(size, min(_FEWEST_ROWS, -(-len(h) // shares)))
+        firsts = iter(range(0, len(h), size))
 
-        def advance(first: int, stop: int) -> None:
-            for start in range(0, len(x), stride):
-                run.check()
-                flags, rows = (None if a is None else a[start : start + stride] for a in (mask, y))
-                self.cell.run(x[start : start + stride], flags, h, c, rows, first, stop)
+        def advance() -> None:
+            for first in firsts:
+                for start in range(0, len(x), stride):
+                    run.check()
+                    flags, rows = (None if a is None else a[start : start + stride] for a in (mask, y))
+                    self.cell.run(
+                        x[start : start + stride], flags, h, c, rows, first, min(first + size, len(h))
+                    )
 
-        own, *others = pairwise(len(h) * share // shares for share in range(shares + 1))
-        with ThreadPoolExecutor(shares) as pool:
-            futures = [pool.submit(advance, *share) for share in others]
-            advance(*own)
-            for future in futures:
+        futures = [_HELPERS.pool.submit(advance) for _ in range(shares - 1)]
+        advance()
+        for future in futures:
+            if not future.cancel():
                 future.result()
