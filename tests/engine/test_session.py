@@ -2,6 +2,7 @@ import collections
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import weakref
@@ -392,3 +393,21 @@ def test_results_that_are_views_or_repeats_are_independent(mode):
             assert (result == want).all()
             result[:] = 7
     assert not given.any()
+
+
+def test_a_signature_behaves_alike_on_its_first_and_later_calls():
+    scope = tfless.Scope(tfless.Graph())
+    x = tfless.ops.Placeholder(scope, "float32", shape=[None])
+    y = tfless.ops.PlaceholderWithDefault(scope, 1.0, [])
+    total = x + y
+    serve = tfless.Signature(tfless.Session(scope.graph), {"given": x, "a'b": y}, {'"': total})
+    unpickled = pickle.loads(pickle.dumps(np.ones(1, np.float32)))
+    for _ in range(2):
+        assert [serve(given=unpickled)['"'].tolist() for _ in range(2)] == [[2], [2]]
+        with pytest.raises(errors.InvalidArgumentError, match="'given' must be"):
+            serve(given=[[1]])
+        with pytest.raises(errors.InvalidArgumentError, match="no input 'other'"):
+            serve(other=[1])
+        assert serve(**{"a'b": 5, "given": [1]})['"'].tolist() == [6]
+    total.operation.set_input(0, -x)
+    assert serve(**{"a'b": 5, "given": [1]})['"'].tolist() == [4]

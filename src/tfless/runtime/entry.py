@@ -57,7 +57,7 @@ def _needs_conversion(feed: Feed, number: int) -> str:
     if feed.dtype.hasobject or feed.shape == ():
         return "True"
     x = f"x{number}"
-    tests = [f"type({x}) is not ndarray", f"{x}.dtype is not dtype{number}"]
+    tests = [f"type({x}) is not ndarray", f"({x}.dtype is not dtype{number} and {x}.dtype != dtype{number})"]
     if feed.shape is not None:
         tests.append(f"{x}.ndim != {len(feed.shape)}")
         tests += [

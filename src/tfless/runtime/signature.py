@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.signature_def import find_tensor
 from tfless.ir.facts import Shape
 from tfless.ir.graph import Value
@@ -49,8 +51,14 @@ class Signature:
         signature.definition = definition
         return signature
 
-    def __call__(self, /, **inputs: Any) -> dict[str, Any]:
+    def _call(self, /, **inputs: Any) -> dict[str, Any]:
         return self.run(inputs)
+
+    if TYPE_CHECKING:
+        __call__ = _call
+    else:
+        # This lets an instance put a generated function in the method's place, with no frame between.
+        __call__ = property(attrgetter("_call"))
 
     def run(self, inputs: Mapping[str, Any], timeout: float | None = None) -> dict[str, Any]:
         """Like a call, with the inputs in a mapping. `timeout` is in seconds."""
@@ -64,9 +72,7 @@ class Signature:
         try:
             return self._assemble(plan.run(timeout, *feeds))
         except InvalidArgumentError as error:
-            # If a feed is at fault, the caller knows it by its key and not by its tensor's name.
-            for key, feed, value in zip(keys, plan.feeds, feeds) if error.node is None else ():
-                feed._replace(name=key).convert(value)
+            _blame_input(error, plan, keys, feeds)
             raise
 
     def _prepare(self, given: tuple[str, ...]) -> _Call:
@@ -99,6 +105,8 @@ class Signature:
         if len(self._calls) >= _MOST_CACHED_CALLS:
             self._calls.clear()
         call = self._calls[given] = _Call(plan, rewirings, None if is_plain else gather, list(keys.values()))
+        if is_plain and all(isinstance(spec.name, str) for spec in self.outputs.values()):
+            vars(self)["_call"] = _generate_call(self, call)
         return call
 
     def _refuse_missing(self, fed_names: Sequence[str], fetches: Sequence[str]) -> None:
@@ -126,6 +134,35 @@ class Signature:
 
     def __repr__(self) -> str:
         return f"<tfless.Signature {list(self.inputs)} -> {list(self.outputs)}>"
+
+
+def _blame_input(error: OpError, plan: Plan, keys: Sequence[str], feeds: Iterable[Any]) -> None:
+    """If a feed is at fault, the caller knows it by its key and not by its tensor's name."""
+    for key, feed, value in zip(keys, plan.feeds, feeds) if error.node is None else ():
+        feed._replace(name=key).convert(value)
+
+
+def _generate_call(signature: Signature, call: _Call) -> Callable[..., dict[str, Any]]:
+    """`Signature.run` for one set of dense inputs. Keys are globals, so that none is pasted into source."""
+    inputs = {f"input{number}": key for number, key in enumerate(call.keys)}
+    outputs = {f"output{number}": key for number, key in enumerate(signature.outputs)}
+    namespace: dict[str, Any] = {
+        **inputs, **outputs, "plan": call.plan, "keys": call.keys, "graph": signature.session.graph.ir,
+        "signature": weakref.proxy(signature), "blame": _blame_input, "Invalid": InvalidArgumentError,
+    }  # fmt: skip
+    tests = [f"graph.rewirings == {call.rewirings}", f"len(given) == {len(inputs)}"]
+    feeds = "".join(f"given[{name}], " for name in inputs)
+    source = f"""def call(**given):
+        if not ({" and ".join(tests + [f"{name} in given" for name in inputs])}):
+            return signature.run(given)
+        try:
+            results = plan.run(None, {feeds})
+        except Invalid as error:
+            blame(error, plan, keys, [{feeds}])
+            raise
+        return {{{", ".join(f"{name}: results[{number}]" for number, name in enumerate(outputs))}}}"""
+    exec(source, namespace)
+    return namespace.pop("call")
 
 
 def _assembler(outputs: Mapping[str, TensorSpec]) -> Callable[[list[Any]], dict[str, Any]]:
