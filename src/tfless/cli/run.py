@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +16,7 @@ from tfless.cli.common import (
     AllowWriteOption,
     CompileOption,
     DirOption,
+    Mode,
     ModelArgument,
     SignatureOption,
     TagsOption,
@@ -23,6 +25,8 @@ from tfless.cli.common import (
     open_model,
 )
 from tfless.errors import InvalidArgumentError
+
+_BULK_BYTES = 2**20
 
 
 class Decimal(StrEnum):
@@ -122,6 +126,7 @@ def run(
         raise InvalidArgumentError("--no-header and --header-line cannot go together")
     reading = Reading(format, encoding, _delimiter(delimiter), 0 if no_header else header_line, not no_quotes)
     pictures = Pictures(_pixel_range(pixels), resize, grey)
+    compile = compile or _mode_for(data)
     with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
         chosen = signature_to_run(loaded, signature, input or (), output or ())
         constants = whole_inputs(chosen, inputs, input_exprs, input_examples)
@@ -167,3 +172,9 @@ def _pixel_range(text: str | None) -> tuple[float, float] | None:
     if black == white or not math.isfinite(white - black):
         raise InvalidArgumentError(f"--pixels takes the likes of 0..1 or -1..1, not {text!r}")
     return black, white
+
+
+def _mode_for(data: str | Path | None) -> Mode | None:
+    """A large file is compiled for at once, so that memory use and a score's last bits stay steady."""
+    is_bulk = data is not None and os.path.isfile(data) and os.path.getsize(data) >= _BULK_BYTES
+    return Mode.always if is_bulk and not os.environ.get("TFLESS_COMPILE") else None
