@@ -12,6 +12,7 @@ extensions = [
     Extension(
         f"tfless.native.{source.stem}",
         [source.as_posix()],
+        depends=[header.as_posix() for header in source.parent.glob("*.h")],
         include_dirs=[numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
         extra_compile_args=["-O2", "-ftree-vectorize", "-g0", "-fwrapv"],

@@ -4,7 +4,6 @@
 #include <string.h>
 
 enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE };
-enum { STEP_ROWS = 48 };
 
 /* out = start + left @ weights, where the weights are packed in panels of four vectors. */
 typedef struct {
@@ -13,22 +12,36 @@ typedef struct {
     size_t stride, start_stride, left_stride, depth;
 } Product;
 
-/* A gate is `units` columns wide, which is `depth` rounded up to whole vectors.
+/* The units are divided into slabs of `width`, whole vectors, and each slab's weights lie together, so that
+ * a thread can keep them in its cache. Within a slab a gate is `width` of the `columns`.
  * An LSTM's gates are input, forget, candidate and output.
  * A GRU's are update, reset and candidate, which starts a new panel. */
 typedef struct {
     int kind;
-    size_t inputs, depth, units, columns, candidate_column;
+    size_t inputs, units, slabs, width, columns, candidate_column;
     const float *kernel, *bias, *recurrent, *recurrent_bias;
 } Cell;
 
-/* Some adjacent rows of a batch. x, mask and y are [steps, batch, ...], and point at the first of them. */
+/* Some adjacent rows of a batch, in groups. x, mask and y are [steps, batch, ...], and point at the first.
+ * The states' rows are `slabs * width` long. A step reads one `h` and writes the other.
+ * Each task, which is a slab of a group, has `span + 1` times `group_rows` rows of `gates`.
+ * A thread takes adjacent tasks: one group's slabs if `by_rows`, and otherwise one slab's groups. */
 typedef struct {
-    size_t steps, batch, rows;
+    const Cell *cell;
+    size_t steps, batch, rows, groups, group_rows, span;
+    int by_rows;
     const float *x;
     const unsigned char *mask;
-    float *h, *c, *y, *gates, *spare;
+    float *h[2], *c, *reset_h, *y, *gates;
 } Work;
+
+/* One task's part of all that, at one step. */
+typedef struct {
+    size_t rows, stride, unit, place;
+    int backwards;
+    const float *h, *recurrent, *recurrent_bias;
+    float *gates, *spare, *next_h, *c, *reset_h;
+} Piece;
 
 #define UNROLL _Pragma("GCC unroll 8")
 
@@ -70,10 +83,10 @@ static int widest_lanes(void) {
     return 4;
 }
 
-static void run_cell(int lanes, const Cell *cell, const Work *work) {
+static void (*task_for(int lanes))(void *, size_t, size_t) {
 #if defined(__x86_64__)
-    if (lanes == 16) run_16(cell, work);
-    if (lanes == 8) run_8(cell, work);
+    if (lanes == 16) return task_16;
+    if (lanes == 8) return task_8;
 #endif
-    if (lanes == 4) run_4(cell, work);
+    return task_4;
 }

@@ -5,7 +5,7 @@ from tfless.ir.dtypes import Array
 WIDEST_LANES: int
 
 class PackedCell:
-    units: int
+    multiplications: int
     def __init__(
         self,
         kind: str,
@@ -13,8 +13,7 @@ class PackedCell:
         biases: Sequence[Array],
         recurrents: Sequence[Array],
         recurrent_biases: Sequence[Array],
+        threads: int,
         lanes: int = ...,
     ) -> None: ...
-    def run(
-        self, x: Array, mask: Array | None, h: Array, c: Array, y: Array | None, first: int, stop: int
-    ) -> None: ...
+    def run(self, x: Array, mask: Array | None, h: Array, c: Array, y: Array | None) -> None: ...

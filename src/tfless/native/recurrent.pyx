@@ -3,6 +3,9 @@
 import numpy as np
 
 from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from tfless.native.team cimport Task, share_out
 
 
 cdef extern from "<stdlib.h>":
@@ -11,36 +14,59 @@ cdef extern from "<stdlib.h>":
 
 cdef extern from "recurrent.h" nogil:
     enum:
-        LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE, STEP_ROWS
+        LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE
 
     ctypedef struct Cell:
         int kind
-        size_t inputs, depth, units, columns, candidate_column
+        size_t inputs, units, slabs, width, columns, candidate_column
         const float *kernel
         const float *bias
         const float *recurrent
         const float *recurrent_bias
 
     ctypedef struct Work:
-        size_t steps, batch, rows
+        const Cell *cell
+        size_t steps, batch, rows, groups, group_rows, span
+        bint by_rows
         const float *x
         const unsigned char *mask
-        float *h
+        float *h[2]
         float *c
+        float *reset_h
         float *y
         float *gates
-        float *spare
 
     int widest_lanes()
-    void run_cell(int lanes, const Cell *cell, const Work *work)
+    Task task_for(int lanes)
+
+
+cdef enum:
+    LINE = 16  # The floats in a cache line, which no two threads should write.
+    FEWEST_ROWS = 4  # With fewer, reading the weights would cost more than multiplying by them.
+    MOST_ROWS = 24  # With more, a task's gates would leave the cache.
+    CACHED_WEIGHTS = 1 << 18
+    STEP_FOR_A_THREAD = 1 << 14  # Multiplications that outweigh waiting for the others at each step.
+    WORK_FOR_A_THREAD = 1 << 20  # And that outweigh waking it.
 
 
 WIDEST_LANES = widest_lanes()
 _KINDS = {"lstm": LSTM, "gru_reset_after": GRU_RESET_AFTER, "gru_reset_before": GRU_RESET_BEFORE}
 
 
-cdef _round_up(size, multiple):
-    return -(-size // multiple) * multiple
+cdef inline Py_ssize_t _parts(Py_ssize_t total, Py_ssize_t part) except -1 nogil:
+    return -(-total // part)
+
+
+cdef inline Py_ssize_t _round_up(Py_ssize_t size, Py_ssize_t multiple) except -1 nogil:
+    return _parts(size, multiple) * multiple
+
+
+cdef void _copy_rows(
+    float *target, size_t target_stride, const float *source, size_t source_stride, size_t rows, size_t size
+) noexcept nogil:
+    cdef size_t row
+    for row in range(rows):
+        memcpy(target + row * target_stride, source + row * source_stride, size * sizeof(float))
 
 
 cdef _aligned(Py_ssize_t count):
@@ -54,68 +80,100 @@ cdef class PackedCell:
     """Each weight is a list with one array for each gate, in the order that recurrent.h gives."""
 
     cdef Cell cell
-    cdef int lanes
+    cdef Task task
+    cdef int threads
     cdef list buffers
-    cdef readonly Py_ssize_t units
-    """The width of the states, which is rounded up to whole vectors."""
+    cdef readonly Py_ssize_t multiplications
+    """For one step of one row."""
 
-    def __cinit__(self, kind, kernels, biases, recurrents, recurrent_biases, int lanes=WIDEST_LANES):
+    def __cinit__(
+        self, kind, kernels, biases, recurrents, recurrent_biases, int threads, int lanes=WIDEST_LANES
+    ):
         if lanes not in (4, 8, 16) or lanes > WIDEST_LANES:
             raise ValueError(f"this processor has no vectors of {lanes} floats")
         inputs, units = kernels[0].shape
         if inputs == 0 or units == 0:
             raise ValueError("a cell cannot be empty")
-        self.lanes, self.units, self.buffers = lanes, _round_up(units, lanes), []
-        self.cell.kind, self.cell.inputs = _KINDS[kind], inputs
-        self.cell.depth, self.cell.units = units, self.units
-        starts = [gate * self.units for gate in range(4)]
+        self.task, self.threads, self.buffers = task_for(lanes), threads, []
+        self.cell.kind, self.cell.inputs, self.cell.units = _KINDS[kind], inputs, units
+        self.multiplications = len(kernels) * units * (inputs + units)
+        panel, slabs = 4 * lanes, min(threads, self.multiplications // STEP_FOR_A_THREAD)
+        width = _round_up(_parts(units, slabs), LINE) if slabs > 1 else _round_up(units, lanes)
+        starts = [gate * width for gate in range(4)]
         if self.cell.kind != LSTM:
-            starts[2:] = [_round_up(2 * self.units, 4 * lanes)]
-        self.cell.candidate_column = starts[2]
-        self.cell.columns = _round_up(starts[len(starts) - 1] + self.units, 4 * lanes)
-        self.cell.kernel = self._pack(kernels, starts, inputs)
-        self.cell.bias = self._pack(biases, starts, 1)
-        self.cell.recurrent = self._pack(recurrents, starts, units)
-        self.cell.recurrent_bias = self._pack(recurrent_biases, starts, 1)
+            starts[2:] = [_round_up(2 * width, panel)]
+        self.cell.slabs, self.cell.width, self.cell.candidate_column = _parts(units, width), width, starts[2]
+        self.cell.columns = _round_up(starts[len(starts) - 1] + width, panel)
+        self.cell.kernel = self._pack(kernels, starts, inputs, panel)
+        self.cell.bias = self._pack(biases, starts, 1, panel)
+        self.cell.recurrent = self._pack(recurrents, starts, units, panel)
+        self.cell.recurrent_bias = self._pack(recurrent_biases, starts, 1, panel)
 
-    cdef const float *_pack(self, gates, starts, depth) except NULL:
-        plain = np.zeros((depth, self.cell.columns), np.float32)
+    cdef const float *_pack(self, gates, starts, depth, panel) except NULL:
+        width = self.cell.width
+        plain = np.zeros((depth, self.cell.slabs, self.cell.columns), np.float32)
         for gate, start in zip(map(np.atleast_2d, gates), starts, strict=True):
-            plain[:gate.shape[0], start:start + gate.shape[1]] = gate
+            for slab in range(self.cell.slabs):
+                part = gate[:, slab * width:(slab + 1) * width]
+                plain[:, slab, start:start + part.shape[1]] = part
         cdef float[::1] packed = _aligned(plain.size)
-        np.asarray(packed)[:] = plain.reshape(depth, -1, 4 * self.lanes).swapaxes(0, 1).ravel()
+        np.asarray(packed)[:] = plain.reshape(depth, -1, panel).swapaxes(0, 1).ravel()
         self.buffers.append(packed)
         return &packed[0]
 
     def run(
         self, const float[:, :, ::1] x not None, const unsigned char[:, ::1] mask,
         float[:, ::1] h not None, float[:, ::1] c not None, float[:, :, ::1] y,
-        Py_ssize_t first, Py_ssize_t stop,
     ):
-        """Advance rows `first` to `stop` of the states `h` and `c` in place, wherever `mask` allows.
+        """Advance the states `h` and `c` in place, wherever `mask` allows.
 
         `y` receives each step's new `h`, whether or not the mask lets it be kept.
         """
-        cdef Py_ssize_t steps = x.shape[0], batch = x.shape[1]
+        cdef Py_ssize_t steps = x.shape[0], batch = x.shape[1], units = self.cell.units
         if not (
-            steps > 0 and 0 <= first < stop <= batch and <size_t>x.shape[2] == self.cell.inputs
-            and h.shape[0] == c.shape[0] == batch and h.shape[1] == c.shape[1] == self.units
+            steps > 0 and batch > 0 and <size_t>x.shape[2] == self.cell.inputs
+            and h.shape[0] == c.shape[0] == batch and h.shape[1] == c.shape[1] == units
             and (mask is None or (mask.shape[0] == steps and mask.shape[1] == batch))
-            and (y is None or (y.shape[0] == steps and y.shape[1] == batch and y.shape[2] == self.units))
+            and (y is None or (y.shape[0] == steps and y.shape[1] == batch and y.shape[2] == units))
         ):
             raise ValueError("the shapes do not fit the cell")
+        cdef Py_ssize_t first, step = batch * self.multiplications
+        cdef int threads = max(
+            min(self.threads, step // STEP_FOR_A_THREAD, steps * step // WORK_FOR_A_THREAD), 1
+        )
         cdef Work work
-        work.steps, work.batch, work.rows = steps, batch, stop - first
-        cdef size_t held = max(work.rows, <size_t>STEP_ROWS) * self.cell.columns
-        work.x, work.h, work.c = &x[0, first, 0], &h[first, 0], &c[first, 0]
-        work.mask = NULL
-        if mask is not None:
-            work.mask = &mask[0, first]
-        work.y = NULL if y is None else &y[0, first, 0]
-        work.gates = <float *>aligned_alloc(64, (held + work.rows * self.cell.columns) * sizeof(float))
-        if work.gates == NULL:
+        work.cell, work.steps, work.batch = &self.cell, steps, batch
+        for first in range(0, batch, 2 * MOST_ROWS * threads):
+            work.rows = min(batch - first, 2 * MOST_ROWS * threads)
+            work.x = &x[0, first, 0]
+            work.mask = NULL
+            if mask is not None:
+                work.mask = &mask[0, first]
+            work.y = NULL if y is None else &y[0, first, 0]
+            self._run_rows(&work, threads, &h[first, 0], &c[first, 0])
+
+    cdef int _run_rows(self, Work *work, int threads, float *h, float *c) except -1:
+        cdef size_t rows = work.rows, units = self.cell.units, stride = self.cell.slabs * self.cell.width
+        # Threads with rows of their own exchange no states, but each reads all the weights.
+        work.by_rows = work.rows >= <size_t>(FEWEST_ROWS * threads) and self.multiplications <= CACHED_WEIGHTS
+        cdef size_t sharers = threads if work.by_rows else _parts(threads, self.cell.slabs)
+        cdef size_t groups = _round_up(_parts(rows, MOST_ROWS), sharers)
+        work.group_rows = min(max(_parts(rows, groups), FEWEST_ROWS), <Py_ssize_t>rows)
+        work.groups = _parts(rows, work.group_rows)
+        work.span = MOST_ROWS // rows if work.group_rows == work.batch else 1
+        cdef size_t tasks = self.cell.slabs * work.groups, state = _round_up(rows * stride, LINE)
+        cdef size_t gates = tasks * (work.span + 1) * work.group_rows * self.cell.columns
+        cdef float *memory = <float *>aligned_alloc(64, (4 * state + gates) * sizeof(float))
+        if memory == NULL:
             raise MemoryError
-        work.spare = work.gates + held
+        work.h[0], work.h[1], work.c = memory, memory + state, memory + 2 * state
+        work.reset_h, work.gates = memory + 3 * state, memory + 4 * state
         with nogil:
-            run_cell(self.lanes, &self.cell, &work)
-        free(work.gates)
+            memset(memory, 0, 3 * state * sizeof(float))
+            _copy_rows(work.h[0], stride, h, units, rows, units)
+            _copy_rows(work.c, stride, c, units, rows, units)
+            share_out(threads, work.steps << (self.cell.kind == GRU_RESET_BEFORE), tasks, self.task, work)
+            _copy_rows(h, units, work.h[work.steps & 1], stride, rows, units)
+            _copy_rows(c, units, work.c, stride, rows, units)
+        free(memory)
+        return 0

@@ -60,24 +60,6 @@ TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, 
     }
 }
 
-/* Adds the share of the state to `gates`, except what a GRU has yet to reset, which goes to `spare`. */
-INLINE void NAME(feed_back)(const Cell *cell, const Work *work, float *gates, int backwards) {
-    size_t units = cell->units, columns = cell->columns, rows = work->rows;
-    Product p = {gates, gates, work->h, cell->recurrent, columns, columns, units, cell->depth};
-    if (cell->kind == GRU_RESET_AFTER)
-        p.out = work->spare, p.start = cell->recurrent_bias, p.start_stride = 0;
-    size_t done = cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns;
-    NAME(multiply)(p, rows, done, backwards);
-    if (done == columns) return;
-    for (size_t row = 0; row < rows; row++)
-        for (size_t u = 0; u < units; u += LANES) {
-            Floats reset = NAME(sigmoid)(AT(gates + row * columns + units + u));
-            AT(work->spare + row * units + u) = reset * AT(work->h + row * units + u);
-        }
-    p.start = p.out = gates + done, p.left = work->spare, p.weights += done * cell->depth;
-    NAME(multiply)(p, rows, columns - done, backwards);
-}
-
 /* Each activation has a loop of its own, so that the processor overlaps their long chains of latency. */
 INLINE void NAME(squash)(float *x, size_t count, const int is_sigmoid) {
     for (float *end = x + count; x < end; x += LANES)
@@ -85,12 +67,12 @@ INLINE void NAME(squash)(float *x, size_t count, const int is_sigmoid) {
 }
 
 /* These two leave one row's new h at the start of its gates. */
-INLINE void NAME(lstm)(size_t units, float *gates, float *c, int advances) {
-    float *forget = gates + units, *candidate = forget + units, *output = candidate + units;
-    NAME(squash)(gates, 2 * units, 1);
-    NAME(squash)(candidate, units, 0);
-    NAME(squash)(output, units, 1);
-    for (size_t u = 0; u < units; u += LANES) {
+INLINE void NAME(lstm)(size_t width, float *gates, float *c, int advances) {
+    float *forget = gates + width, *candidate = forget + width, *output = candidate + width;
+    NAME(squash)(gates, 2 * width, 1);
+    NAME(squash)(candidate, width, 0);
+    NAME(squash)(output, width, 1);
+    for (size_t u = 0; u < width; u += LANES) {
         Floats memory = AT(forget + u) * AT(c + u) + AT(gates + u) * AT(candidate + u);
         if (advances) AT(c + u) = memory;
         AT(gates + u) = AT(output + u) * NAME(tanh)(memory);
@@ -98,45 +80,93 @@ INLINE void NAME(lstm)(size_t units, float *gates, float *c, int advances) {
 }
 
 INLINE void NAME(gru)(const Cell *cell, float *gates, const float *fed, const float *h) {
-    size_t units = cell->units, last = cell->candidate_column;
+    size_t width = cell->width, last = cell->candidate_column;
     if (cell->kind == GRU_RESET_AFTER) {
-        for (size_t u = 0; u < 2 * units; u += LANES)
+        for (size_t u = 0; u < 2 * width; u += LANES)
             AT(gates + u) = NAME(sigmoid)(AT(gates + u) + AT(fed + u));
-        for (size_t u = 0; u < units; u += LANES)
-            AT(gates + last + u) += AT(gates + units + u) * AT(fed + last + u);
+        for (size_t u = 0; u < width; u += LANES)
+            AT(gates + last + u) += AT(gates + width + u) * AT(fed + last + u);
     } else {
-        NAME(squash)(gates, units, 1);
+        NAME(squash)(gates, width, 1);
     }
-    for (size_t u = 0; u < units; u += LANES)
+    for (size_t u = 0; u < width; u += LANES)
         AT(gates + u) = AT(gates + u) * AT(h + u) + (1.0f - AT(gates + u)) * NAME(tanh)(AT(gates + last + u));
 }
 
-/* One step for all the rows. `gates` holds the inputs' share of each gate. */
-TARGET static void NAME(step)(const Cell *cell, const Work *work, float *gates, size_t time) {
-    size_t units = cell->units, columns = cell->columns;
-    NAME(feed_back)(cell, work, gates, time & 1);
-    for (size_t row = 0; row < work->rows; row++, gates += columns) {
-        size_t place = time * work->batch + row;
+/* Adds the share of the state to `gates`, except what a GRU has yet to reset. */
+INLINE void NAME(feed_back)(const Cell *cell, const Piece *p) {
+    size_t columns = cell->columns;
+    Product product = {p->gates, p->gates, p->h, p->recurrent, columns, columns, p->stride, cell->units};
+    if (cell->kind == GRU_RESET_AFTER)
+        product.out = p->spare, product.start = p->recurrent_bias, product.start_stride = 0;
+    size_t wanted = cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns;
+    NAME(multiply)(product, p->rows, wanted, p->backwards);
+}
+
+INLINE void NAME(reset)(const Cell *cell, const Piece *p) {
+    for (size_t row = 0; row < p->rows; row++)
+        for (size_t u = 0; u < cell->width; u += LANES) {
+            size_t at = row * p->stride + p->unit + u;
+            AT(p->reset_h + at) = NAME(sigmoid)(AT(p->gates + row * cell->columns + cell->width + u)) * AT(p->h + at);
+        }
+}
+
+INLINE void NAME(feed_back_reset)(const Cell *cell, const Piece *p) {
+    size_t columns = cell->columns, first = cell->candidate_column;
+    float *gates = p->gates + first;
+    const float *weights = p->recurrent + first * cell->units;
+    Product product = {gates, gates, p->reset_h, weights, columns, columns, p->stride, cell->units};
+    NAME(multiply)(product, p->rows, columns - first, p->backwards);
+}
+
+INLINE void NAME(advance)(const Work *work, const Piece *p) {
+    const Cell *cell = work->cell;
+    size_t width = cell->width, real = cell->units - p->unit < width ? cell->units - p->unit : width;
+    for (size_t row = 0; row < p->rows; row++) {
+        size_t at = row * p->stride + p->unit, place = p->place + row;
         int advances = !work->mask || work->mask[place];
-        float *h = work->h + row * units;
-        if (cell->kind == LSTM) NAME(lstm)(units, gates, work->c + row * units, advances);
-        else NAME(gru)(cell, gates, work->spare + row * columns, h);
-        if (advances) memcpy(h, gates, units * sizeof(float));
-        if (work->y) memcpy(work->y + place * units, gates, units * sizeof(float));
+        float *gates = p->gates + row * cell->columns;
+        if (cell->kind == LSTM) NAME(lstm)(width, gates, p->c + at, advances);
+        else NAME(gru)(cell, gates, p->spare + row * cell->columns, p->h + at);
+        for (size_t u = 0; u < width; u += LANES) AT(p->next_h + at + u) = AT((advances ? gates : p->h + at) + u);
+        if (work->y) memcpy(work->y + place * cell->units + p->unit, gates, real * sizeof(float));
     }
 }
 
-TARGET static void NAME(run)(const Cell *cell, const Work *work) {
-    size_t rows = work->rows, columns = cell->columns, inputs = cell->inputs;
-    /* With few rows, the inputs of several steps share one pass over their weights. */
-    size_t stride = rows == work->batch && rows < STEP_ROWS ? STEP_ROWS / rows : 1;
-    for (size_t time = 0; time < work->steps; time += stride) {
-        size_t steps = work->steps - time < stride ? work->steps - time : stride;
-        const float *x = work->x + time * work->batch * inputs;
-        Product p = {work->gates, cell->bias, x, cell->kernel, columns, 0, inputs, inputs};
-        NAME(multiply)(p, steps * rows, columns, 0);
-        for (size_t i = 0; i < steps; i++) NAME(step)(cell, work, work->gates + i * rows * columns, time + i);
+/* A phase is a step, or half a step of a GRU that must reset every slab before it can go on. */
+TARGET static void NAME(task)(void *context, size_t phase, size_t number) {
+    const Work *work = context;
+    const Cell *cell = work->cell;
+    int is_halved = cell->kind == GRU_RESET_BEFORE;
+    size_t time = phase >> is_halved, ahead = time % work->span, columns = cell->columns;
+    size_t slab = work->by_rows ? number % cell->slabs : number / work->groups;
+    size_t first = (work->by_rows ? number / cell->slabs : number % work->groups) * work->group_rows;
+    size_t stride = cell->slabs * cell->width, held = work->group_rows * columns;
+    float *gates = work->gates + number * (work->span + 1) * held;
+    Piece p = {
+        .rows = work->rows - first < work->group_rows ? work->rows - first : work->group_rows,
+        .stride = stride, .unit = slab * cell->width, .place = time * work->batch + first,
+        .backwards = time & 1,
+        .h = work->h[time & 1] + first * stride, .next_h = work->h[~time & 1] + first * stride,
+        .c = work->c + first * stride, .reset_h = work->reset_h + first * stride,
+        .recurrent = cell->recurrent + slab * cell->units * columns,
+        .recurrent_bias = cell->recurrent_bias + slab * columns,
+        .gates = gates + ahead * held, .spare = gates + work->span * held,
+    };
+    if (phase & is_halved) {
+        NAME(feed_back_reset)(cell, &p);
+        NAME(advance)(work, &p);
+        return;
     }
+    if (ahead == 0) { /* the inputs of a span of steps share one pass over their weights */
+        size_t inputs = cell->inputs, steps = work->steps - time < work->span ? work->steps - time : work->span;
+        const float *x = work->x + p.place * inputs, *kernel = cell->kernel + slab * inputs * columns;
+        Product product = {gates, cell->bias + slab * columns, x, kernel, columns, 0, inputs, inputs};
+        NAME(multiply)(product, steps * p.rows, columns, 0);
+    }
+    NAME(feed_back)(cell, &p);
+    if (is_halved) NAME(reset)(cell, &p);
+    else NAME(advance)(work, &p);
 }
 
 #undef Floats

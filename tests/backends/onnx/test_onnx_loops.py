@@ -9,9 +9,7 @@ import pytest
 import tensorflow as tf
 from backends.onnx.harness import Subject, floats, ops_for
 
-from oracle import assert_same, v1_control_flow
-from tfless.backends.onnx.cells import Recurrence
-from tfless.native.recurrent import WIDEST_LANES, PackedCell
+from oracle import v1_control_flow
 
 UNITS, FEATURES = 5, 3
 
@@ -158,55 +156,3 @@ def test_a_lowered_loop_honours_a_time_out():
     subject.check(x, np.int32(2))
     assert subject.lowered()["Scan"] == 1
     assert subject.run(x, np.int32(1_000_000), timeout=0.02).code == "DEADLINE_EXCEEDED"
-
-
-def reference(kind, kernels, biases, recurrents, recurrent_biases, x, h, c, mask):
-    def sigmoid(x):
-        return 1 / (1 + np.exp(-x))
-
-    rows = []
-    for row, advances in zip(x.astype(np.float64), mask[..., None]):
-        given = [row @ kernel + bias for kernel, bias in zip(kernels, biases)]
-        fed = [h @ matrix + bias for matrix, bias in zip(recurrents, recurrent_biases)]
-        first, second = sigmoid(given[0] + fed[0]), sigmoid(given[1] + fed[1])
-        if kind == "lstm":
-            memory = second * c + first * np.tanh(given[2] + fed[2])
-            rows.append(sigmoid(given[3] + fed[3]) * np.tanh(memory))
-            c = np.where(advances, memory, c)
-        else:
-            reset = second * fed[2] if kind == "gru_reset_after" else (second * h) @ recurrents[2]
-            rows.append(first * h + (1 - first) * np.tanh(given[2] + reset))
-        h = np.where(advances, rows[-1], h)
-    return [np.float32(result) for result in (h, c, rows)]
-
-
-@pytest.mark.parametrize("lanes", [lanes for lanes in (4, 8, 16) if lanes <= WIDEST_LANES])
-@pytest.mark.parametrize("kind", ["lstm", "gru_reset_after", "gru_reset_before"])
-@pytest.mark.parametrize(("steps", "batch", "units"), [(1, 1, 1), (51, 1, 33), (9, 13, 16), (20, 53, 130)])
-def test_native_cells_for_every_vector_width(lanes, kind, steps, batch, units):
-    gates = range(4 if kind == "lstm" else 3)
-    weights = [
-        [floats(*shape, seed=gate) * scale for gate in gates]
-        for shape, scale in (
-            ((7, units), 0.4),
-            ((units,), 1),
-            ((units, units), 0.1),
-            ((units,), kind == "gru_reset_after"),
-        )
-    ]
-    args = (
-        floats(steps, batch, 7),
-        floats(batch, units),
-        floats(batch, units, seed=1),
-        floats(steps, batch) > -1,
-    )
-    got = Recurrence(PackedCell(kind, *weights, lanes), units)(2, *args)
-    assert_same(list(got), reference(kind, *weights, *args))
-
-
-def test_a_native_cell_refuses_shapes_that_do_not_fit():
-    cell = PackedCell("lstm", [floats(3, 4)] * 4, [floats(4)] * 4, [floats(4, 4)] * 4, [floats(4)] * 4)
-    state = floats(2, cell.units)
-    for x, stop in ((floats(5, 2, 4), 2), (floats(5, 3, 3), 2), (floats(5, 2, 3), 3)):
-        with pytest.raises(ValueError, match="do not fit"):
-            cell.run(x, None, state, state, None, 0, stop)

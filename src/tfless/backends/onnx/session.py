@@ -104,10 +104,10 @@ def _trim_heap() -> None:
 
 def _native(stage: Stage, threads: int) -> Compiled:
     assert stage.call is not None
-    function, ports = stage.call.attrs["function"], [term.attrs["port"] for term in stage.outputs]
+    function, ports = stage.call.attrs["make"](threads), [term.attrs["port"] for term in stage.outputs]
 
     def run(*args: Any) -> Sequence[Any]:
-        results = function(threads, *args)
+        results = function(*args)
         return [results[port] for port in ports]
 
     return run

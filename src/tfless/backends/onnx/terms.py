@@ -8,7 +8,7 @@ A term's `op` is an ONNX op, with attributes as ONNX spells them, or one of a fe
 - `View`, a transposition that may drop axes of size 1. A convolution's result is such a view of a
   channels-first tensor, and later ops work beneath the view, so that layers meet with none between;
 - `Slice`, with constant `windows`, and `DynamicSlice`, which is ONNX's own form;
-- `Call`, a native `function` that runs between two ONNX models;
+- `Call`, a native function that runs between two ONNX models, which `make(threads)` gives;
 - `State` and `Step`, which stand in a `Scan`'s body for a carried value and for a row of a sequence.
 
 A term's rank is always known, and no tensor that is computed is ever empty.

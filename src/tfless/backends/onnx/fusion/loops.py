@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
-from tfless.backends.onnx.cells import Recurrence
+from tfless.backends.onnx.cells import recurrence
 from tfless.backends.onnx.fusion.cells import Cell, find_cells
 from tfless.backends.onnx.fusion.driver import rewrite
 from tfless.backends.onnx.terms import (
@@ -24,10 +25,6 @@ from tfless.backends.onnx.terms import (
     view,
 )
 from tfless.ir.dtypes import INT64
-from tfless.native.recurrent import PackedCell
-
-_WIDEST_CELL = 768
-"""Beyond this the weights leave the cache, and one row's product is better shared among threads."""
 
 
 def _body(results: Iterable[Term], cut: Term | None = None) -> list[Term]:
@@ -113,29 +110,26 @@ class _Loop:
     def extract(self, cell: Cell) -> bool:
         """Run the cell ahead of the loop, which then reads its results by rows."""
         sequences, h, c = self.sequences(), cell.h, cell.c or cell.h
-        sources, units = list(cell.gates[0].matrices), len(cell.gates[0].bias)
+        sources = list(cell.gates[0].matrices)
         given = [*sources, *(cell.mask[:1] if cell.mask else ())]
         needed = self.needed((state for state in self.finals.values() if state not in (h, c)), cell.next_h)
-        if not sources or any(x not in sequences for x in given) or cell.c in needed or units > _WIDEST_CELL:
+        if not sources or any(x not in sequences for x in given) or cell.c in needed:
             return False
-        packed = PackedCell(
-            cell.kind,
+        weights = (
             [np.concatenate([gate.matrices[x] for x in sources]) for gate in cell.gates],
             [gate.bias for gate in cell.gates],
             [matrix for gate in cell.recurrent for matrix in gate.matrices.values()],
             [gate.bias for gate in cell.recurrent],
         )
-        rows, recurrence = (
-            concat([sequences[x] for x in sources], 2),
-            Recurrence(packed, units, cell.next_h in needed),
-        )
-        inputs = [rows, h.inputs[0], c.inputs[0]]
+        rows = concat([sequences[x] for x in sources], 2)
+        inputs, x_axes = [rows, h.inputs[0], c.inputs[0]], (0, 1, 2)
         if rows.op == "View" and rows.inputs[0].rank == 3:  # often all that would run before the cell
-            inputs[0], recurrence.x_axes = rows.inputs[0], rows.attrs["axes"]
+            inputs[0], x_axes = rows.inputs[0], rows.attrs["axes"]
         if cell.mask:
             mask = squeeze(sequences[cell.mask.condition], [2])
             inputs.append(mask if cell.mask.advances_if else ~mask)
-        call = Term("Call", inputs, INT64, (), function=recurrence)
+        make = partial(recurrence, cell.kind, weights, x_axes, cell.next_h in needed)
+        call = Term("Call", inputs, INT64, (), make=make)
         for port, state in list(self.finals.items()):
             if state in (h, c):
                 self.solved[port] = output(call, int(state is not h), state.dtype, state.shape)
