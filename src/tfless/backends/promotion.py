@@ -9,6 +9,9 @@ from typing import Any, Protocol, TypeAlias
 from tfless.ir.graph import Node
 from tfless.kernels.context import Host
 
+PYTHON, ONNX, LLVM, BYTECODE = "generated Python", "ONNX Runtime", "LLVM", "bytecode"
+"""The back ends, as people are told of them."""
+
 Compiled: TypeAlias = Callable[..., Sequence[Any]]
 """A block as a function: one tensor for each parameter in, one for each result out."""
 
@@ -38,6 +41,8 @@ class Region(Protocol):
 
 class NativeLoop(Protocol):
     """The attribute "native" of a `_Loop` node."""
+
+    backend: str
 
     def resume(self, trips: int, carried: Sequence[Any], captured: Sequence[Any]) -> tuple[bool, Any] | None:
         """Offer the loop, about to run its head, to the back end.

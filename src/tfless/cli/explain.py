@@ -108,7 +108,7 @@ def _profile(profile: Profile, most: int | None) -> Iterator[str]:
     listed.append(row(rest, "", "between the ops: feeds, results and scheduling"))
     yield from columns([("share", "time", "runs", ""), *listed], right=3)
     if any(x.node.op == REGION or taker_of(x.node) for x in profile.costs):
-        yield "A region or a loop in LLVM is timed as a whole; --compile python times each of its ops."
+        yield "A region or a native loop is timed as a whole; --compile python times each of its ops."
     if profile.loops:
         yield from ("", "Loops, each with all that is in it:")
         loops = [row(x.seconds, "", f"loop {short_name(x.node.name)!r}") for x in profile.loops[:most]]
@@ -120,5 +120,5 @@ def _title(node: Node) -> str:
     if node.op == REGION:
         return f"region up to {name}: {contents_of(node, 3)}"
     if node.op == LOOP:
-        return f"loop {name}: " + ("its time in LLVM" if taker_of(node) else "its own upkeep")
+        return f"loop {name}: " + (f"its time in {taker}" if (taker := taker_of(node)) else "its own upkeep")
     return f"{node.op} {name}"

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tfless.backends.promotion import BYTECODE, LLVM, ONNX, PYTHON
 from tfless.errors import FailedPreconditionError, InternalError
 from tfless.inspection.reach import Reach
 from tfless.inspection.unfolding import Item, Site, Unfolded
@@ -21,12 +22,13 @@ from tfless.ir.graph import CALL_SEPARATOR, Node, Value
 from tfless.ir.signatures import SignatureDef, components
 from tfless.passes.structure.scopes import is_loop_merge
 from tfless.passes.support import is_supported
-from tfless.runtime.explanation import LLVM, ONNX, PYTHON, backends_of, counted, short_name
+from tfless.runtime.explanation import backends_of, counted, short_name
 from tfless.runtime.plans import Plan
 
 _EXECUTOR, _MISSING, _GONE, _UNPLANNED = "dataflow executor", "op missing", "fused or folded", "supported"
 _COLOURS = {
-    PYTHON: "#fde9a9", ONNX: "#b5d8f7", LLVM: "#bfe6c0", _EXECUTOR: "#dccdf0", _MISSING: "#f5a3a3",
+    PYTHON: "#fde9a9", ONNX: "#b5d8f7", LLVM: "#bfe6c0", BYTECODE: "#bfe6c0",
+    _EXECUTOR: "#dccdf0", _MISSING: "#f5a3a3",
     _GONE: "#eeeeee", _UNPLANNED: "#ffffff",
 }  # fmt: skip
 _SCOPE, _LOOP, _BRANCH = "scope", "loop", "branch"

@@ -9,7 +9,26 @@ from tfless.native.scalars cimport box, unbox
 
 cnp.import_array()
 
-ctypedef int64_t (*Code)(int64_t* frame) noexcept nogil
+ctypedef int64_t (*Entry)(int64_t* frame) noexcept nogil
+
+
+cdef class Code:
+    """Gives a status. Each run has `spare_words` of memory to itself."""
+
+    cdef int64_t run(self, int64_t* frame, int64_t* spare) noexcept nogil:
+        return -1
+
+
+cdef class Function(Code):
+    """Machine code, at an address."""
+
+    cdef Entry entry
+
+    def __init__(self, size_t address):
+        self.entry = <Entry>address
+
+    cdef int64_t run(self, int64_t* frame, int64_t* spare) noexcept nogil:
+        return self.entry(frame)
 
 
 @cython.final
@@ -32,11 +51,11 @@ cdef class FrameLayout:
                 return False
         return True
 
-    def call(self, size_t address, list items, bint holds_gil):
+    def call(self, Code code not None, list items, bint holds_gil):
         """The code's status, with the outputs put in `items`; or None if the items do not fit."""
-        cdef Py_ssize_t word
+        cdef Py_ssize_t word, size = len(items)
         cdef int64_t status
-        cdef int64_t* frame = <int64_t*>PyMem_Calloc(len(items), sizeof(int64_t))
+        cdef int64_t* frame = <int64_t*>PyMem_Calloc(size + code.spare_words, sizeof(int64_t))
         if frame == NULL:
             raise MemoryError
         try:
@@ -44,10 +63,10 @@ cdef class FrameLayout:
                 if not unbox(items[word], dtype, frame + word):
                     return None
             if holds_gil:
-                status = (<Code>address)(frame)
+                status = code.run(frame, frame + size)
             else:
                 with nogil:
-                    status = (<Code>address)(frame)
+                    status = code.run(frame, frame + size)
             for word, dtype in self.outputs:
                 items[word] = box(frame + word, dtype)
             return status

@@ -7,12 +7,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from tfless.backends.promotion import Placement
+from tfless.backends.promotion import ONNX, PYTHON, Placement
 from tfless.ir.blocks import BRANCH, LOOP, REGION, Block
 from tfless.ir.graph import CALL_SEPARATOR, Node
 from tfless.runtime.plans import Plan
-
-PYTHON, ONNX, LLVM = "generated Python", "ONNX Runtime", "LLVM"
 
 _MOST_LINES = 30
 """A longer outline gives one line to each stretch of plain ops."""
@@ -32,7 +30,9 @@ def backends_of(block: Block, backend: str = PYTHON) -> Iterator[tuple[Node, str
 
 def taker_of(node: Node) -> str | None:
     """The back end that a region or loop is offered to."""
-    return ONNX if node.op == REGION else LLVM if node.op == LOOP and "native" in node.attrs else None
+    if node.op == LOOP and "native" in node.attrs:
+        return node.attrs["native"].backend
+    return ONNX if node.op == REGION else None
 
 
 def state_of(node: Node) -> str:

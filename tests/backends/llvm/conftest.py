@@ -1,11 +1,20 @@
 import pytest
 
+from tfless.backends.llvm import loop
 from tfless.backends.llvm.loop import LlvmLoop
+
+
+@pytest.fixture(params=[True, False], ids=["llvm", "bytecode"])
+def has_llvm(request, monkeypatch):
+    """Runs a test with the `jit` extra, and as if without."""
+    if not request.param:
+        monkeypatch.setattr(loop, "find_spec", lambda name: None)
+    return request.param
 
 
 @pytest.fixture
 def statuses(monkeypatch):
-    """The status of each turn that machine code takes during the test."""
+    """The status of each turn that a native loop takes during the test."""
     seen, run = [], LlvmLoop._run
 
     def recorded(self, words):

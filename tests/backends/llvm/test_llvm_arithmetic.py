@@ -1,4 +1,4 @@
-"""Each scalar op in machine code gives what its kernel gives, at the edges of every dtype."""
+"""Each scalar op in machine code and in bytecode gives what its kernel gives, at the edges of every dtype."""
 
 import itertools
 
@@ -7,17 +7,21 @@ import pytest
 
 from oracle import Failure, outcome
 from tfless.backends.llvm import arithmetic
+from tfless.backends.llvm.assembly import assemble
 from tfless.backends.llvm.machine import MachineCode
 from tfless.backends.llvm.program import ABANDONED, FINISHED
+from tfless.backends.llvm.text import module_text
 from tfless.backends.llvm.writer import Writer, literal
 from tfless.ir.dtypes import INT64
 from tfless.ir.graph import Node
 from tfless.ir.op_defs import op_def
 from tfless.kernels.registry import bind
+from tfless.native.bytecode import OPCODES, Bytecode
 from tfless.native.frames import FrameLayout
 
 DTYPES = [
-    np.dtype(name) for name in ("bool", "int8", "int32", "int64", "uint8", "uint64", "float32", "float64")
+    np.dtype(name)
+    for name in ("bool", "int8", "int16", "int32", "int64", "uint8", "uint32", "uint64", "float32", "float64")
 ]
 APPROXIMATE = {*arithmetic.LIBRARY_OPS, "Sigmoid"}
 
@@ -49,7 +53,7 @@ def edges(dtype):
     return [dtype.type(x) for x in numbers if x >= limits.min]
 
 
-def compiled(rules, dtypes):
+def compiled(has_llvm, rules, dtypes):
     """One function for all the rules, to compile once. It takes the number of a rule and its inputs."""
     w, count = Writer(), len(dtypes)
     inputs, outputs = dict(enumerate([*dtypes, INT64])), []
@@ -58,16 +62,16 @@ def compiled(rules, dtypes):
         result = rule(w, *(w.load(w.word(word, dtype)) for word, dtype in enumerate(dtypes)))
         w.store(w.word(count, result.dtype), result)
         outputs.append(FrameLayout(inputs, {count: result.dtype}))
-        w.line(f"ret i64 {FINISHED}")
+        w.finish(FINISHED)
         w.start(following)
     w.jump(w.ABANDON)
     w.start(w.ABANDON)
-    w.line(f"ret i64 {ABANDONED}")
-    code = MachineCode(w.module())
+    w.finish(ABANDONED)
+    code = MachineCode(module_text(w.instructions())) if has_llvm else assemble(w.instructions())
 
     def call(number, *args):
         words = [*args, np.int64(number)]
-        return words[count] if outputs[number].call(code.address, words, True) == FINISHED else None
+        return words[count] if outputs[number].call(code, words, True) == FINISHED else None
 
     return call
 
@@ -82,10 +86,10 @@ def kernel_of(op, dtype, arity):
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("arity", [1, 2])
-def test_ops(dtype, arity):
+def test_ops(dtype, arity, has_llvm):
     kernels = {op: kernel_of(op, dtype, arity) for op, kind in arithmetic.RULES if kind == dtype.kind}
     kernels = {op: kernel for op, kernel in kernels.items() if kernel}
-    call = compiled([arithmetic.RULES[op, dtype.kind] for op in kernels], [dtype] * arity)
+    call = compiled(has_llvm, [arithmetic.RULES[op, dtype.kind] for op in kernels], [dtype] * arity)
     for number, (op, kernel) in enumerate(kernels.items()):
         for args in itertools.product(edges(dtype), repeat=arity):
             got = call(number, *args)
@@ -111,18 +115,18 @@ def test_ops(dtype, arity):
 
 
 @pytest.mark.parametrize("dtype", [np.dtype(np.int8), INT64], ids=str)
-def test_division_by_constants(dtype):
+def test_division_by_constants(dtype, has_llvm):
     cases = list(itertools.product(["FloorDiv", "FloorMod"], [1, 2, 7, 64, -2, -7]))
     rules = [lambda w, x, op=op, y=y: arithmetic.RULES[op, "i"](w, x, literal(y, dtype)) for op, y in cases]
-    call = compiled(rules, [dtype])
+    call = compiled(has_llvm, rules, [dtype])
     for (number, (op, y)), x in itertools.product(enumerate(cases), edges(dtype)):
         assert call(number, x) == divmod(int(x), y)[op == "FloorMod"], (op, x, y)
 
 
 @pytest.mark.parametrize("source", DTYPES, ids=str)
-def test_casts(source):
+def test_casts(source, has_llvm):
     call = compiled(
-        [lambda w, x, target=target: arithmetic.cast(w, x, target) for target in DTYPES], [source]
+        has_llvm, [lambda w, x, target=target: arithmetic.cast(w, x, target) for target in DTYPES], [source]
     )
     for (number, target), x in itertools.product(enumerate(DTYPES), edges(source)):
         got = call(number, x)
@@ -131,3 +135,16 @@ def test_casts(source):
             assert got == (int(x) if fits else None), (x, target)
         else:
             assert str(got) == str(x.astype(target)), (x, target)
+
+
+def test_a_large_integer_is_rounded_once(has_llvm):
+    call = compiled(has_llvm, [lambda w, x: arithmetic.cast(w, x, np.dtype(np.float32))], [INT64])
+    assert int(call(0, np.int64(2**60 + 2**36 + 1))) == 2**60 + 2**37
+
+
+@pytest.mark.parametrize(
+    "step", [("add", 2, 0, 0, 0), ("add", 0, 0, -1, 0), ("branch", 0, 0, 0, 2), ("call", 0, 0, 1, 0)]
+)
+def test_bytecode_refuses_a_step_that_reaches_outside(step):
+    with pytest.raises(ValueError, match="a step"):
+        Bytecode([(OPCODES[step[0]], *step[1:]), (OPCODES["ret"], 0, 0, 0, 0)], [0, 0])

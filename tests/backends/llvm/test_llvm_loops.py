@@ -1,15 +1,19 @@
-"""Whole loops in machine code, against TensorFlow and the other modes."""
+"""Whole loops in machine code and in bytecode, against TensorFlow and the other modes."""
 
 import contextlib
+import itertools
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from oracle import check_graph, v1, v1_control_flow
-from tfless.backends.llvm import loop, lowering
+from tfless.backends.llvm import loop, lowering, machine
 from tfless.backends.llvm.program import ABANDONED, FINISHED, PAUSED
 
+pytestmark = pytest.mark.usefixtures("has_llvm")
 ops = tf.raw_ops
 MODES = ("python", "always")
 ZERO = np.int64(0)
@@ -228,10 +232,13 @@ def test_turns_end_between_trips_and_inside_them(monkeypatch, statuses):
     assert {FINISHED, PAUSED, ABANDONED} <= set(statuses)
 
 
-@pytest.mark.parametrize("offers", [1, 2, 30, 150])
-def test_promotion_at_any_point(offers, monkeypatch, statuses):
-    """The first offer is at the first call's start; later ones fall in mid-loop and between calls."""
-    left = iter(range(offers))
-    monkeypatch.setattr(loop.LlvmLoop, "_has_paid", lambda self, trips: next(left, None) is None)
+@pytest.mark.parametrize("turns", [1, 2, 5, 12])
+def test_promotion_at_any_point(turns, has_llvm, monkeypatch, statuses):
+    """A turn takes a second on this clock, so LLVM takes over in mid-loop or between calls."""
+    clock, compiled, compile_module = itertools.count(), [], machine._compile
+    monkeypatch.setattr(lowering, "FUEL", 500)
+    monkeypatch.setattr(loop, "time", SimpleNamespace(perf_counter=clock.__next__, sleep=time.sleep))
+    monkeypatch.setattr(loop, "_COMPILING", turns - 0.5)
+    monkeypatch.setattr(machine, "_compile", lambda module: compiled.append(1) or compile_module(module))
     check_graph(nested_loops, ["auto"])
-    assert FINISHED in statuses
+    assert FINISHED in statuses and bool(compiled) == has_llvm

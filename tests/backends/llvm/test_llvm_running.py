@@ -54,7 +54,7 @@ def graph_bytes():
 
 
 @pytest.fixture
-def session(graph_bytes):
+def session(graph_bytes, has_llvm):
     with tfless.Session(tfless.Graph.from_bytes(graph_bytes), compile="always") as session:
         session.run("init")
         yield session
@@ -96,20 +96,16 @@ def test_another_thread_ends_a_loop(ending, session, statuses):
     assert getattr(polling.result(), "code", None) == {"stop": None, "close": "CANCELLED"}[ending]
 
 
-def test_ctrl_c_ends_a_loop_and_keeps_its_effects(session, statuses):
+def test_ctrl_c_ends_a_loop_and_keeps_its_effects(session, statuses, ctrl_c):
     def interrupt():
         wait_for_a_turn(statuses)
         signal.raise_signal(signal.SIGINT)
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with concurrent.futures.ThreadPoolExecutor(1) as pool:
-            pool.submit(interrupt)
-            with pytest.raises(KeyboardInterrupt):
-                session.run("draw:0", {"trips:0": 2**62}, timeout=60)
-            assert pool.submit(session.run, "ticket:0").result(60) > 100_000
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        pool.submit(interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            session.run("draw:0", {"trips:0": 2**62}, timeout=60)
+        assert pool.submit(session.run, "ticket:0").result(60) > 100_000
 
 
 def test_a_native_write_reaches_a_plan_that_froze_the_variable(session):
@@ -118,7 +114,7 @@ def test_a_native_write_reaches_a_plan_that_froze_the_variable(session):
     assert session.run("count:0") == 1000
 
 
-def test_a_native_loop_waits_for_another_thread(statuses):
+def test_a_native_loop_waits_for_another_thread(statuses, has_llvm):
     with tf.Graph().as_default() as graph:
         area = {"dtypes": [tf.int64], "shared_name": "area", "capacity": 200}
 

@@ -1,8 +1,10 @@
-"""Compiles loops of scalars, with the variables, tables and staging maps that they touch, through LLVM."""
+"""Runs loops of scalars natively, with the variables, tables and staging maps that they touch.
+
+A loop is lowered once, to instructions. They run as bytecode at first, and through LLVM once that would pay.
+"""
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tfless.backends.promotion import Placement
@@ -44,9 +46,6 @@ def _native_loop(node: Node, placement: Placement, outer: LlvmLoop | None) -> Ll
     try:
         program = lower(node, placement.host)
     except Declined as declined:
-        placement.declined[node] = f"not for LLVM: {declined}"
-        return None
-    if find_spec("llvmlite") is None:
-        placement.declined[node] = "LLVM could compile it, but the `jit` extra is not installed"
+        placement.declined[node] = f"not a native loop: {declined}"
         return None
     return LlvmLoop(program, placement.host, placement.at_once, outer)

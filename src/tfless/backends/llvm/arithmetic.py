@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tfless.backends.llvm.writer import Scalar, Writer, literal, type_of
-from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, DType
+from tfless.backends.llvm.writer import Scalar, Writer, literal, supported
+from tfless.ir.dtypes import BOOL, FLOAT64, DType
 
 Rule: TypeAlias = Callable[..., Scalar]
 """Takes the writer and a `Scalar` for each input."""
@@ -40,16 +40,12 @@ def _instruction(name: str, w: Writer, x: Scalar, y: Any) -> Scalar:
 add, subtract, multiply = (partial(_instruction, name) for name in ("add", "sub", "mul"))
 
 
-def _intrinsic(name: str, w: Writer, x: Scalar) -> Scalar:
-    return w.call(f"llvm.{name}.f{8 * x.dtype.itemsize}", x)
-
-
-def _library(name: str, w: Writer, *args: Scalar) -> Scalar:
-    return w.call(f"{name}f" if args[0].dtype == FLOAT32 else name, *args)
+def _math(name: str, w: Writer, *args: Scalar) -> Scalar:
+    return w.math(name, *args)
 
 
 def _negate(w: Writer, x: Scalar) -> Scalar:
-    return w.value(x.dtype, f"fneg {x}") if x.dtype.kind == "f" else w.binary("sub", literal(0, x.dtype), x)
+    return w.value("fneg", x.dtype, x) if x.dtype.kind == "f" else w.binary("sub", literal(0, x.dtype), x)
 
 
 def _is_nan(w: Writer, x: Scalar) -> Scalar:
@@ -72,11 +68,11 @@ def _sign(w: Writer, x: Scalar) -> Scalar:
 
 
 def _truncating(operation: str, w: Writer, x: Scalar, y: Scalar) -> Scalar:
-    w.leave_if(w.compare("eq", y, 0))
-    if x.dtype.kind == "u":
-        return w.binary(f"u{operation}", x, y)
-    w.leave_if(w.binary("and", w.compare("eq", y, -1), w.compare("eq", x, np.iinfo(x.dtype).min)))
-    return w.binary(f"s{operation}", x, y)
+    if not _is_positive(y):
+        w.leave_if(w.compare("eq", y, 0))
+        if x.dtype.kind == "i":
+            w.leave_if(w.binary("and", w.compare("eq", y, -1), w.compare("eq", x, np.iinfo(x.dtype).min)))
+    return w.binary(("s" if x.dtype.kind == "i" else "u") + operation, x, y)
 
 
 def _is_positive(y: Scalar) -> bool:
@@ -112,7 +108,7 @@ def _floor_mod(w: Writer, x: Scalar, y: Scalar) -> Scalar:
 def _floor_mod_floats(w: Writer, x: Scalar, y: Scalar) -> Scalar:
     remainder = w.binary("frem", x, y)
     result = w.select(_rounded_up(w, remainder, y), w.binary("fadd", remainder, y), remainder)
-    zero = w.call(f"llvm.copysign.f{8 * x.dtype.itemsize}", literal(0, x.dtype), y)
+    zero = w.math("copysign", literal(0, x.dtype), y)
     return w.select(w.compare("eq", remainder, 0), zero, result)
 
 
@@ -152,24 +148,15 @@ def _square(w: Writer, x: Scalar) -> Scalar:
 
 
 def cast(w: Writer, x: Scalar, dtype: DType) -> Scalar:
-    source, target = x.dtype, type_of(dtype)
-    if type_of(source) == target:
-        return Scalar(dtype, x.text)
+    if x.dtype == supported(dtype):
+        return x
     if dtype == BOOL:
         return w.compare("ne", x, 0)
-    widens = dtype.itemsize > source.itemsize or source == BOOL
-    if source.kind == "f" and dtype.kind == "f":
-        instruction = "fpext" if widens else "fptrunc"
-    elif source.kind == "f":
-        whole, limits = cast(w, _intrinsic("trunc", w, x), FLOAT64), np.iinfo(dtype)
+    if x.dtype.kind == "f" and dtype.kind != "f":
+        whole, limits = cast(w, w.math("trunc", x), FLOAT64), np.iinfo(dtype)
         w.leave_unless(w.compare("ge", whole, float(limits.min)))
         w.leave_unless(w.compare("lt", whole, float(limits.max + 1)))
-        instruction = "fptosi" if dtype.kind == "i" else "fptoui"
-    elif dtype.kind == "f":
-        instruction = "sitofp" if source.kind == "i" else "uitofp"
-    else:
-        instruction = "trunc" if not widens else "sext" if source.kind == "i" else "zext"
-    return w.value(dtype, f"{instruction} {x} to {target}")
+    return w.value("convert", dtype, x)
 
 
 def _comparison(relation: str, w: Writer, x: Scalar, y: Scalar) -> Scalar:
@@ -185,11 +172,11 @@ for _op, _relation in {
 }.items():  # fmt: skip
     _define(_op, _ANY, partial(_comparison, _relation))
 for _op in LIBRARY_OPS:
-    _define(_op, _FLOATS, partial(_library, _op.lower()))
+    _define(_op, _FLOATS, partial(_math, _op.lower()))
 for _op, _name in {
     "Abs": "fabs", "Sqrt": "sqrt", "Floor": "floor", "Ceil": "ceil", "Round Rint": "rint",
 }.items():  # fmt: skip
-    _define(_op, _FLOATS, partial(_intrinsic, _name))
+    _define(_op, _FLOATS, partial(_math, _name))
 
 _define("Add AddV2", _NUMBERS, add)
 _define("AddN", _NUMBERS, lambda w, *terms: reduce(partial(add, w), terms))
@@ -228,13 +215,13 @@ _define("FloorMod", "i", _floor_mod)
 
 _define("Div RealDiv", _FLOATS, _divide)
 _define("DivNoNan", _FLOATS, lambda w, x, y: w.select(w.compare("ne", y, 0), _divide(w, x, y), 0))
-_define("FloorDiv", _FLOATS, lambda w, x, y: _intrinsic("floor", w, _divide(w, x, y)))
-_define("TruncateDiv", _FLOATS, lambda w, x, y: _intrinsic("trunc", w, _divide(w, x, y)))
+_define("FloorDiv", _FLOATS, lambda w, x, y: w.math("floor", _divide(w, x, y)))
+_define("TruncateDiv", _FLOATS, lambda w, x, y: w.math("trunc", _divide(w, x, y)))
 _define("Mod TruncateMod", _FLOATS, partial(_plain, "frem"))
 _define("FloorMod", _FLOATS, _floor_mod_floats)
 _define("Reciprocal Inv", _FLOATS, _reciprocal)
-_define("Rsqrt", _FLOATS, lambda w, x: _reciprocal(w, _intrinsic("sqrt", w, x)))
-_define("Sigmoid", _FLOATS, lambda w, x: _reciprocal(w, add(w, _library("exp", w, _negate(w, x)), 1)))
+_define("Rsqrt", _FLOATS, lambda w, x: _reciprocal(w, w.math("sqrt", x)))
+_define("Sigmoid", _FLOATS, lambda w, x: _reciprocal(w, add(w, w.math("exp", _negate(w, x)), 1)))
 _define("IsNan", _FLOATS, _is_nan)
-_define("IsInf", _FLOATS, lambda w, x: w.compare("eq", _intrinsic("fabs", w, x), np.inf))
-_define("IsFinite", _FLOATS, lambda w, x: w.compare("lt", _intrinsic("fabs", w, x), np.inf))
+_define("IsInf", _FLOATS, lambda w, x: w.compare("eq", w.math("fabs", x), np.inf))
+_define("IsFinite", _FLOATS, lambda w, x: w.compare("lt", w.math("fabs", x), np.inf))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tfless.backends.llvm.program import Program, Slot
-from tfless.backends.llvm.writer import Cell, Declined, Scalar, Writer, literal
+from tfless.backends.llvm.writer import POINTER, Cell, Declined, Scalar, Writer, literal, pointer_to
 from tfless.ir.dtypes import INT64, DType, Opaque
 from tfless.ir.facts import Fact, compatible
 from tfless.kernels.context import Host
@@ -33,7 +33,7 @@ Operand: TypeAlias = Scalar | Packed | Outside
 
 class Vector(NamedTuple):
     dtype: DType
-    address: str
+    address: Scalar
     length: Scalar
     stride: Scalar
 
@@ -97,17 +97,17 @@ class Frame:
             raise Declined("it takes one variable for two dtypes")
         return self.cells[slot.word]
 
-    def table(self, handle: Operand) -> tuple[Slot, str]:
+    def table(self, handle: Operand) -> tuple[Slot, Scalar]:
         slot = self._slot(self.program.tables, self._word(handle))
         return slot, self._pointer(slot)
 
-    def map(self, handle: Handle) -> str:
+    def map(self, handle: Handle) -> Scalar:
         return self._pointer(self._slot(self.program.maps, self._constant_word(handle)))
 
-    def object(self, item: Any) -> str:
+    def object(self, item: Any) -> Scalar:
         """A pointer to a Python object, which the program keeps alive."""
         self.program.objects.append(item)
-        return f"inttoptr (i64 {id(item)} to ptr)"
+        return pointer_to(id(item))
 
     def _slot(self, slots: list[Slot], source: int, words: int = 1) -> Slot:
         slot = next((x for x in slots if x.source == source), None)
@@ -116,8 +116,8 @@ class Frame:
             slots.append(slot := Slot(first, source))
         return slot
 
-    def _pointer(self, slot: Slot) -> str:
-        return self.writer.register(f"inttoptr {self.read(slot.word, INT64)} to ptr")
+    def _pointer(self, slot: Slot) -> Scalar:
+        return self.writer.value("convert", POINTER, self.read(slot.word, INT64))
 
     def _word(self, operand: Operand) -> int:
         if not isinstance(operand, Outside):

@@ -95,8 +95,8 @@ class _Lowering:
             w.start(label)
             for word, cell in cells.items():
                 frame.write(word, w.load(cell) if status == FINISHED else before[word])
-            w.line(f"ret i64 {status}")
-        program.text = w.module()
+            w.finish(status)
+        program.instructions = w.instructions()
         program.ops = sum(1 for block in (head, body) for _ in block.walk())
         return program
 
@@ -133,7 +133,7 @@ class _Lowering:
                 raise Declined(f"it carries a {params[port].fact}")
         return {port: self._w.cell(params[port].dtype) for port in changing}
 
-    def _trip(self, loop: Node, cells: dict[int, Cell], done: str) -> None:
+    def _trip(self, loop: Node, cells: dict[int, Cell], done: int) -> None:
         w, (head, body) = self._w, loop.blocks
         self._operands.update({head.params[port]: w.load(cell) for port, cell in cells.items()})
         self._block(head)
@@ -169,10 +169,11 @@ class _Lowering:
         }
         labels, joined = [w.fresh() for _ in node.blocks], w.fresh()
         if selector.dtype == BOOL:
-            w.line(f"br {selector}, label %{labels[1]}, label %{labels[0]}, !unpredictable !0")
+            w.fork(selector, labels[1], labels[0])
         else:
-            cases = " ".join(f"i32 {index}, label %{label}" for index, label in enumerate(labels[:-1]))
-            w.line(f"switch {selector}, label %{labels[-1]} [{cases}]")
+            for index, label in enumerate(labels[:-1]):
+                w.leave_if(w.compare("eq", selector, index), label)
+            w.jump(labels[-1])
         for label, arm in zip(labels, node.blocks):
             w.start(label)
             self._block(arm)

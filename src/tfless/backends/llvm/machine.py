@@ -10,6 +10,8 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite.binding.newpassmanagers import NewPassManager
 
+from tfless.native.frames import Function
+
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
 
@@ -20,14 +22,14 @@ os.register_at_fork(
 )
 
 
-class MachineCode:
+class MachineCode(Function):
     """The function `run` of a module. It is freed with this object."""
 
     def __init__(self, text: str) -> None:
         with _IN_LLVM:
             context = llvm.create_context()
             engine = _compile(llvm.parse_assembly(text, context))
-            self.address: int = engine.get_function_address("run")
+            super().__init__(engine.get_function_address("run"))
         # Not at exit, when a daemon thread may still be running the code.
         weakref.finalize(self, _free, engine, context).atexit = False
 

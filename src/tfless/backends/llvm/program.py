@@ -1,4 +1,4 @@
-"""A lowered loop: its LLVM text, and the meaning of each word of the frame that it is called with.
+"""A lowered loop: its instructions, and the meaning of each word of the frame that it is called with.
 
 The words stand for the loop's carried tensors, then its captured ones, then the program's `extras`.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from tfless.backends.llvm.writer import Instruction
 from tfless.ir.dtypes import DType
 
 # Whatever the status, the frame's carried values and variables are as they were between two trips.
@@ -18,7 +19,7 @@ ABANDONED = 2
 """The last trip met something that only the kernels can do, and must be undone and run by them."""
 
 FUEL = 1 << 23
-"""The work in one turn, counted in scalar ops: a few milliseconds. One trip may take twice as much."""
+"""The work in one turn, counted in scalar ops: milliseconds of machine code. One trip may take double."""
 
 
 @dataclass(slots=True)
@@ -51,8 +52,8 @@ class Program:
     maps: list[Slot] = field(default_factory=list)
     """Each word holds the address of a native object, here and for tables."""
     objects: list[Any] = field(default_factory=list)
-    """Python objects whose addresses are in the text."""
-    text: str = ""
+    """Python objects whose addresses are in the instructions."""
+    instructions: list[Instruction] = field(default_factory=list)
     ops: int = 0
 
     def add_word(self, constant: Any = None) -> int:

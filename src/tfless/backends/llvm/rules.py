@@ -12,7 +12,7 @@ import numpy as np
 
 from tfless.backends.llvm import arithmetic
 from tfless.backends.llvm.frame import Frame, Operand, Packed
-from tfless.backends.llvm.writer import Cell, Declined, Scalar, literal, type_of
+from tfless.backends.llvm.writer import POINTER, Cell, Declined, Scalar, literal
 from tfless.errors import OpError
 from tfless.ir.dtypes import BOOL, INT32, INT64, DType
 from tfless.ir.facts import compatible
@@ -113,8 +113,8 @@ def _element(frame: Frame, operand: Operand, index: Scalar, *, from_end: bool) -
     index = arithmetic.cast(w, index, INT64)
     if from_end:
         index = w.select(w.compare("lt", index, 0), w.binary("add", index, vector.length), index)
-    w.leave_if(w.value(BOOL, f"icmp uge {index}, {vector.length.text}"))
-    address = w.register(f"getelementptr i8, ptr {vector.address}, {w.binary('mul', index, vector.stride)}")
+    w.leave_if(w.compare("ge", *(arithmetic.cast(w, x, np.dtype(np.uint64)) for x in (index, vector.length))))
+    address = w.value("offset", POINTER, vector.address, w.binary("mul", index, vector.stride))
     return w.load(Cell(vector.dtype, address))
 
 
@@ -166,12 +166,12 @@ def count_up_to(frame: Frame, node: Node, handle: Operand) -> Sequence[Operand]:
 
 @rule("LookupTableSize", "LookupTableSizeV2", cost=4)
 def table_size(frame: Frame, node: Node, handle: Operand) -> Sequence[Operand]:
-    return [frame.writer.call_address(hash_map.LOOP_CALLS["size"], frame.table(handle)[1])]
+    return [frame.writer.call(hash_map.LOOP_CALLS["size"], frame.table(handle)[1])]
 
 
 def _table_and_key(
     frame: Frame, handle: Operand, given: Operand, values: DType | None, *, writes: bool
-) -> tuple[str, Scalar]:
+) -> tuple[Scalar, Scalar]:
     (slot, table), key = frame.table(handle), frame.scalar(given)
     if key.dtype not in (INT32, INT64) or (slot.key_dtype is not None and slot.key_dtype != key.dtype):
         raise Declined("a table's keys have the wrong dtype")
@@ -182,9 +182,13 @@ def _table_and_key(
     return table, arithmetic.cast(frame.writer, key, INT64)
 
 
-def _unsigned(dtype: DType) -> DType:
-    """The dtype of the bits that a table keeps for a value."""
-    return dtype if dtype == BOOL else np.dtype(f"u{dtype.itemsize}")
+def _bits(frame: Frame, value: Scalar) -> Cell:
+    """A word that holds a value as a table keeps it."""
+    w = frame.writer
+    word = Cell(INT64, w.scratch(1))
+    w.store(word, literal(0))
+    w.store(word._replace(dtype=value.dtype), value)
+    return word
 
 
 @rule("LookupTableFind", "LookupTableFindV2", cost=50)
@@ -192,12 +196,10 @@ def table_find(
     frame: Frame, node: Node, handle: Operand, key: Operand, default: Operand
 ) -> Sequence[Operand]:
     w, fallback = frame.writer, frame.scalar(default)
-    dtype, found = fallback.dtype, w.cell(INT64)
-    w.store(found, literal(0))
-    arguments = _table_and_key(frame, handle, key, dtype, writes=False)
-    is_there = w.compare("ne", w.call_address(hash_map.LOOP_CALLS["find"], *arguments, found.address), 0)
-    bits = arithmetic.cast(w, w.load(found), _unsigned(dtype))
-    return [w.select(is_there, w.value(dtype, f"bitcast {bits} to {type_of(dtype)}"), fallback)]
+    arguments = _table_and_key(frame, handle, key, fallback.dtype, writes=False)
+    found = _bits(frame, fallback)
+    w.call(hash_map.LOOP_CALLS["find"], *arguments, found.address)
+    return [w.load(found._replace(dtype=fallback.dtype))]
 
 
 @rule("LookupTableInsert", "LookupTableInsertV2", cost=300)
@@ -206,8 +208,7 @@ def table_insert(
 ) -> Sequence[Operand]:
     w, value = frame.writer, frame.scalar(given)
     table, wide_key = _table_and_key(frame, handle, key, value.dtype, writes=True)
-    bits = w.value(_unsigned(value.dtype), f"bitcast {value} to {type_of(_unsigned(value.dtype))}")
-    _attempt(frame, hash_map.LOOP_CALLS["insert"], table, wide_key, arithmetic.cast(w, bits, INT64))
+    _attempt(frame, hash_map.LOOP_CALLS["insert"], table, wide_key, w.load(_bits(frame, value)))
     return []
 
 
@@ -218,17 +219,17 @@ def table_remove(frame: Frame, node: Node, handle: Operand, keys: Operand) -> Se
     return []
 
 
-def _attempt(frame: Frame, address: int, resource: str, *args: Scalar | str) -> None:
+def _attempt(frame: Frame, address: int, resource: Scalar, *args: Scalar) -> None:
     """Make a change that the resource can undo if this trip is abandoned."""
     w = frame.writer
-    w.leave_if(w.compare("eq", w.call_address(address, resource, frame.trip, *args), 0))
+    w.leave_if(w.compare("eq", w.call(address, resource, frame.trip, *args), 0))
 
 
 def _map_ops(*names: str) -> list[str]:
     return [f"{prefix}Map{name}" for prefix in ("", "Ordered") for name in names]
 
 
-def _map(frame: Frame, node: Node) -> str:
+def _map(frame: Frame, node: Node) -> Scalar:
     if frame.host is None:
         raise Declined("it uses a staging map outside a session")
     try:
@@ -237,10 +238,10 @@ def _map(frame: Frame, node: Node) -> str:
         raise Declined(str(error)) from None
 
 
-def _parts(frame: Frame, indices: Operand, dtypes: list[DType]) -> tuple[list[str], list[Cell]]:
+def _parts(frame: Frame, indices: Operand, dtypes: list[DType]) -> tuple[list[Scalar], list[Cell]]:
     """The arguments that describe a put or a get, and the cells of its key and values."""
     w = frame.writer
-    words = w.register(f"alloca i64, i64 {1 + len(dtypes)}", at_entry=True)
+    words = w.scratch(1 + len(dtypes))
     arguments = [frame.object(frame.known(indices, rank=1).tolist()), frame.object(list(dtypes)), words]
     return arguments, [w.word(index, dtype, words) for index, dtype in enumerate([INT64, *dtypes])]
 
@@ -248,7 +249,7 @@ def _parts(frame: Frame, indices: Operand, dtypes: list[DType]) -> tuple[list[st
 @rule(*_map_ops("Size", "IncompleteSize"), cost=4)
 def map_size(frame: Frame, node: Node) -> Sequence[Operand]:
     complete = literal("Incomplete" not in node.op)
-    size = frame.writer.call_address(staging.LOOP_CALLS["size"], _map(frame, node), complete)
+    size = frame.writer.call(staging.LOOP_CALLS["size"], _map(frame, node), complete)
     return [arithmetic.cast(frame.writer, size, INT32)]
 
 

@@ -1,153 +1,149 @@
-"""Writes one LLVM function as text. Only numbers and made-up names get into it."""
+"""Writes one function as instructions: the few of LLVM's that a loop needs, with NumPy's dtypes as types."""
 
 from __future__ import annotations
 
-import struct
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfless.ir.dtypes import BOOL, INT64, DType, name_of
+from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, INT64, DType, name_of
 
-_TYPES: dict[DType, str] = {
-    BOOL: "i1",
-    np.dtype(np.float32): "float",
-    np.dtype(np.float64): "double",
-    **{np.dtype(f"{sign}int{bits}"): f"i{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
-}
+POINTER = np.dtype("V8")
+_NUMBERS = {BOOL, FLOAT32, FLOAT64, *(np.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8))}
 
 
 class Declined(Exception):
     """The loop cannot be compiled. The message says why."""
 
 
-def type_of(dtype: DType) -> str:
-    if dtype not in _TYPES:
+def supported(dtype: DType) -> DType:
+    if dtype not in _NUMBERS:
         raise Declined(f"it works on {name_of(dtype)}")
-    return _TYPES[dtype]
+    return dtype
 
 
 class Scalar(NamedTuple):
-    """A register or a literal. It prints with its type, as an operand does."""
+    """A register, which is assigned once, or a literal."""
 
     dtype: DType
-    text: str
+    register: int | None
     known: Any = None
     """The Python value of a literal."""
 
-    def __str__(self) -> str:
-        return f"{type_of(self.dtype)} {self.text}"
+
+FRAME = Scalar(POINTER, 0)
+"""The function's argument: an array of 64-bit words."""
 
 
 class Cell(NamedTuple):
-    """A local that may be assigned many times."""
+    """A place that may be assigned many times."""
 
     dtype: DType
-    address: str
+    address: Scalar
+
+
+class Instruction(NamedTuple):
+    op: str
+    result: Scalar | None
+    operands: Sequence[Scalar] = ()
+    detail: Any = None
+    """The labels of a label, jump or branch; a cell's dtype; or the name of a relation or function."""
 
 
 def literal(value: Any, dtype: DType = INT64) -> Scalar:
-    type_of(dtype)
-    number = dtype.type(value).item()
-    text = "0x" + struct.pack(">d", number).hex() if dtype.kind == "f" else str(int(number))
-    return Scalar(dtype, text, number)
+    return Scalar(dtype, None, supported(dtype).type(value).item())
+
+
+def pointer_to(address: int) -> Scalar:
+    return Scalar(POINTER, None, address)
 
 
 class Writer:
-    """The function takes `%frame`, an array of 64-bit words, and returns a status."""
+    """The function takes `FRAME` and returns a status."""
 
-    ABANDON = "abandon"
-    """The block to jump to where only a kernel can go on."""
+    ABANDON = 0
+    """The label to jump to where only a kernel can go on."""
 
     def __init__(self) -> None:
-        self.declarations: dict[str, None] = {}
-        self._entry: list[str] = []
-        self._lines: list[str] = []
+        self._entry: list[Instruction] = []
+        self._body: list[Instruction] = []
         self._count = 0
 
-    def module(self) -> str:
-        header = [*self.declarations, "define i64 @run(ptr noalias %frame) nounwind {"]
-        return "\n".join([*header, *self._entry, *self._lines, "}", "!0 = !{}", ""])
+    def instructions(self) -> list[Instruction]:
+        return self._entry + self._body
 
-    def fresh(self) -> str:
+    def fresh(self) -> int:
+        """A number for a register or a label."""
         self._count += 1
-        return f"n{self._count}"
+        return self._count
 
-    def line(self, text: str) -> None:
-        self._lines.append(f"  {text}")
+    def value(
+        self, op: str, dtype: DType, *operands: Scalar, detail: Any = None, at_entry: bool = False
+    ) -> Scalar:
+        result = Scalar(dtype, self.fresh())
+        (self._entry if at_entry else self._body).append(Instruction(op, result, operands, detail))
+        return result
 
-    def register(self, instruction: str, *, at_entry: bool = False) -> str:
-        name = f"%{self.fresh()}"
-        (self._entry if at_entry else self._lines).append(f"  {name} = {instruction}")
-        return name
+    def start(self, label: int) -> None:
+        self._body.append(Instruction("label", None, (), [label]))
 
-    def value(self, dtype: DType, instruction: str) -> Scalar:
-        return Scalar(dtype, self.register(instruction))
+    def jump(self, label: int) -> None:
+        self._body.append(Instruction("jump", None, (), [label]))
 
-    def start(self, label: str) -> None:
-        self._lines.append(f"{label}:")
+    def fork(self, condition: Scalar, if_true: int, if_false: int) -> None:
+        """A branch that the data decide, which a processor cannot predict."""
+        self._body.append(Instruction("fork", None, [condition], [if_true, if_false]))
 
-    def jump(self, label: str) -> None:
-        self.line(f"br label %{label}")
-
-    def leave_if(self, condition: Scalar, label: str = ABANDON) -> None:
-        onward = self.fresh()
-        self.line(f"br {condition}, label %{label}, label %{onward}")
+    def leave_if(self, condition: Scalar, label: int = ABANDON) -> None:
+        self._body.append(Instruction("branch", None, [condition], [label, onward := self.fresh()]))
         self.start(onward)
 
-    def leave_unless(self, condition: Scalar, label: str = ABANDON) -> None:
-        self.leave_if(self.binary("xor", condition, True), label)
+    def leave_unless(self, condition: Scalar, label: int = ABANDON) -> None:
+        self._body.append(Instruction("branch", None, [condition], [onward := self.fresh(), label]))
+        self.start(onward)
+
+    def finish(self, status: int) -> None:
+        self._body.append(Instruction("ret", None, [literal(status)]))
 
     def cell(self, dtype: DType) -> Cell:
-        return Cell(
-            dtype, self.register(f"alloca {'i8' if dtype == BOOL else type_of(dtype)}", at_entry=True)
-        )
+        """A local, whose address is only for `load` and `store`."""
+        return Cell(dtype, self.value("cell", POINTER, detail=supported(dtype), at_entry=True))
+
+    def scratch(self, words: int) -> Scalar:
+        """Memory to share with a native function."""
+        return self.value("scratch", POINTER, literal(words), at_entry=True)
+
+    def word(self, index: int, dtype: DType, words: Scalar = FRAME) -> Cell:
+        """A scalar at the start of a word."""
+        return Cell(supported(dtype), self.value("offset", POINTER, words, literal(8 * index), at_entry=True))
 
     def load(self, cell: Cell) -> Scalar:
-        if cell.dtype == BOOL:
-            byte = self.value(np.dtype(np.uint8), f"load i8, ptr {cell.address}")
-            return self.compare("ne", byte, 0)
-        return self.value(cell.dtype, f"load {type_of(cell.dtype)}, ptr {cell.address}, align 1")
+        return self.value("load", supported(cell.dtype), cell.address)
 
     def store(self, cell: Cell, x: Scalar) -> None:
         if x.dtype != cell.dtype:
             raise Declined(f"one of its values is both {name_of(x.dtype)} and {name_of(cell.dtype)}")
-        if x.dtype == BOOL:
-            x = self.value(np.dtype(np.uint8), f"zext {x} to i8")
-        self.line(f"store {x}, ptr {cell.address}")
+        self._body.append(Instruction("store", None, [x, cell.address]))
 
-    def word(self, index: int, dtype: DType, words: str = "%frame") -> Cell:
-        """A scalar at the start of a word."""
-        type_of(dtype)
-        return Cell(dtype, self.register(f"getelementptr i64, ptr {words}, i64 {index}", at_entry=True))
-
-    def binary(self, instruction: str, x: Scalar, y: Any) -> Scalar:
+    def binary(self, op: str, x: Scalar, y: Any) -> Scalar:
         """`y` may be a number, here and below."""
-        return self.value(x.dtype, f"{instruction} {x}, {_beside(x, y).text}")
+        return self.value(op, x.dtype, x, _beside(x, y))
 
     def compare(self, relation: str, x: Scalar, y: Any) -> Scalar:
         """`relation` is eq, ne, lt, le, gt or ge. With a NaN, only ne holds."""
-        if x.dtype.kind == "f":
-            test = "fcmp une" if relation == "ne" else f"fcmp o{relation}"
-        else:
-            sign = "" if relation in ("eq", "ne") else "s" if x.dtype.kind == "i" else "u"
-            test = f"icmp {sign}{relation}"
-        return self.value(BOOL, f"{test} {x}, {_beside(x, y).text}")
+        return self.value("compare", BOOL, x, _beside(x, y), detail=relation)
 
     def select(self, condition: Scalar, x: Scalar, y: Any) -> Scalar:
-        return self.value(x.dtype, f"select {condition}, {x}, {_beside(x, y)}, !unpredictable !0")
+        return self.value("select", x.dtype, condition, x, _beside(x, y))
 
-    def call(self, name: str, *args: Scalar) -> Scalar:
-        """An intrinsic or a function of the C library, whose result has its first argument's type."""
-        result = type_of(args[0].dtype)
-        types = ", ".join(type_of(x.dtype) for x in args)
-        self.declarations[f"declare {result} @{name}({types}) nounwind willreturn memory(none)"] = None
-        return self.value(args[0].dtype, f"call {result} @{name}({', '.join(map(str, args))})")
+    def math(self, name: str, *args: Scalar) -> Scalar:
+        """A function of the C library, on floats."""
+        return self.value("math", args[0].dtype, *args, detail=name)
 
-    def call_address(self, address: int, *args: Scalar | str) -> Scalar:
-        """A function of `tfless.native`, which gives an int64. A `str` argument is a pointer."""
-        listed = ", ".join(f"ptr {x}" if isinstance(x, str) else str(x) for x in args)
-        return self.value(INT64, f"call i64 inttoptr (i64 {address} to ptr)({listed})")
+    def call(self, address: int, *args: Scalar) -> Scalar:
+        """A function of `tfless.native`, which takes int64s and pointers and gives an int64."""
+        return self.value("call", INT64, pointer_to(address), *args)
 
 
 def _beside(x: Scalar, y: Any) -> Scalar:

@@ -18,7 +18,7 @@ from tfless.kernels.registry import bind, find_kernel
 from tfless.resources.runs import current_run, finish
 
 _SCALAR_TRIPS_IN_A_TURN = 128
-"""A loop of scalar ops checks for a time-out, and offers itself to LLVM, after this many trips."""
+"""A loop of scalar ops checks for a time-out, and offers itself to its back end, after this many trips."""
 
 
 class Line(NamedTuple):
