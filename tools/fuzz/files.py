@@ -19,6 +19,7 @@ from tfless.formats.tfrecord import read_records, write_records
 from tfless.ir.dtypes import string_array
 from tfless.kernels.image.codecs import png as png_codec
 from tfless.kernels.signal.wav import encode_wav
+from tfless.native.pictures import png_chunks
 from tools.fuzz.checkpoints import Case
 from tools.fuzz.mutation import mutate_bytes, mutate_message
 
@@ -164,7 +165,8 @@ def _mutate_png(rng: Random, data: bytes) -> bytes:
     """Mostly one chunk, or the lines before they are deflated, under right checksums."""
     if rng.random() < 0.1:
         return mutate_bytes(rng, data)
-    chunks = [(name, bytes(body)) for name, body in png_codec._chunks(data)]
+    found = png_chunks(data, len(png_codec.SIGNATURE))
+    chunks = [(name, body) for name, bodies in found.items() for body in bodies]
     chunks.insert(1, rng.choice([(b"gAMA", struct.pack(">I", 45455)), (b"tRNS", bytes(2)), (b"tEXt", b"a")]))
     name, body = chunks[place := rng.randrange(len(chunks) - 1)]
     if name == b"IDAT" and rng.random() < 0.8:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from tfless import errors
+from tfless.native.files import read_small_file
 
 _ERRORS: dict[int | None, type[errors.OpError]] = {
     errno.ENOENT: errors.NotFoundError,
@@ -48,6 +49,8 @@ def open_regular(path: Path) -> IO[bytes]:
 
 
 def read_file(path: Path) -> bytes:
+    if (contents := read_small_file(path)) is not None:
+        return contents
     with file_errors(), open_regular(path) as file:
         return file.read()
 

@@ -1,14 +1,39 @@
 # cython: wraparound=False
-"""The two steps of decoding a picture in which each byte depends on the one before."""
+"""The steps of decoding a picture in which each part depends on the one before."""
 
 cimport numpy as cnp
 from libc.stdlib cimport abs
+
+from zlib import crc32
 
 cnp.import_array()
 
 cdef enum:
     MAX_CODE_BITS = 12
     TABLE_SIZE = 4096
+
+
+cdef inline Py_ssize_t big_endian(const unsigned char* word) noexcept:
+    return <Py_ssize_t>word[0] << 24 | word[1] << 16 | word[2] << 8 | word[3]
+
+
+def png_chunks(bytes data not None, Py_ssize_t start):
+    """The bodies of the chunks from `start` on, by name. A damaged one that is not critical is left out."""
+    cdef const unsigned char* content = data
+    cdef Py_ssize_t end
+    cdef dict found = {}
+    cdef bytes name = b""
+    while name != b"IEND":
+        if not 0 <= start <= len(data) - 12 or big_endian(content + start) > len(data) - 12 - start:
+            raise ValueError("the PNG is cut short")
+        end = start + 8 + big_endian(content + start)
+        name, body = <bytes>content[start + 4:start + 8], <bytes>content[start + 8:end]
+        if <Py_ssize_t>crc32(body, crc32(name)) == big_endian(content + end):
+            found.setdefault(name, []).append(body)
+        elif not name[:1].islower():
+            raise ValueError("a chunk of the PNG is damaged")
+        start = end + 4
+    return found
 
 
 cdef inline int paeth(int left, int above, int corner) noexcept nogil:

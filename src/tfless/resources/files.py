@@ -6,10 +6,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
 from tfless.errors import InvalidArgumentError, PermissionDeniedError
+from tfless.native.files import existing_real_path
 
 AnyPath: TypeAlias = str | bytes | os.PathLike[str]
 
@@ -74,9 +76,17 @@ def _roots(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [resolve(path) for path in paths]
 
 
+@lru_cache(maxsize=256)
+def _place(real_path: bytes, *roots: Path) -> tuple[Path, bool]:
+    """A path without links, and whether it lies in a root."""
+    resolved = Path(os.fsdecode(real_path))
+    return resolved, any(map(resolved.is_relative_to, roots))
+
+
 def _confine(path: AnyPath, roots: list[Path], verb: str, option: str) -> Path:
-    resolved = resolve(path)
-    # At a loop of links, `realpath` gives up and leaves the rest of the path unresolved.
-    if not any(resolved.is_relative_to(root) for root in roots) or resolve(resolved) != resolved:
+    existing = existing_real_path(path)
+    resolved, is_inside = _place(existing or os.fsencode(resolve(path)), *roots)
+    # At a loop of links, `resolve` gives up and leaves the rest of the path unresolved.
+    if not is_inside or (existing is None and resolve(resolved) != resolved):
         raise PermissionDeniedError(f"the model may not {verb} {str(resolved)!r}; allow it with {option}")
     return resolved

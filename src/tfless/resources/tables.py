@@ -10,7 +10,8 @@ import numpy as np
 from tfless.errors import AbortedError, FailedPreconditionError, InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import INT64, STRING, Array, DType, Opaque, name_of, storage_dtype
 from tfless.ir.facts import shape_text
-from tfless.native.hash_map import Buckets, HashMap
+from tfless.native.buckets import Buckets
+from tfless.native.hash_map import HashMap
 from tfless.resources.manager import Resource
 
 _ABSENT = np.int64(-1)
@@ -65,6 +66,8 @@ class Table(Resource):
             raise InvalidArgumentError(f"these keys need values of shape {shape_text(shape)}")
 
     def check_default(self, keys: Array, default: Array) -> None:
+        if default.shape == self.value_shape and not self.key_shape:
+            return
         if default.shape not in (self.value_shape, shape := self.values_shape(keys)):
             raise InvalidArgumentError(
                 f"the default must have shape {shape_text(self.value_shape)} or {shape_text(shape)}"
@@ -86,8 +89,8 @@ def _gather(rows: Array, indices: Array, default: Array) -> Array:
     if not len(rows):
         return np.broadcast_to(_as_array(default), shape)
     found = rows.take(indices, axis=0)
-    if (absent := indices < 0).any():
-        default = _as_array(default)
+    if indices.size and indices[indices.argmin()] < 0:
+        absent, default = indices < 0, _as_array(default)
         found[absent] = default.reshape(found.shape)[absent] if default.shape == shape else default
     return found.reshape(shape)
 
@@ -297,10 +300,10 @@ class DenseHashTable(Table):
         _check_none_reserved(count, rows)
 
     def _key_rows(self, keys: Array) -> Array:
-        shape = (len(keys) if keys.ndim else 1, self._reserved.shape[1])
-        if keys.size != math.prod(shape):
-            raise InvalidArgumentError(f"the keys must have shape {shape_text((shape[0], *self.key_shape))}")
-        return keys.reshape(shape)
+        count, width = len(keys) if keys.ndim else 1, self._reserved.shape[1]
+        if keys.size != count * width:
+            raise InvalidArgumentError(f"the keys must have shape {shape_text((count, *self.key_shape))}")
+        return keys.reshape(count, width)
 
     def _allocate(self, count: int) -> tuple[Buckets, Array]:
         keys = np.broadcast_to(self._reserved[0], (count, self._reserved.shape[1]))

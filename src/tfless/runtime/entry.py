@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from tfless.ir.blocks import LOOP
+from tfless.ir.dtypes import is_opaque
 from tfless.kernels.registry import Effect, effect_of
-from tfless.native.feeds import as_results
+from tfless.native.feeds import all_bytes, as_results
 from tfless.resources.runs import QUIET, Cancellation, Run, call_in_run
 from tfless.resources.variables import Guard
 from tfless.runtime.compiler import Compilation
@@ -32,7 +33,7 @@ def generate_entry(
     namespace: dict[str, Any] = {
         "ndarray": np.ndarray, "guard": guard, "rebuild": rebuild, "body": compilation.code.function,
         "quiet": QUIET.copy, "call_in_run": call_in_run, "new_run": partial(Run, cancellation),
-        "as_results": as_results, "private_copy": private_copy,
+        "as_results": as_results, "all_bytes": all_bytes, "private_copy": private_copy,
     }  # fmt: skip
     arguments = "".join(f", x{number}" for number in range(len(feeds)))
     lines = [f"if guard.broken: return rebuild(timeout{arguments})"]
@@ -53,11 +54,15 @@ def generate_entry(
 
 
 def _needs_conversion(feed: Feed, number: int) -> str:
-    """A test that is false for an array that can be used as it is."""
-    if feed.dtype.hasobject or feed.shape == ():
-        return "True"
+    """A test that is false for a tensor that can be used as it is."""
     x = f"x{number}"
+    if is_opaque(feed.dtype):
+        return "True"
+    if feed.shape == () and feed.dtype.kind != "O":
+        return f"type({x}) is not dtype{number}.type"
     tests = [f"type({x}) is not ndarray", f"({x}.dtype is not dtype{number} and {x}.dtype != dtype{number})"]
+    if feed.dtype.kind == "O":
+        tests[1] = f"not all_bytes({x})"
     if feed.shape is not None:
         tests.append(f"{x}.ndim != {len(feed.shape)}")
         tests += [

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -18,6 +19,7 @@ from tfless.backends.promotion import Compiled, Placement
 from tfless.ir.blocks import BRANCH, Block
 from tfless.ir.facts import Fact, compatible, relax
 from tfless.ir.graph import Node, Value
+from tfless.native.dispatch import Dispatcher
 from tfless.resources.locking import Lockable
 
 _MOST_EXACT = 4
@@ -84,16 +86,7 @@ class OnnxRegion(Lockable):
         self.exact, self.general = [], {}
 
     def bind(self, fallback: Compiled) -> Compiled:
-        ready, deciding, miss = self.ready, self.deciding, self._miss
-
-        def run(*args: Any) -> Sequence[Any]:
-            key = [arg.shape for arg in args]
-            for i in deciding:
-                key.append(args[i].size <= _SMALL and args[i].tobytes())
-            function = ready.get(tuple(key))
-            return miss(tuple(key), args, fallback) if function is None else function(*args)
-
-        return run
+        return Dispatcher(self.ready, self.deciding, _SMALL, partial(self._miss, fallback=fallback))
 
     def describe(self) -> str:
         variants = [*self.exact, *self.general.values()]

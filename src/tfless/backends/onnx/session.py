@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -51,12 +51,12 @@ class Runner:
         constants = [x for stage in stages for x in stage.inputs if x.value is not None]
         places = {term: place for place, term in enumerate([*lowered.inputs, *constants])}
         self.constants = [term.value for term in constants]
-        self.steps: list[tuple[Compiled, list[int]]] = []
-        """Each function, and where its inputs are among the arguments, constants and results so far."""
+        self.steps: list[tuple[Compiled, Callable[[Any], Any]]] = []
+        """Each function, and what picks its inputs from the arguments, constants and results so far."""
         made = len(lowered.inputs) + len(self.constants)
         for stage in stages:
             function = _native(stage, threads) if stage.call else _Session(stage, threads).run
-            self.steps.append((function, [places[x] for x in stage.inputs]))
+            self.steps.append((function, _picker([places[x] for x in stage.inputs])))
             places.update((term, place) for place, term in enumerate(stage.outputs, made))
             made += len(stage.outputs)
         if sum(term.value.nbytes for term in terms if term.value is not None) > _TRIM_BYTES:
@@ -69,8 +69,8 @@ class Runner:
         if self.credit > 0:
             values = [*map(np.asarray, args), *self.constants]
             try:
-                for function, places in self.steps:
-                    values += (results := function(*[values[place] for place in places]))
+                for function, pick in self.steps:
+                    values += (results := function(*pick(values)))
             except Exception:
                 current_run().check()
             else:
@@ -104,13 +104,15 @@ def _trim_heap() -> None:
 
 def _native(stage: Stage, threads: int) -> Compiled:
     assert stage.call is not None
-    function, ports = stage.call.attrs["make"](threads), [term.attrs["port"] for term in stage.outputs]
+    function, pick = stage.call.attrs["make"](threads), _picker([x.attrs["port"] for x in stage.outputs])
+    return lambda *args: pick(function(*args))
 
-    def run(*args: Any) -> Sequence[Any]:
-        results = function(*args)
-        return [results[port] for port in ports]
 
-    return run
+def _picker(places: Sequence[int]) -> Callable[[Any], Any]:
+    """Gives a sequence of the items at these places."""
+    if len(places) > 1:
+        return operator.itemgetter(*places)
+    return operator.itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 class _Session(Lockable):
@@ -121,6 +123,7 @@ class _Session(Lockable):
         self.weights = model.weights
         """ONNX Runtime may go on reading them."""
         self.session = _open(model, threads, all(term.count is not None for term in stage.inputs))
+        self._run = self.session._sess.run  # the public method's checks cost more than a small model
         super().__init__()
 
     def after_fork(self) -> None:
@@ -131,12 +134,12 @@ class _Session(Lockable):
     def run(self, *args: Any) -> Sequence[Any]:
         feeds = dict(zip(self.inputs, args))
         if not self.has_loop or (deadline := current_run().deadline) is None:
-            return self.session.run(self.outputs, feeds, None)
+            return self._run(self.outputs, feeds, None)
         options = onnxruntime.RunOptions()
         timer = threading.Timer(min(deadline - time.monotonic(), 1e6), setattr, (options, "terminate", True))
         timer.start()
         try:
-            return self.session.run(self.outputs, feeds, options)
+            return self._run(self.outputs, feeds, options)
         finally:
             timer.cancel()
 

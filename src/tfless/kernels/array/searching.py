@@ -28,7 +28,7 @@ def _sortable(x: Array) -> Array:
 def _number_by_first_sight(x: Array) -> tuple[Array, Array]:
     """For a vector: where each distinct element first occurs, and each element's number among those."""
     if x.dtype.kind in "biu":
-        return number_integers(np.ascontiguousarray(x, np.int64))
+        return number_integers(x)
     firsts: dict[object, int] = {}
     first_of_each = np.fromiter(map(firsts.setdefault, x.tolist(), range(len(x))), np.intp, len(x))
     positions = np.fromiter(firsts.values(), np.intp, len(firsts))

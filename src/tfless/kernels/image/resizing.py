@@ -119,14 +119,16 @@ def _area_taps(length: int, outputs: int, align_corners: bool) -> Taps:
 
 
 @lru_cache(_MOST_CACHED_AXES)
-def _axis(make_taps: Callable[..., Taps], length: int, outputs: int, *flags: bool) -> Axis:
-    return Axis(*make_taps(length, outputs, *flags), length)
+def _cached_axes(
+    make_taps: Callable[..., Taps], height: int, width: int, new_height: int, new_width: int, *flags: bool
+) -> tuple[Axis, Axis]:
+    rows, columns = make_taps(height, new_height, *flags), make_taps(width, new_width, *flags)
+    return Axis(*rows, height), Axis(*columns, width)
 
 
 def _axes(make_taps: Callable[..., Taps], images: Array, size: Array, *flags: bool) -> tuple[Axis, Axis]:
     check_images(images)
-    (_, height, width, _), (new_height, new_width) = images.shape, output_size(size)
-    return _axis(make_taps, height, new_height, *flags), _axis(make_taps, width, new_width, *flags)
+    return _cached_axes(make_taps, *images.shape[1:3], *output_size(size), *flags)
 
 
 @kernel("ResizeBilinear")

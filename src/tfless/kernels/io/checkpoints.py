@@ -67,7 +67,7 @@ def merge_v2_checkpoints(
 ) -> None:
     if sources.ndim != 1:
         raise InvalidArgumentError("the prefixes must be a vector")
-    writable, target = context.host.files.writable, scalar_path(destination)
+    writable, target = context.host.files.writable, os.fsdecode(scalar_path(destination))
     prefixes = [os.fsdecode(prefix) for prefix in sources.tolist()]
     present = [prefix for prefix in prefixes if os.path.exists(writable(f"{prefix}.index"))]
     if not present or (present != prefixes and not allow_missing_files):

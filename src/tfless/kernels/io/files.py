@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from tfless.errors import InvalidArgumentError
 from tfless.formats import disk
 from tfless.ir.dtypes import Array
@@ -11,10 +9,10 @@ from tfless.kernels.context import Context
 from tfless.kernels.registry import Effect, kernel
 
 
-def scalar_path(tensor: Array) -> str:
+def scalar_path(tensor: Array) -> bytes:
     if tensor.ndim:
         raise InvalidArgumentError(f"a path must be a scalar, but has the shape {list(tensor.shape)}")
-    return os.fsdecode(tensor.item())
+    return tensor.item()
 
 
 @kernel("ReadFile", effect=Effect.READS)

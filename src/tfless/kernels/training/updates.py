@@ -51,10 +51,11 @@ _RESOURCE_OPS: dict[str, Rule] = {
 }
 
 
-def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array) -> None:
-    check_same_shape(variables[0].value, grad, "the variable and its gradient")
-    for variable, value in zip(variables, rule(*[each.value for each in variables], grad)):
-        variable.assign(narrow(value, grad.dtype))
+def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array, scalars: dict[str, Any]) -> None:
+    values = [variable.value for variable in variables]
+    check_same_shape(values[0], grad, "the variable and its gradient")
+    for variable, value in zip(variables, rule(*values, grad, **scalars)):
+        variable.assign(value if value.dtype is grad.dtype else narrow(value, grad.dtype))
 
 
 def _rounds(indices: Array) -> Iterator[Array]:
@@ -82,18 +83,20 @@ def _update_rows(rule: Rule, variables: Sequence[Variable], grad: Array, indices
 
 
 def _update(
-    to_lock: list[Variable], rule: Rule, variables: Sequence[Variable], grad: Array, indices: Array | None
+    to_lock: list[Variable], rule: Rule, variables: Sequence[Variable], named: dict[str, Any]
 ) -> None:
     """It calls itself for each further lock, which costs far less than an `ExitStack`."""
     with to_lock.pop().lock:
         if to_lock:
-            return _update(to_lock, rule, variables, grad, indices)
+            return _update(to_lock, rule, variables, named)
+        grad, indices = named.pop("grad"), named.pop("indices", None)
         for variable in variables:
             check_dtype(variable.value, grad.dtype)
+        for variable in variables[1:]:
             check_same_shape(variable.value, variables[0].value, "the variable and its slots")
         if indices is None:
-            return _update_all(rule, variables, grad)
-        return _update_rows(rule, variables, grad, indices)
+            return _update_all(rule, variables, grad, named)
+        return _update_rows(partial(rule, **named), variables, grad, indices)
 
 
 def _apply(op: str, rule: Rule) -> Callable[..., Any]:
@@ -109,20 +112,19 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
         configured = partial(rule, **{name: flags[name] for name in keywords_of(rule) if name in flags})
         slots = rule.__code__.co_argcount - 1
         names = ["grad" if arg.name == "delta" else arg.name for arg in op_def(op).inputs[slots:]]
+        scalars = [name for name in names if name not in ("grad", "indices")]
 
         def run(*inputs: Any) -> Handle | None:
             try:
-                variables = [initialized(handle) for handle in inputs[:slots]]
+                variables = list(map(initialized, inputs[:slots]))
             except NotFoundError as error:
                 # TensorFlow's optimisers give this code for a variable that was never assigned.
                 raise InternalError(str(error)) from None
-            scalars = dict(zip(names, inputs[slots:]))
-            grad, indices = scalars.pop("grad"), scalars.pop("indices", None)
-            for name, value in scalars.items():
-                check_rank(value, 0, name)
-            step = partial(configured, **scalars)
+            named = dict(zip(names, inputs[slots:]))
+            for name in scalars:
+                check_rank(named[name], 0, name)
             # One order for all ops, so that two which share variables cannot deadlock.
-            _update(sorted(variables, key=id), step, variables, grad, indices)
+            _update(sorted(variables, key=id) if slots > 1 else variables[:], configured, variables, named)
             return inputs[0] if op in REF_OPS else None
 
         return run

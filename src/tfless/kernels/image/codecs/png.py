@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import require
 from tfless.kernels.image.codecs import check_size
-from tfless.native.pictures import unfilter_png
+from tfless.native.pictures import png_chunks, unfilter_png
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER = struct.Struct(">IIBBBBB")
@@ -25,18 +24,6 @@ _LUMA = np.array([9797, 19234, 3737], np.uint32)
 """The weights of red, green and blue in grey, out of 2**15."""
 _SRGB_GAMMA = 0.45455
 _CHUNK_BYTES = 8192
-
-
-def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    view, start, name = memoryview(data), len(SIGNATURE), b""
-    while name != b"IEND":
-        name, end = data[start + 4 : start + 8], start + 8 + int.from_bytes(data[start : start + 4])
-        require(end + 4 <= len(data), "the PNG is cut short")
-        if zlib.crc32(view[start + 4 : end]) == int.from_bytes(data[end : end + 4]):
-            yield name, view[start + 8 : end]
-        else:
-            require(name[:1].islower(), "a chunk of the PNG is damaged")
-        start = end + 4
 
 
 def _inflate(stream: bytes, size: int) -> Array:
@@ -82,6 +69,10 @@ def _palette(colours: bytes, alphas: bytes) -> Array:
     return table
 
 
+def _gamma(chunks: dict[bytes, list[bytes]]) -> float:
+    return _SRGB_GAMMA if b"sRGB" in chunks else int.from_bytes(chunks.get(b"gAMA", [b""])[0][:4]) / 100_000
+
+
 def _to_grey(colour: Array, gamma: float) -> Array:
     """As libpng does, which weighs linear light if the file states a gamma that is not near 1."""
     if gamma == 0 or 0.95 <= gamma <= 1.05:
@@ -119,9 +110,7 @@ def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes,
 
 def decode(data: bytes, channels: int, wide: bool) -> Array:
     """As uint16 if `wide`, else as uint8."""
-    found: dict[bytes, list[memoryview]] = {}
-    for name, body in _chunks(data):
-        found.setdefault(name, []).append(body)
+    found = png_chunks(data, len(SIGNATURE))
     header, alphas = b"".join(found.get(b"IHDR", ())), b"".join(found.get(b"tRNS", ()))
     require(len(header) == _HEADER.size, "the PNG has no header")
     width, height, depth, kind, compression, filtering, interlace = _HEADER.unpack(header)
@@ -130,17 +119,15 @@ def decode(data: bytes, channels: int, wide: bool) -> Array:
     check_size(width * height)
     stream = b"".join(found.get(b"IDAT", ()))
     pixels = _samples(stream, height, width, _SAMPLES[kind], depth, interlace == 1)
-    gamma = _SRGB_GAMMA if b"sRGB" in found else int.from_bytes(found.get(b"gAMA", [b""])[0][:4]) / 100_000
     if kind == _PALETTE:
         table = _palette(b"".join(found.get(b"PLTE", ())), alphas)
         if not alphas:
             table[:, 3] = (1 << depth) - 1
-        table = (
-            _to_grey(table[:, :3], gamma) if channels == 1 else table[:, : channels or (4 if alphas else 3)]
-        )
+        kept = channels or (4 if alphas else 3)
+        table = _to_grey(table[:, :3], _gamma(found)) if kept == 1 else table[:, :kept]
         pixels = table.take(pixels[..., 0], 0)
     elif depth < 8 or channels not in (0, pixels.shape[2]):
-        pixels = _with_channels(pixels, channels or 1, depth, alphas, gamma)
+        pixels = _with_channels(pixels, channels or 1, depth, alphas, _gamma(found))
     if wide:
         return pixels if depth == 16 else pixels * np.uint16(257)
     return (pixels >> 8).astype(np.uint8) if depth == 16 else pixels

@@ -1,0 +1,59 @@
+"""The usual case of finding and reading a small file. Each gives None for whatever Python should look into."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdlib cimport free
+from libc.string cimport strlen
+from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open
+from posix.stat cimport S_ISREG, stat, struct_stat
+from posix.stdlib cimport realpath
+from posix.unistd cimport close, read
+
+
+cdef extern from "Python.h":
+    object PyOS_FSPath(object path)
+    bytes PyUnicode_EncodeFSDefault(object text)
+
+
+cdef enum:
+    SMALL = 1 << 14
+
+
+cdef bytes encoded(path):
+    name = PyOS_FSPath(path)
+    return PyUnicode_EncodeFSDefault(name) if isinstance(name, str) else bytes(name)
+
+
+def existing_real_path(path):
+    """The path with every link resolved, by the system."""
+    cdef bytes name = encoded(path)
+    cdef const char* given = name
+    cdef char* found
+    if <Py_ssize_t>strlen(given) != len(name):
+        return None
+    with nogil:
+        found = realpath(given, NULL)
+    if found == NULL:
+        return None
+    try:
+        return <bytes>found
+    finally:
+        free(found)
+
+
+def read_small_file(path):
+    """The contents of a regular file that is as long as it claims."""
+    cdef bytes name = encoded(path)
+    cdef const char* given = name
+    cdef struct_stat status
+    cdef char buffer[SMALL]
+    cdef Py_ssize_t size = -1
+    cdef int file
+    if <Py_ssize_t>strlen(given) != len(name):
+        return None
+    with nogil:
+        if stat(given, &status) == 0 and S_ISREG(status.st_mode) and 0 < status.st_size < SMALL:
+            file = open(given, O_RDONLY | O_CLOEXEC)
+            if file >= 0:
+                size = read(file, buffer, SMALL)
+                close(file)
+    return PyBytes_FromStringAndSize(buffer, size) if size > 0 and size == status.st_size else None
