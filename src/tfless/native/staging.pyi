@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 from tfless.ir.dtypes import DType
@@ -6,8 +6,8 @@ from tfless.ir.dtypes import DType
 LOOP_CALLS: dict[str, int]
 
 class Stores:
-    complete: dict[int, list[Any]]
-    incomplete: dict[int, list[Any]]
+    complete: Sized
+    incomplete: Sized
     def __init__(self, dtypes: Sequence[DType], capacity: int, memory_limit: int) -> None: ...
     def clear(self) -> None: ...
     def put(self, key: int, indices: list[int], values: list[Any], dtypes: list[DType]) -> bool: ...

@@ -2,12 +2,17 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from libc.stdint cimport int64_t
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF, Py_XINCREF
+from libc.stdint cimport int64_t, uint64_t
 
+from tfless.native.hash_map cimport next_word, set_word, word_at
+from tfless.native.heap cimport Heap, drop_smallest, push
 from tfless.native.scalars cimport box, unbox
 
 from tfless.errors import InternalError, InvalidArgumentError, ResourceExhaustedError
+from tfless.native.hash_map import HashMap
 
 cnp.import_array()
 
@@ -15,9 +20,20 @@ cdef enum:
     STRING_OVERHEAD = 24
 
 
+cdef struct Part:
+    # A native loop's scalar stays a word, so that staging it makes no Python object.
+    bint is_present
+    PyObject* tensor
+    int64_t word
+
+
+cdef struct Change:
+    bint in_complete
+    int64_t key
+    Part* old
+
+
 cdef int64_t bytes_of(tensor) except -1:
-    if tensor is None:
-        return 0
     if not tensor.dtype.hasobject:
         return tensor.nbytes
     if tensor.dtype.kind != "O":
@@ -29,64 +45,84 @@ cdef int64_t bytes_of(tensor) except -1:
     return total
 
 
-@cython.final
-cdef class Heap:
-    """A binary heap of keys, with the smallest first."""
-
-    cdef int64_t* keys
-    cdef Py_ssize_t size, room
-
-    def __dealloc__(self):
-        PyMem_Free(self.keys)
-
-    cdef int push(self, int64_t key) except -1:
-        cdef Py_ssize_t at = self.size
-        cdef void* larger
-        if self.size == self.room:
-            larger = PyMem_Realloc(self.keys, (2 * self.room + 8) * sizeof(int64_t))
-            if larger == NULL:
-                raise MemoryError
-            self.keys, self.room = <int64_t*>larger, 2 * self.room + 8
-        self.size += 1
-        while at and key < self.keys[(at - 1) >> 1]:
-            self.keys[at] = self.keys[(at - 1) >> 1]
-            at = (at - 1) >> 1
-        self.keys[at] = key
-        return 0
-
-    cdef void drop_smallest(self) noexcept:
-        self.size -= 1
-        cdef int64_t last = self.keys[self.size]
-        cdef Py_ssize_t at = 0, child = 1
-        while child < self.size:
-            child += child + 1 < self.size and self.keys[child + 1] < self.keys[child]
-            if last <= self.keys[child]:
-                break
-            self.keys[at] = self.keys[child]
-            at, child = child, 2 * child + 1
-        self.keys[at] = last
+cdef inline void set_part(Part* target, Part part) noexcept:
+    target[0] = part
+    Py_XINCREF(part.tensor)
 
 
 @cython.final
+@cython.no_gc
 cdef class Stores:
-    """Each key has a list with a tensor or None for each part. A stored list is replaced, never changed."""
+    """Each key leads to the address of an entry, which has a `Part` for each dtype.
 
-    cdef readonly dict complete, incomplete
+    A stored entry is replaced, never changed, so the journal can bring the old one back.
+    """
+
+    cdef readonly object complete, incomplete
     cdef list dtypes
+    cdef Py_ssize_t width
     cdef int64_t capacity, memory_limit, held
     cdef Heap heap  # The complete keys, and some that have gone.
-    cdef list journal  # A store, a key and its old parts for each change, up to `journal_end`.
-    cdef Py_ssize_t journal_end
-    cdef bint journaling
+    cdef Change* journal
+    cdef Py_ssize_t changes, journal_room
     cdef int64_t journal_trip
 
-    def __init__(self, dtypes, capacity, memory_limit):
-        self.dtypes, self.capacity, self.memory_limit = list(dtypes), capacity, memory_limit
-        self.journal = []
-        self.clear()
+    def __cinit__(self, dtypes, capacity, memory_limit):
+        self.dtypes = list(dtypes)
+        self.width, self.capacity, self.memory_limit = len(self.dtypes), capacity, memory_limit
+        self.complete, self.incomplete = HashMap(False), HashMap(False)
+
+    def __dealloc__(self):
+        self.forget_changes()
+        PyMem_Free(self.journal)
+        PyMem_Free(self.heap.keys)
+        self.release_all(self.complete)
+        self.release_all(self.incomplete)
 
     def clear(self):
-        self.complete, self.incomplete, self.heap, self.held = {}, {}, Heap(), 0
+        stores = self.complete, self.incomplete
+        self.complete, self.incomplete, self.heap.size, self.held = HashMap(False), HashMap(False), 0, 0
+        for store in stores:
+            self.release_all(store)
+
+    cdef void release_all(self, store) noexcept:
+        cdef Py_ssize_t cursor = 0
+        cdef int64_t key
+        cdef uint64_t address
+        while store is not None and next_word(store, &cursor, &key, &address):
+            self.release(<Part*>address)
+
+    cdef Part* copy_of(self, const Part* entry) except NULL:
+        """A new entry, which is blank if `entry` is NULL."""
+        cdef Py_ssize_t index
+        cdef Part* copy = <Part*>PyMem_Calloc(self.width, sizeof(Part))
+        if copy == NULL:
+            raise MemoryError
+        for index in range(self.width if entry else 0):
+            set_part(copy + index, entry[index])
+        return copy
+
+    cdef void release(self, Part* entry) noexcept:
+        cdef Py_ssize_t index
+        for index in range(self.width if entry else 0):
+            Py_XDECREF(entry[index].tensor)
+        PyMem_Free(entry)
+
+    cdef inline Py_ssize_t count_present(self, const Part* entry) noexcept:
+        cdef Py_ssize_t index, count = 0
+        for index in range(self.width):
+            count += entry[index].is_present
+        return count
+
+    cdef int64_t weigh(self, const Part* entry) except -1:
+        cdef int64_t total = 0
+        cdef Py_ssize_t index
+        for index in range(self.width if self.memory_limit and entry else 0):
+            if entry[index].tensor:
+                total += bytes_of(<object>entry[index].tensor)
+            elif entry[index].is_present:
+                total += self.dtypes[index].itemsize
+        return total
 
     cdef int check(self, list indices, list dtypes, bint reading) except -1:
         cdef Py_ssize_t position, index, previous = -1
@@ -95,8 +131,8 @@ cdef class Stores:
         if len(indices) != len(dtypes):
             raise InvalidArgumentError(f"there are {len(indices)} indices for {len(dtypes)} values")
         for index in indices:
-            if not 0 <= index < len(self.dtypes):
-                raise InvalidArgumentError(f"the map has {len(self.dtypes)} parts, so none at index {index}")
+            if not 0 <= index < self.width:
+                raise InvalidArgumentError(f"the map has {self.width} parts, so none at index {index}")
             if index <= previous:
                 raise InvalidArgumentError(f"the indices {indices} are not strictly increasing")
             previous = index
@@ -108,114 +144,155 @@ cdef class Stores:
                 raise error(f"part {index} of the map is {held}, not {given}")
         return 0
 
-    cdef inline int64_t weigh(self, list tensors) except -1:
-        cdef int64_t total = 0
-        if self.memory_limit and tensors is not None:
-            for tensor in tensors:
-                total += bytes_of(tensor)
-        return total
+    cdef inline Part* entry_at(self, bint in_complete, int64_t key) noexcept:
+        return <Part*>word_at(self.complete if in_complete else self.incomplete, key)
 
-    cdef int replace(self, dict store, key, list old, list parts) except -1:
-        """The one way in which a store changes. None stands for an absent key."""
-        cdef Py_ssize_t end = self.journal_end
-        if self.journaling:
-            if end == len(self.journal):
-                self.journal += [None, None, None]
-            self.journal[end], self.journal[end + 1], self.journal[end + 2] = store, key, old
-            self.journal_end += 3
-        self.held += self.weigh(parts) - self.weigh(old)
-        if parts is None:
-            del store[key]
-            return 0
-        if old is None and store is self.complete:
-            if self.heap.size > 2 * len(store) + 32:
+    cdef int install(self, bint in_complete, int64_t key, const Part* old, Part* entry) except -1:
+        """The one way in which a store changes. NULL stands for an absent key."""
+        cdef Py_ssize_t cursor = 0
+        cdef uint64_t address
+        cdef int64_t present, gain = self.weigh(entry) - self.weigh(old)
+        if in_complete and old == NULL:
+            if self.heap.size > 2 * len(self.complete) + 32:
                 self.heap.size = 0
-                for present in store:
-                    self.heap.push(present)
-            self.heap.push(key)
-        store[key] = parts
+                while next_word(self.complete, &cursor, &present, &address):
+                    push(&self.heap, present)
+            push(&self.heap, key)
+        set_word(self.complete if in_complete else self.incomplete, key, <size_t>entry)
+        self.held += gain
         return 0
 
-    cpdef bint put(self, key, list indices, list values, list dtypes) except -1:
-        """Store the parts at `indices`, or give False if there is no room yet. It may keep `values`."""
+    cdef int replace(self, bint in_complete, int64_t key, Part* old, Part* entry) except -1:
+        """The store takes `entry` over, and the journal `old`."""
+        cdef void* larger
+        if self.changes == self.journal_room:
+            larger = PyMem_Realloc(self.journal, (2 * self.changes + 4) * sizeof(Change))
+            if larger == NULL:
+                raise MemoryError
+            self.journal, self.journal_room = <Change*>larger, 2 * self.changes + 4
+        self.install(in_complete, key, old, entry)
+        self.journal[self.changes] = Change(in_complete, key, old)
+        self.changes += 1
+        return 0
+
+    cdef void forget_changes(self) noexcept:
+        while self.changes:
+            self.changes -= 1
+            self.release(self.journal[self.changes].old)
+
+    cdef bint store(self, int64_t key, list indices, list dtypes, list values, int64_t* words) except -1:
+        """The parts are `values`, or else `words`."""
         self.check(indices, dtypes, False)
-        cdef int64_t size = self.weigh(values)
+        cdef Py_ssize_t position, index
+        cdef Part* earlier
+        cdef Part* entry = self.copy_of(NULL)
+        try:
+            for position in range(len(indices)):
+                index = indices[position]
+                if words:
+                    entry[index] = Part(True, NULL, words[position])
+                else:
+                    value = values[position]
+                    set_part(entry + index, Part(True, <PyObject*>value, 0))
+            if not self.has_room(entry, len(indices) == self.width):
+                return False
+            if len(indices) < self.width:
+                earlier = self.entry_at(False, key)
+                for index in range(self.width if earlier else 0):
+                    if earlier[index].is_present:
+                        if entry[index].is_present:
+                            raise InvalidArgumentError(f"key {key} has its part {index} already")
+                        set_part(entry + index, earlier[index])
+                if self.count_present(entry) < self.width:
+                    self.replace(False, key, earlier, entry)
+                    entry = NULL
+                    return True
+                self.replace(False, key, earlier, NULL)
+            if self.entry_at(True, key) == NULL:
+                self.replace(True, key, NULL, entry)
+                entry = NULL
+            return True
+        finally:
+            self.release(entry)
+
+    cdef bint has_room(self, const Part* given, bint is_whole) except -1:
+        cdef int64_t size = self.weigh(given)
         if size > self.memory_limit:
             raise ResourceExhaustedError(f"{size} bytes can never fit the limit of {self.memory_limit}")
         if self.held + size > self.memory_limit:
             return False
-        cdef list earlier, parts = values
-        cdef Py_ssize_t position, index
-        if len(indices) < len(self.dtypes):
-            earlier = self.incomplete.get(key)
-            parts = [None] * len(self.dtypes) if earlier is None else earlier[:]
-            for position in range(len(indices)):
-                index = indices[position]
-                if parts[index] is not None:
-                    raise InvalidArgumentError(f"key {key} has its part {index} already")
-                parts[index] = values[position]
-            if count_present(parts) < len(parts):
-                self.replace(self.incomplete, key, earlier, parts)
-                return True
-            self.replace(self.incomplete, key, earlier, None)
-        elif self.capacity and len(self.complete) >= self.capacity:
-            return False
-        if key not in self.complete:
-            self.replace(self.complete, key, None, parts)
-        return True
+        return not (is_whole and self.capacity and len(self.complete) >= self.capacity)
 
-    cpdef list get(self, key, list indices, list dtypes, bint remove):
-        """The parts at `indices`, or None if the key is not complete yet."""
-        self.check(indices, dtypes, True)
-        cdef list rest = None, parts = self.complete.get(key)
-        cdef Py_ssize_t position, index
-        if parts is None:
-            return None
-        cdef list values = [None] * len(indices)
-        for position in range(len(indices)):
-            index = indices[position]
-            if parts[index] is None:
+    cdef Part* fetch(self, int64_t key, list indices, bint remove) except? NULL:
+        """The key's entry as it was, which lasts until the changes are forgotten. The indices are checked."""
+        cdef Part* entry = self.entry_at(True, key)
+        cdef Part* rest = NULL
+        cdef Py_ssize_t index
+        if entry == NULL:
+            return NULL
+        for index in indices:
+            if not entry[index].is_present:
                 raise InvalidArgumentError(f"part {index} of key {key} has been removed")
-            values[position] = parts[index]
         if remove:
-            if count_present(parts) > len(indices):
-                rest = parts[:]
+            if self.count_present(entry) > len(indices):
+                rest = self.copy_of(entry)
                 for index in indices:
-                    rest[index] = None
-            self.replace(self.complete, key, parts, rest)
+                    Py_XDECREF(rest[index].tensor)
+                    rest[index] = Part(False, NULL, 0)
+            self.replace(True, key, entry, rest)
+        return entry
+
+    cdef bint find_smallest(self, int64_t* key) noexcept:
+        while self.heap.size:
+            if self.entry_at(True, self.heap.keys[0]):
+                key[0] = self.heap.keys[0]
+                return True
+            drop_smallest(&self.heap)
+        return False
+
+    def put(self, int64_t key, list indices not None, list values not None, list dtypes not None):
+        """Store the parts at `indices`, or give False if there is no room yet."""
+        stored = self.store(key, indices, dtypes, values, NULL)
+        self.forget_changes()
+        return stored
+
+    def get(self, key, list indices not None, list dtypes not None, bint remove):
+        """The parts at `indices`, or None if the key is None or not complete yet."""
+        self.check(indices, dtypes, True)
+        cdef Part* entry = NULL if key is None else self.fetch(key, indices, remove)
+        cdef Py_ssize_t index
+        if entry == NULL:
+            return None
+        values = []
+        for index in indices:
+            if entry[index].tensor:
+                values.append(<object>entry[index].tensor)
+            else:
+                values.append(box(&entry[index].word, self.dtypes[index]))
+        self.forget_changes()
         return values
 
-    cpdef smallest_key(self):
+    def smallest_key(self):
         """The smallest complete key, or None."""
-        cdef object key
-        while self.heap.size:
-            key = self.heap.keys[0]
-            if key in self.complete:
-                return key
-            self.heap.drop_smallest()
-        return None
+        cdef int64_t key = 0
+        return key if self.find_smallest(&key) else None
 
     cdef void enter_trip(self, int64_t trip) noexcept:
         if trip != self.journal_trip:
-            self.journal_end = 0
-        self.journal_trip, self.journaling = trip, True
+            self.forget_changes()
+        self.journal_trip = trip
 
     def settle(self, int64_t abandoned_trip):
         """End a native loop's turn: undo what it did in the trip that it abandoned, if it did one."""
-        cdef Py_ssize_t start
-        self.journaling = False
-        if abandoned_trip == self.journal_trip:
-            for start in range(self.journal_end - 3, -1, -3):
-                store, key, old = self.journal[start], self.journal[start + 1], self.journal[start + 2]
-                self.replace(store, key, store.get(key), old)
-        self.journal, self.journal_end = [], 0
-
-
-cdef inline Py_ssize_t count_present(list parts) noexcept:
-    cdef Py_ssize_t count = 0
-    for part in parts:
-        count += part is not None
-    return count
+        cdef Change change
+        cdef Part* current
+        while self.changes and abandoned_trip == self.journal_trip:
+            change = self.journal[self.changes - 1]
+            current = self.entry_at(change.in_complete, change.key)
+            self.install(change.in_complete, change.key, current, change.old)
+            self.changes -= 1
+            self.release(current)
+        self.forget_changes()
 
 
 # Native loops call these, holding the GIL. `words` is a key and then a scalar for each index. They give 0
@@ -227,11 +304,9 @@ cdef int64_t loop_size(Stores stores, int64_t complete) noexcept:
 
 
 cdef int64_t loop_put(Stores stores, int64_t trip, list indices, list dtypes, int64_t* words) noexcept:
-    cdef Py_ssize_t i
     try:
         stores.enter_trip(trip)
-        values = [box(&words[1 + i], dtypes[i]) for i in range(len(dtypes))]
-        return stores.put(words[0], indices, values, dtypes)
+        return stores.store(words[0], indices, dtypes, None, words + 1)
     except Exception:
         return 0
 
@@ -240,16 +315,18 @@ cdef int64_t loop_get(
     Stores stores, int64_t trip, list indices, list dtypes, int64_t* words, int64_t keyed, int64_t remove
 ) noexcept:
     cdef Py_ssize_t i
-    cdef object key
+    cdef Part* entry
+    cdef Part part
     try:
         stores.enter_trip(trip)
-        key = words[0] if keyed else stores.smallest_key()
-        values = stores.get(key, indices, dtypes, remove)
-        if values is None:
+        stores.check(indices, dtypes, True)
+        entry = stores.fetch(words[0], indices, remove) if keyed or stores.find_smallest(words) else NULL
+        if entry == NULL:
             return 0
-        words[0] = key
-        for i in range(len(values)):
-            if not unbox(values[i], dtypes[i], &words[1 + i]):
+        for i in range(len(indices)):
+            part = entry[<Py_ssize_t>indices[i]]
+            words[1 + i] = part.word
+            if part.tensor and not unbox(<object>part.tensor, dtypes[i], &words[1 + i]):
                 return 0
         return 1
     except Exception:
