@@ -20,7 +20,7 @@ from inspecting import (
 )
 from oracle import strings, v1_control_flow
 from scoring_models import tfless_command
-from tfless.backends.onnx.session import Runner
+from tfless.backends.onnx.runner import Runner
 from tfless.inspection import reference, verifying
 from tfless.inspection.differences import Tolerance, difference
 from tfless.kernels import registry

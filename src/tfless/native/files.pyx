@@ -1,4 +1,4 @@
-"""The usual case of finding and reading a small file. Each gives None for whatever Python should look into."""
+"""The usual case of finding and reading a small file. Each gives None where Python should look closer."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdlib cimport free

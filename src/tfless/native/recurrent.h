@@ -43,47 +43,11 @@ typedef struct {
     float *gates, *spare, *next_h, *c, *reset_h;
 } Piece;
 
-#define UNROLL _Pragma("GCC unroll 8")
+#define KERNELS "recurrent_steps.h"
+#define NARROWEST_LANES 4
+#include "each_width.h"
 
-/* AT_MOST and AT_LEAST keep a NaN that is their second argument. */
-#if defined(__x86_64__)
-#include <immintrin.h>
-
-#define NAME(name) name##_16
-#define TARGET __attribute__((target("avx512f,fma")))
-#define LANES 16
-#define TILE_ROWS 6
-#define AT_MOST _mm512_min_ps
-#define AT_LEAST _mm512_max_ps
-#include "recurrent_steps.h"
-
-#define NAME(name) name##_8
-#define TARGET __attribute__((target("avx2,fma")))
-#define LANES 8
-#define TILE_ROWS 3
-#define AT_MOST _mm256_min_ps
-#define AT_LEAST _mm256_max_ps
-#include "recurrent_steps.h"
-#endif
-
-#define NAME(name) name##_4
-#define TARGET
-#define LANES 4
-#define TILE_ROWS 4
-#define CHOOSE(mask, a, b) ((Floats)(((mask) & (Ints)(a)) | (~(mask) & (Ints)(b))))
-#define AT_MOST(limit, x) CHOOSE((x) > (limit), limit, x)
-#define AT_LEAST(limit, x) CHOOSE((x) < (limit), limit, x)
-#include "recurrent_steps.h"
-
-static int widest_lanes(void) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512f")) return 16;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return 8;
-#endif
-    return 4;
-}
-
-static void (*task_for(int lanes))(void *, size_t, size_t) {
+static void (*task_for(int lanes))(void *, size_t, size_t, int) {
 #if defined(__x86_64__)
     if (lanes == 16) return task_16;
     if (lanes == 8) return task_8;

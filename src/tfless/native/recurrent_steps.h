@@ -1,33 +1,7 @@
-/* The steps of an LSTM or a GRU, on vectors of LANES floats. recurrent.h includes this file once for
- * each instruction set, with the macros defined that its last lines undefine. */
+/* The steps of an LSTM or a GRU, on vectors of LANES floats. */
 
-typedef float NAME(floats) __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef int NAME(ints) __attribute__((vector_size(4 * LANES)));
-#define Floats NAME(floats)
-#define Ints NAME(ints)
-#define AT(pointer) (*(Floats *)(pointer))
-#define INLINE TARGET static inline __attribute__((always_inline))
 #define PANEL (4 * LANES)
-
-/* exp(x) - 1, which keeps tanh accurate near zero. NaN passes through. */
-INLINE Floats NAME(expm1)(Floats x) {
-    Floats limit = (Floats){0} + 87.0f;
-    x = AT_MOST(limit, AT_LEAST(-limit, x));
-    Floats shifted = x * 1.44269504f + 12582912.0f; /* the low bits now hold round(x / log 2) */
-    Floats n = shifted - 12582912.0f;
-    Floats r = x - n * 0.693359375f + n * 2.12194440e-4f; /* log 2, in two parts */
-    Floats power = (Floats)(((Ints)shifted + 127) << 23);
-    Floats square = r * r, tail = (r * (1.0f / 5040) + 1.0f / 720) * square + (r * (1.0f / 120) + 1.0f / 24);
-    Floats series = (tail * square + (r * (1.0f / 6) + 0.5f)) * square + r;
-    return power * series + (power - 1.0f);
-}
-
-INLINE Floats NAME(sigmoid)(Floats x) { return 1.0f / (NAME(expm1)(-x) + 2.0f); }
-
-INLINE Floats NAME(tanh)(Floats x) {
-    Floats grown = NAME(expm1)(x + x);
-    return grown / (grown + 2.0f);
-}
+#define TILE_ROWS (LANES == 16 ? 6 : LANES == 8 ? 3 : 4)
 
 /* A product on `rows` rows and one panel, with all the sums in registers. */
 INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t panel, int backwards) {
@@ -107,7 +81,8 @@ INLINE void NAME(reset)(const Cell *cell, const Piece *p) {
     for (size_t row = 0; row < p->rows; row++)
         for (size_t u = 0; u < cell->width; u += LANES) {
             size_t at = row * p->stride + p->unit + u;
-            AT(p->reset_h + at) = NAME(sigmoid)(AT(p->gates + row * cell->columns + cell->width + u)) * AT(p->h + at);
+            AT(p->reset_h + at) =
+                NAME(sigmoid)(AT(p->gates + row * cell->columns + cell->width + u)) * AT(p->h + at);
         }
 }
 
@@ -128,13 +103,14 @@ INLINE void NAME(advance)(const Work *work, const Piece *p) {
         float *gates = p->gates + row * cell->columns;
         if (cell->kind == LSTM) NAME(lstm)(width, gates, p->c + at, advances);
         else NAME(gru)(cell, gates, p->spare + row * cell->columns, p->h + at);
-        for (size_t u = 0; u < width; u += LANES) AT(p->next_h + at + u) = AT((advances ? gates : p->h + at) + u);
+        for (size_t u = 0; u < width; u += LANES)
+            AT(p->next_h + at + u) = AT((advances ? gates : p->h + at) + u);
         if (work->y) memcpy(work->y + place * cell->units + p->unit, gates, real * sizeof(float));
     }
 }
 
 /* A phase is a step, or half a step of a GRU that must reset every slab before it can go on. */
-TARGET static void NAME(task)(void *context, size_t phase, size_t number) {
+TARGET static void NAME(task)(void *context, size_t phase, size_t number, int member) {
     const Work *work = context;
     const Cell *cell = work->cell;
     int is_halved = cell->kind == GRU_RESET_BEFORE;
@@ -145,13 +121,18 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number) {
     float *gates = work->gates + number * (work->span + 1) * held;
     Piece p = {
         .rows = work->rows - first < work->group_rows ? work->rows - first : work->group_rows,
-        .stride = stride, .unit = slab * cell->width, .place = time * work->batch + first,
+        .stride = stride,
+        .unit = slab * cell->width,
+        .place = time * work->batch + first,
         .backwards = time & 1,
-        .h = work->h[time & 1] + first * stride, .next_h = work->h[~time & 1] + first * stride,
-        .c = work->c + first * stride, .reset_h = work->reset_h + first * stride,
+        .h = work->h[time & 1] + first * stride,
+        .next_h = work->h[~time & 1] + first * stride,
+        .c = work->c + first * stride,
+        .reset_h = work->reset_h + first * stride,
         .recurrent = cell->recurrent + slab * cell->units * columns,
         .recurrent_bias = cell->recurrent_bias + slab * columns,
-        .gates = gates + ahead * held, .spare = gates + work->span * held,
+        .gates = gates + ahead * held,
+        .spare = gates + work->span * held,
     };
     if (phase & is_halved) {
         NAME(feed_back_reset)(cell, &p);
@@ -159,7 +140,8 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number) {
         return;
     }
     if (ahead == 0) { /* the inputs of a span of steps share one pass over their weights */
-        size_t inputs = cell->inputs, steps = work->steps - time < work->span ? work->steps - time : work->span;
+        size_t inputs = cell->inputs,
+               steps = work->steps - time < work->span ? work->steps - time : work->span;
         const float *x = work->x + p.place * inputs, *kernel = cell->kernel + slab * inputs * columns;
         Product product = {gates, cell->bias + slab * columns, x, kernel, columns, 0, inputs, inputs};
         NAME(multiply)(product, steps * p.rows, columns, 0);
@@ -169,14 +151,5 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number) {
     else NAME(advance)(work, &p);
 }
 
-#undef Floats
-#undef Ints
-#undef AT
-#undef INLINE
 #undef PANEL
-#undef NAME
-#undef TARGET
-#undef LANES
 #undef TILE_ROWS
-#undef AT_MOST
-#undef AT_LEAST

@@ -19,7 +19,8 @@ enum {
     LINGERING_NANOSECONDS = 100000, /* about twice what it takes to wake a thread that sleeps */
 };
 
-typedef void (*Task)(void *context, size_t phase, size_t number);
+/* `member` is below the job's `members`, and differs between tasks that run at once. */
+typedef void (*Task)(void *context, size_t phase, size_t number, int member);
 
 typedef struct {
     Task task;
@@ -55,12 +56,12 @@ static void relax(unsigned *spins) {
 }
 
 /* Runs what is left of one share of a phase. Gives whether there was any. */
-static int take_from(const Job *job, int owner, size_t phase, size_t first, size_t size) {
+static int take_from(const Job *job, int me, int owner, size_t phase, size_t first, size_t size) {
     Share *share = &team.shares[owner];
     int took = 0;
     for (size_t turn = atomic_load(&share->begun); turn < (phase + 1) * size;)
         if (atomic_compare_exchange_strong(&share->begun, &turn, turn + 1)) {
-            job->task(job->context, phase, first + turn++ - phase * size);
+            job->task(job->context, phase, first + turn++ - phase * size, me);
             atomic_fetch_add(&share->done, 1);
             took = 1;
         }
@@ -73,7 +74,7 @@ static void take_part(const Job job, int me) {
     /* Looking into a share slows its owner, so wait a little first, unless someone has been behind. */
     unsigned patience = 0;
     for (size_t phase = 0; phase < job.phases; phase++) {
-        take_from(&job, me, phase, firsts[me], firsts[me + 1] - firsts[me]);
+        take_from(&job, me, me, phase, firsts[me], firsts[me + 1] - firsts[me]);
         unsigned spins = 0, helped = 0;
         for (int i = 1; i <= job.members; i++) {
             int owner = (me + i) % job.members;
@@ -81,7 +82,9 @@ static void take_part(const Job job, int me) {
             for (; atomic_load(&team.shares[owner].done) < (phase + 1) * size; relax(&spins))
                 if (spins >= patience) {
                     for (int other = owner; other != me; other = (other + 1) % job.members)
-                        helped |= take_from(&job, other, phase, firsts[other], firsts[other + 1] - firsts[other]);
+                        helped |= take_from(
+                            &job, me, other, phase, firsts[other], firsts[other + 1] - firsts[other]
+                        );
                     patience = UINT_MAX;
                 }
         }
@@ -95,7 +98,9 @@ static int64_t nanoseconds(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-static int is_called(int me, uint64_t call, uint64_t answered) { return call != answered && (call & 255) > (uint64_t)me; }
+static int is_called(int me, uint64_t call, uint64_t answered) {
+    return call != answered && (call & 255) > (uint64_t)me;
+}
 
 static uint64_t await_call(int me, uint64_t answered) {
     uint64_t call;
@@ -104,7 +109,8 @@ static uint64_t await_call(int me, uint64_t answered) {
         if (is_called(me, call = atomic_load(&team.call), answered)) return call;
     pthread_mutex_lock(&team.mutex);
     atomic_fetch_add(&team.sleepers, 1);
-    while (!is_called(me, call = atomic_load(&team.call), answered)) pthread_cond_wait(&team.bell, &team.mutex);
+    while (!is_called(me, call = atomic_load(&team.call), answered))
+        pthread_cond_wait(&team.bell, &team.mutex);
     atomic_fetch_sub(&team.sleepers, 1);
     pthread_mutex_unlock(&team.mutex);
     return call;
@@ -127,7 +133,8 @@ static void start_helpers(int wanted) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    while (team.helpers < wanted && !pthread_create(&thread, NULL, help, (void *)(intptr_t)(team.helpers + 1))) {
+    while (team.helpers < wanted &&
+           !pthread_create(&thread, NULL, help, (void *)(intptr_t)(team.helpers + 1))) {
         pthread_detach(thread);
         team.helpers++;
     }
@@ -149,11 +156,12 @@ static void run_job(Job job) {
     if ((size_t)job.members > job.tasks) job.members = job.tasks;
     if (job.members < 2 || atomic_flag_test_and_set(&team.hired)) {
         for (size_t phase = 0; phase < job.phases; phase++)
-            for (size_t number = 0; number < job.tasks; number++) job.task(job.context, phase, number);
+            for (size_t number = 0; number < job.tasks; number++) job.task(job.context, phase, number, 0);
         return;
     }
     if (team.helpers < job.members - 1) start_helpers(job.members - 1);
-    for (int member = 0; member < job.members; member++) team.shares[member].begun = team.shares[member].done = 0;
+    for (int member = 0; member < job.members; member++)
+        team.shares[member].begun = team.shares[member].done = 0;
     team.job = job;
     uint64_t serial = atomic_load(&team.call) + 256;
     atomic_store(&team.call, serial | job.members);

@@ -6,8 +6,9 @@ import tensorflow as tf
 from backends.onnx.harness import Subject, floats, ops_for
 
 from oracle import v1
-from tfless.backends.onnx import session
+from tfless.backends.onnx import runner
 
+pytestmark = pytest.mark.usefixtures("without_convnets")
 PICTURE = floats(2, 9, 8, 4)
 TOKENS = floats(2, 5, 8)
 GAMMA, BETA = floats(8, seed=1), floats(8, seed=2)
@@ -24,15 +25,15 @@ def ring(x, **options):
 @pytest.fixture
 def shapes(monkeypatch):
     """The shapes that each op of the ONNX models gives."""
-    found, fuse = {}, session.fuse
+    found, fuse = {}, runner.fuse
 
     def spy(outputs):
         outputs = fuse(outputs)
-        for term in session.in_order(outputs):
+        for term in runner.in_order(outputs):
             found.setdefault(term.op, []).append(term.shape)
         return outputs
 
-    monkeypatch.setattr(session, "fuse", spy)
+    monkeypatch.setattr(runner, "fuse", spy)
     return found
 
 

@@ -56,8 +56,11 @@ def network(seed, x):
     return tensors[-rng.integers(1, 4) :]
 
 
+@pytest.mark.parametrize("may_be_native", [False, True])
 @pytest.mark.parametrize("seed", range(16))
-def test_random_network(seed):
+def test_random_network(seed, may_be_native, request):
+    if not may_be_native:
+        request.getfixturevalue("without_convnets")
     subject = Subject(lambda x: network(seed, x), (np.float32, [None, None, 6, 4]))
     for batch, height in ((1, 6), (2, 6), (2, 1), (3, 5), (1, 7), (2, 4), (3, 9)):
         subject.check(floats(batch, height, 6, 4))

@@ -163,7 +163,7 @@ def test_a_node_of_which_only_the_shape_is_read_still_fails(measure, in_loop):
     assert subject.check(np.int32([0, 3])).code == "INVALID_ARGUMENT"
 
 
-def test_no_name_reaches_onnx_and_weights_are_not_copied(monkeypatch):
+def test_no_name_reaches_onnx_and_weights_are_not_copied(monkeypatch, without_convnets):
     models, encode = [], session.encode
     monkeypatch.setattr(session, "encode", lambda *args: models.append(encode(*args)) or models[-1])
 

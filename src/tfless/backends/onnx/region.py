@@ -161,7 +161,7 @@ class OnnxRegion(Lockable):
     def _compile(
         self, facts: Sequence[Fact], args: Sequence[Any], fallback: Compiled, seconds: float
     ) -> _Variant:
-        from tfless.backends.onnx.session import Runner
+        from tfless.backends.onnx.runner import Runner
         from tfless.backends.python import compile_block
         from tfless.passes.simplify import specialize
 

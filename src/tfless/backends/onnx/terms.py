@@ -9,6 +9,7 @@ A term's `op` is an ONNX op, with attributes as ONNX spells them, or one of a fe
   channels-first tensor, and later ops work beneath the view, so that layers meet with none between;
 - `Slice`, with constant `windows`, and `DynamicSlice`, which is ONNX's own form;
 - `Call`, a native function that runs between two ONNX models, which `make(threads)` gives;
+- `PRelu`, `Swish` and `PoolGuard`, which `fusion/spelling.py` replaces unless a native network takes them;
 - `State` and `Step`, which stand in a `Scan`'s body for a carried value and for a row of a sequence.
 
 A term's rank is always known, and no tensor that is computed is ever empty.
@@ -343,8 +344,8 @@ _FOLDS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 _ELEMENTWISE = {
     *_PREDICATES, *_FOLDS, "Abs", "Cast", "Ceil", "Clip", "Cos", "Div", "Elu", "Erf", "Erfc", "Exp", "Floor",
-    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "Relu", "Round", "Selu", "Sigmoid",
-    "Sign", "Sin", "Softplus", "Softsign", "Tanh", "Xor",
+    "Gelu", "LeakyRelu", "Log", "Max", "Min", "Mod", "Neg", "Pow", "PRelu", "Relu", "Round", "Selu",
+    "Sigmoid", "Sign", "Sin", "Softplus", "Softsign", "Swish", "Tanh", "Xor",
 }  # fmt: skip
 
 

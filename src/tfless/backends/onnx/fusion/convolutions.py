@@ -100,12 +100,12 @@ def bounds_as_clip(term: Term) -> Term | None:
 
 
 def selected_relu(term: Term) -> Term | None:
-    """where(x > 0, x, slope * x). ONNX Runtime's Where, like its PRelu, branches on every element."""
+    """where(x > 0, x, slope * x). ONNX Runtime's Where branches on every element."""
     test, x, rest = term.inputs
     if test.op == "Greater" and test.inputs[0] is x and scalar(test.inputs[1]) == 0 and x.dtype == FLOAT32:
         for same, slope in either_way(rest, "Mul"):
             if same is x and slope.value is not None and np.isfinite(slope.value).all():
-                return elementwise("Relu", x) + elementwise("Min", x, 0) * slope
+                return elementwise("PRelu", x, slope)
     return None
 
 
@@ -125,14 +125,19 @@ def parametric_relu(term: Term) -> Term | None:
         for slope, negative in (found, found[::-1]) if len(found) == 2 else ():
             part = _negative_part(negative)
             if part and slope.value is not None and part[1] is positive.inputs[0]:
-                return positive + elementwise("Min", part[1], 0) * (slope * (number * part[0]))
+                return elementwise("PRelu", part[1], slope * (number * part[0]))
     return None
+
+
+def swish(term: Term) -> Term | None:
+    gated = (x for x, gate in either_way(term, "Mul") if gate.op == "Sigmoid" and gate.inputs[0] is x)
+    return next((elementwise("Swish", x) for x in gated), None)
 
 
 RULES: Rules = {
     "Conv": [pad_into_convolution],
     "MaxPool": [pad_into_max_pool],
-    "Mul": [scale_into_weights],
+    "Mul": [scale_into_weights, swish],
     "Add": [shift_into_bias, parametric_relu],
     "Sub": [shift_into_bias],
     "Where": [selected_relu],

@@ -217,7 +217,8 @@ def max_pool(
     x = _channels_first(x, data_format)
     unpadded = x.inputs[0] if x.op == "Pad" and x.inputs[2].value == 0 else x
     # ONNX Runtime's pools drop NaN. A mean over space is the one reduction that keeps the blocked layout.
-    require(is_finite(reduce("ReduceMean", unpadded, range(2, x.rank), keep=True)))
+    is_safe = is_finite(reduce("ReduceMean", unpadded, range(2, x.rank), keep=True))
+    require(Term("PoolGuard", [is_safe], is_safe.dtype, ()))
     return _pool("MaxPool", x, ksize, strides, padding, data_format, require)
 
 

@@ -1,0 +1,134 @@
+"""Which terms can run in a native network, and how each lies in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from tfless.backends.onnx.fusion.driver import along, scalar
+from tfless.backends.onnx.terms import Dims, Term
+from tfless.ir.dtypes import FLOAT32, Array
+from tfless.ir.facts import element_count
+
+Order: TypeAlias = tuple[int, ...]
+"""A term's axes, from the outermost in memory. The last is its channels."""
+Orders: TypeAlias = dict[Term, Order]
+
+CHANNELS_LAST = (0, 2, 3, 1)
+WINDOWED = {"Conv", "MaxPool", "AveragePool", "GlobalAveragePool"}
+_ESSENTIAL = {"Conv", "MaxPool"}
+CURVES = {"Sigmoid", "Swish", "Tanh"}
+BOUNDING = {"Relu", "Clip", "Min", "Max"}
+_UNARY = {"LeakyRelu", "PRelu", *BOUNDING, *CURVES}
+_BINARY = {"Add", "Sub", "Mul", "Div"}
+
+
+def claim(terms: Sequence[Term]) -> Orders | None:
+    """The terms of one network, in running order. None if a convolution or max pool would be left out.
+
+    Going to and fro between two back ends costs more than either gains.
+    """
+    orders: Orders = {}
+    beyond: set[Term] = set()
+    for term in terms:
+        follows = any(x in orders for x in term.inputs)
+        is_beyond = not beyond.isdisjoint(term.inputs)
+        order = _order(term, orders) if (follows or term.op in _ESSENTIAL) and not is_beyond else None
+        if order is not None:
+            orders[term] = order
+        elif term.op in _ESSENTIAL:
+            return None
+        elif follows or is_beyond:
+            beyond.add(term)
+    return orders
+
+
+def order_of_input(term: Term, x: Term, orders: Orders) -> Order:
+    """How a claimed term needs an input from outside to lie. Any other than a picture has its own rank."""
+    return CHANNELS_LAST if term.op in WINDOWED else orders[term]
+
+
+def is_fixed(term: Term) -> bool:
+    """Whether it is a finite constant, or a product of those that has been put off."""
+    if term.value is None:
+        return term.op == "Mul" and all(map(is_fixed, term.inputs))
+    return bool(np.isfinite(term.value).all())
+
+
+def by_channel(x: Term, term: Term, order: Order) -> Array | None:
+    """A constant that varies only with the channels of `term`."""
+    return along(x, term, order[-1])
+
+
+def _lies_as(shape: Dims, order: Order, wanted: Order) -> bool:
+    return [axis for axis in order if shape[axis] != 1] == [axis for axis in wanted if shape[axis] != 1]
+
+
+def _fits(x: Term, wanted: Order, orders: Orders) -> bool:
+    if x.value is not None or x.rank != len(wanted) or x.varying:
+        return False
+    return x not in orders or _lies_as(x.shape, orders[x], wanted)
+
+
+def _order(term: Term, orders: Orders) -> Order | None:
+    if term.dtype != FLOAT32 or term.varying or term.rank < 2 or term.inputs[0].dtype != FLOAT32:
+        return None
+    if term.op in WINDOWED:
+        return CHANNELS_LAST if _fits(term.inputs[0], CHANNELS_LAST, orders) and _can_slide(term) else None
+    if term.op in _UNARY or term.op in _BINARY or term.op == "Concat":
+        order = next((orders[x] for x in term.inputs if x in orders and x.rank == term.rank), None)
+        if order is None or term.shape[order[-1]] is None:
+            return None
+        return order if _can_map(term, order, orders) else None
+    x = term.inputs[0]
+    return _order_after(term, x, orders[x]) if x in orders else None
+
+
+def _can_slide(term: Term) -> bool:
+    x = term.inputs[0]
+    if term.op != "Conv":
+        return x.shape[1] is not None
+    groups, (outputs, depth, *_) = term.attrs["group"], term.inputs[1].shape
+    is_depthwise = depth == 1 and groups == outputs
+    return (groups == 1 or is_depthwise) and all(map(is_fixed, term.inputs[1:]))
+
+
+def _can_map(term: Term, order: Order, orders: Orders) -> bool:
+    others = term.inputs[1:]
+    if term.op == "Concat":
+        joins_channels = term.attrs["axis"] % term.rank == order[-1]
+        return joins_channels and all(_fits(x, order, orders) for x in term.inputs)
+    if term.op in BOUNDING:
+        return all((bound := scalar(other)) is not None and not np.isnan(bound) for other in others)
+    if term.op in _UNARY:
+        return all(by_channel(slope, term, order) is not None for slope in others)
+    for a, b in [term.inputs, term.inputs[::-1]] if term.op in ("Add", "Mul") else [term.inputs]:
+        if a.shape != term.shape or not _fits(a, order, orders):
+            continue
+        if (vector := by_channel(b, term, order)) is not None:
+            return term.op != "Div" or bool(((abs(vector) > 1e-30) & (abs(vector) < 1e30)).all())
+        per_sample = tuple(
+            size if axis in (order[0], order[-1]) else 1 for axis, size in enumerate(term.shape)
+        )
+        shapes = {"Add": [term.shape], "Mul": [term.shape, per_sample]}.get(term.op, [])
+        return b.shape in shapes and _fits(b, order, orders)
+    return False
+
+
+def _order_after(term: Term, x: Term, order: Order) -> Order | None:
+    """For the ops that keep the order of `x`, or only rename its axes."""
+    match term.op:
+        case "MatMul":
+            weights = term.inputs[1]
+            return order if order[-1] == x.rank - 1 and weights.rank == 2 and is_fixed(weights) else None
+        case "View":
+            return tuple(term.attrs["axes"].index(axis) for axis in order if axis in term.attrs["axes"])
+        case "Unsqueeze":
+            added = term.inputs[1].value.tolist()
+            kept = [axis for axis in range(term.rank) if axis not in added]
+            return (kept[order[0]], *added, *(kept[axis] for axis in order[1:]))
+        case "Reshape" if term.inputs[1].value is not None and element_count(term.shape[1:]):
+            return tuple(range(term.rank)) if _lies_as(x.shape, order, tuple(range(x.rank))) else None
+    return None

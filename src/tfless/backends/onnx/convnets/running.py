@@ -1,0 +1,141 @@
+"""A network's layers laid out for the shapes of its inputs, and run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfless.backends.onnx.convnets.claims import Order, Orders, order_of_input
+from tfless.backends.onnx.convnets.layers import Layer
+from tfless.backends.onnx.convnets.steps import Place, Shape, layer_steps, plain_step, result_shape
+from tfless.backends.onnx.convnets.weights import LINE, aligned, pack_weights, round_up
+from tfless.backends.onnx.terms import Term
+from tfless.ir.dtypes import FLOAT32, Array
+from tfless.native.convnet import Network
+
+_CONSTANTS, _ARENA, _FIRST_INPUT = range(3)
+_MOST_LAYOUTS = 32
+
+
+class Recipe(NamedTuple):
+    layers: Sequence[Layer]
+    orders: Orders
+    inputs: Sequence[tuple[Term, Order]]
+    results: Sequence[Term]
+    lanes: int
+    threads: int
+    constants: Array
+    constant_places: Sequence[dict[str, int]]
+
+
+class Convnet:
+    """Takes and gives each tensor with its axes in the order in which they lie in memory."""
+
+    def __init__(
+        self,
+        layers: Sequence[Layer],
+        orders: Orders,
+        inputs: Sequence[tuple[Term, Order]],
+        results: Sequence[Term],
+        lanes: int,
+        threads: int,
+    ) -> None:
+        recipe = Recipe(layers, orders, inputs, results, lanes, threads, *pack_weights(layers, orders, lanes))
+        self._constants, self._layout_for = (
+            recipe.constants,
+            lru_cache(_MOST_LAYOUTS)(partial(_Layout, recipe)),
+        )
+        self._arenas: list[Array] = []
+        """Those of finished runs. A new one would have its pages faulted in again."""
+
+    def __call__(self, *inputs: Array) -> Sequence[Array]:
+        layout = self._layout_for(*[x.shape for x in inputs])
+        try:
+            arena = self._arenas.pop()
+        except IndexError:
+            arena = self._constants[:0]
+        if len(arena) < layout.arena_size:
+            arena = aligned(np.empty(layout.arena_size + LINE, FLOAT32))
+        results = [np.empty(shape, FLOAT32) for shape in layout.result_shapes]
+        buffers = [self._constants, arena, *map(np.ascontiguousarray, inputs), *results]
+        is_sound = layout.network.run(buffers, arena[layout.scratch_start :])
+        self._arenas.append(arena)
+        if not is_sound:
+            raise FloatingPointError("only the kernels know what becomes of numbers that are not finite")
+        return results
+
+
+class _Layout:
+    """Raises ValueError if the shapes do not suit the layers."""
+
+    def __init__(self, recipe: Recipe, *input_shapes: Shape) -> None:
+        self._recipe = recipe
+        self._given = {
+            key: (_FIRST_INPUT + n, shape) for n, (key, shape) in enumerate(zip(recipe.inputs, input_shapes))
+        }
+        self._shapes: dict[Term, Shape] = {}
+        self._places: dict[Term, Place] = {}
+        self._taken: dict[Term, range] = {}
+        """The parts of the arena that hold something still to be read."""
+        self._owners: dict[Term, Term] = {}
+        """What an alias is an alias of."""
+        self.scratch_start = 0
+        steps = list(self._steps())
+        self.result_shapes = [
+            tuple(self._shapes[x][axis] for axis in recipe.orders[x]) for x in recipe.results
+        ]
+        sizes = [
+            len(recipe.constants),
+            self.scratch_start,
+            *map(math.prod, [*input_shapes, *self.result_shapes]),
+        ]
+        self.network = Network(steps, sizes, recipe.threads, recipe.lanes)
+        self.arena_size = self.scratch_start + self.network.scratch_size + 1
+
+    def _steps(self) -> Iterator[dict[str, Any]]:
+        recipe, last_readers = self._recipe, {}
+        for layer in recipe.layers:
+            for x in layer.operands.values():
+                last_readers[self._owners.get(x, x)] = layer
+            if layer.kind == "alias":
+                self._owners[layer.first] = self._owners.get(x, x)
+        homes: dict[Term, list[int]] = {}
+        for number, term in enumerate(recipe.results, _FIRST_INPUT + len(recipe.inputs)):
+            homes.setdefault(self._owners.get(term, term), []).append(number)
+        for layer, constants in zip(recipe.layers, recipe.constant_places):
+            found = {name: self._operand(layer, x) for name, x in layer.operands.items()}
+            end = layer.terms[-1]
+            self._shapes[end] = shape = result_shape(layer, [shape for _, shape in found.values()])
+            if layer.kind == "alias":
+                self._places[end] = found["x"][0]
+                continue
+            copies = homes.get(end, [])
+            place = self._places[end] = (copies.pop(), 0) if copies else self._allocate(end, math.prod(shape))
+            base = {name: (_CONSTANTS, offset) for name, offset in constants.items()}
+            yield from layer_steps(layer, recipe.orders[layer.first], shape, found, base | {"y": place})
+            for number in copies:
+                blank = {"bias": (_CONSTANTS, 0), "blank": (_CONSTANTS, 0), "x": place, "y": (number, 0)}
+                yield plain_step("map", 1, math.prod(shape), 1, 1) | blank
+            self._taken = {x: part for x, part in self._taken.items() if last_readers.get(x) is not layer}
+
+    def _operand(self, layer: Layer, x: Term) -> tuple[Place, Shape]:
+        if x in self._recipe.orders:
+            return self._places[x], self._shapes[x]
+        order = order_of_input(layer.first, x, self._recipe.orders)
+        number, stored = self._given[x, order]
+        return (number, 0), tuple(stored[order.index(axis)] for axis in range(len(order)))
+
+    def _allocate(self, term: Term, size: int) -> Place:
+        """The lowest gap that is wide enough, which is also the likeliest to be in the cache."""
+        start = 0
+        for part in sorted(self._taken.values(), key=lambda part: part.start):
+            if part.start - start >= size:
+                break
+            start = part.stop
+        self._taken[term] = range(start, start + round_up(size))
+        self.scratch_start = max(self.scratch_start, self._taken[term].stop)
+        return _ARENA, start

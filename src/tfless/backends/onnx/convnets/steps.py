@@ -1,0 +1,116 @@
+"""A layer, once its shapes are known, as the steps that `native/convnet.pyx` takes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from tfless.backends.onnx.convnets.claims import WINDOWED, Order
+from tfless.backends.onnx.convnets.layers import Layer
+from tfless.backends.onnx.terms import Term
+
+Shape: TypeAlias = tuple[int, ...]
+Place: TypeAlias = tuple[int, int]
+"""A buffer's number, and an offset in it."""
+Step: TypeAlias = dict[str, Any]
+
+
+class _Axis(NamedTuple):
+    inputs: int
+    outputs: int
+    size: int = 1
+    stride: int = 1
+    dilation: int = 1
+    before: int = 0
+
+
+def _axes(term: Term, shape: Shape) -> Iterator[_Axis]:
+    attrs = term.attrs
+    for axis, inputs in enumerate(shape[2:]):
+        if term.op == "GlobalAveragePool":
+            yield _Axis(inputs, 1)
+            continue
+        size, stride = attrs["kernel_shape"][axis], attrs["strides"][axis]
+        dilation = attrs.get("dilations", (1, 1))[axis]
+        reach = (size - 1) * dilation + 1
+        if "auto_pad" in attrs:
+            total = max((inputs - 1) // stride * stride + reach - inputs, 0)
+            before = total // 2
+        else:
+            before, after = attrs.get("pads", [0] * 4)[axis::2]
+            total = before + after
+        yield _Axis(inputs, (inputs + total - reach) // stride + 1, size, stride, dilation, before)
+
+
+def result_shape(layer: Layer, operands: Sequence[Shape]) -> Shape:
+    term, x = layer.first, operands[0]
+    if term.op in WINDOWED:
+        return (x[0], term.shape[1] or 0, *(axis.outputs for axis in _axes(term, x)))
+    match term.op:
+        case "MatMul":
+            return (*x[:-1], term.shape[-1] or 0)
+        case "Concat":
+            axis = term.attrs["axis"] % term.rank
+            return (*x[:axis], sum(shape[axis] for shape in operands), *x[axis + 1 :])
+        case "View":
+            return tuple(x[axis] for axis in term.attrs["axes"])
+        case "Unsqueeze":
+            sizes = iter(x)
+            return tuple(1 if axis in term.inputs[1].value else next(sizes) for axis in range(term.rank))
+        case "Reshape":
+            rest = [size or 0 for size in term.shape[1:]]
+            shape = (term.shape[0] or math.prod(x) // math.prod(rest), *rest)
+            _require(math.prod(shape) == math.prod(x))
+            return shape
+    return x
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError("the shapes do not suit the network")
+
+
+def plain_step(kind: str, batch: int, pixels: int, depth: int, channels: int) -> Step:
+    """One that works on each pixel alone."""
+    return {
+        "kind": kind, "batch": batch, "depth": depth, "channels": channels, "y_stride": channels,
+        "rows": _Axis(1, 1), "columns": _Axis(pixels, pixels), "low": -math.inf, "high": math.inf,
+        "curve": None,
+    }  # fmt: skip
+
+
+def layer_steps(
+    layer: Layer, order: Order, shape: Shape, operands: Mapping[str, tuple[Place, Shape]], places: Step
+) -> Iterator[Step]:
+    """`places` are those of the result and the constants."""
+    term, batch, channels = layer.first, shape[order[0]], shape[order[-1]]
+    pixels = math.prod(shape[axis] for axis in order[1:-1])
+    if layer.kind == "concat":
+        buffer, offset = places["y"]
+        for place, given in operands.values():
+            _require(all(given[axis] == shape[axis] for axis in order[:-1]))
+            depth = given[order[-1]]
+            step = plain_step("map", batch, pixels, depth, depth) | places
+            yield step | {"x": place, "y": (buffer, offset), "y_stride": channels}
+            offset += depth
+        return
+    x = operands["x"][1]
+    step = plain_step(layer.kind, batch, pixels, x[order[-1]], channels) | places
+    step |= {name: place for name, (place, _) in operands.items()}
+    step |= {"low": layer.low, "high": layer.high, "curve": layer.curve}
+    if term.op in WINDOWED:
+        step["rows"], step["columns"] = _axes(term, x)
+    if layer.kind in ("product", "winograd"):
+        _require(step["depth"] == term.inputs[1].shape[term.op == "Conv"])
+    if "addend" in operands:
+        _require(operands["addend"][1] == shape)
+    if "factor" in operands:
+        given = operands["factor"][1]
+        is_whole = given == shape
+        _require(
+            is_whole
+            or (given[order[0]], math.prod(given), given[order[-1]]) == (batch, batch * channels, channels)
+        )
+        step["factor_strides"] = (pixels * channels, channels) if is_whole else (channels, 0)
+    yield step

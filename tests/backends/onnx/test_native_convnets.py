@@ -1,0 +1,271 @@
+"""Convolutional networks in native layers, against TensorFlow."""
+
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from backends.onnx.harness import Subject, floats
+
+from oracle import assert_same
+from tfless.backends.onnx import convnets, region
+from tfless.backends.onnx.convnets.steps import plain_step
+from tfless.native.convnet import WIDEST_LANES, Network
+
+pytestmark = pytest.mark.skipif(WIDEST_LANES < 8, reason="there are no native layers for this processor")
+
+
+@pytest.fixture(autouse=True, params=[lanes for lanes in (8, 16) if lanes <= WIDEST_LANES])
+def lanes(request, monkeypatch):
+    monkeypatch.setattr(convnets, "LANES", request.param)
+    monkeypatch.setattr(region, "_THREADED_SECONDS", 0)
+    return request.param
+
+
+def layers_of(subject):
+    """Those of the newest compilation. Every compilation must have some, and have taken every run."""
+    text = subject.describe()
+    assert not re.search("Python|handed back", text) and all("native" in x for x in text.split(";")), text
+    found = re.findall(r"in native layers \((.*?)\)", text)[-1]
+    return Counter({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", found)})
+
+
+def check(function, *args, threads=3, **tolerances):
+    subject = Subject(function, *((x.dtype, x.shape) for x in args), threads=threads)
+    subject.check(*args, **tolerances)
+    return layers_of(subject)
+
+
+def conv(x, channels, size=(3, 3), stride=1, padding="SAME", dilation=1, seed=0):
+    depth = x.shape[-1]
+    weights = floats(*size, depth, channels, seed=seed) / np.float32(np.prod(size) * depth) ** 0.5
+    return tf.nn.conv2d(x, weights, stride, padding, dilations=dilation) + floats(channels, seed=seed)
+
+
+def depthwise(x, size=3, stride=1, padding="SAME", seed=0):
+    weights = floats(size, size, x.shape[-1], 1, seed=seed) / size
+    return tf.nn.depthwise_conv2d(x, weights, [1, stride, stride, 1], padding)
+
+
+@pytest.mark.parametrize("channels", [1, 7, 8, 17, 33, 48, 65, 130])
+@pytest.mark.parametrize("shape", [(1, 1, 1, 5), (1, 2, 1, 3), (3, 5, 19, 3), (2, 13, 14, 17)])
+def test_every_width_of_tile(shape, channels):
+    def network(x):
+        y = conv(x, channels, stride=2)
+        z = tf.nn.leaky_relu(depthwise(y) + y)
+        return tf.nn.relu6(conv(z, channels, (1, 1)) + z), tf.reduce_mean(z, [1, 2])
+
+    assert check(network, floats(*shape)).total() == 4
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"size": (7, 7), "stride": 2},
+        {"size": (1, 5), "stride": (1, 3), "padding": "VALID"},
+        {"size": (4, 1), "stride": (2, 1)},
+        {"size": (3, 2), "dilation": (2, 3)},
+        {"size": (1, 1), "stride": 2},
+        {"size": (1, 1), "padding": [[0, 0], [0, 1], [0, 2], [0, 0]]},
+        {"size": (2, 2), "padding": [[0, 0], [3, 0], [1, 4], [0, 0]]},
+        {"size": (11, 29), "padding": "VALID"},
+    ],
+    ids=str,
+)
+def test_windows(options):
+    assert check(lambda x: conv(x, 20, **options), floats(2, 11, 29, 6)) == {"product": 1}
+
+
+def test_weights_too_deep_for_the_cache_are_taken_a_row_at_a_time():
+    def network(x, skip):
+        return tf.nn.swish(conv(x, 70, stride=2) + skip)
+
+    assert check(network, floats(1, 9, 9, 300), floats(1, 5, 5, 70)) == {"product": 1}
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID", [[0, 0], [2, 0], [0, 3], [0, 0]]], ids=str)
+@pytest.mark.parametrize(
+    ("shape", "channels"), [((1, 16, 16, 16), 16), ((3, 15, 9, 21), 70), ((1, 40, 33, 64), 130)]
+)
+def test_winograd(shape, channels, padding):
+    def network(x):
+        y = conv(x, channels, padding=padding)
+        return tf.tanh(tf.nn.relu(conv(y, channels, seed=1) + y))
+
+    assert check(network, floats(*shape)) == {"winograd": 2}
+
+
+def test_winograd_keeps_a_large_input_out_of_other_windows():
+    x = floats(1, 14, 14, 16)
+    x[0, 5, 6] = 1e12
+    subject = Subject(lambda x: conv(x, 16), (np.float32, x.shape))
+    (got,), (want,) = subject.run(x), subject.run(x, session=subject.oracle)
+    assert layers_of(subject) == {"winograd": 1}
+    got[0, 4:7, 5:8] = want[0, 4:7, 5:8] = 0
+    assert_same(got, want)
+
+
+@pytest.mark.parametrize("odd", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize(
+    ("layer", "hands_back"),
+    [
+        (lambda x: conv(x, 16), True),
+        (lambda x: tf.nn.max_pool2d(conv(x, 16, (1, 1)), 2, 2, "SAME"), True),
+        (lambda x: tf.nn.relu6(conv(x, 5)), False),
+        (lambda x: tf.nn.swish(depthwise(x)), False),
+        (lambda x: tf.sigmoid(tf.nn.leaky_relu(depthwise(x))), False),
+    ],
+)
+def test_numbers_that_are_not_finite(layer, hands_back, odd):
+    subject, x = Subject(layer, (np.float32, [1, 13, 13, 16])), floats(1, 13, 13, 16)
+    subject.check(x)
+    x[0, 12, 3, 15] = odd
+    subject.check_with_kernels(x)
+    assert ("handed back" in subject.describe()) == hands_back
+
+
+def test_a_sigmoid_keeps_its_small_values():
+    x = np.linspace(-120, 30, 64, dtype=np.float32).reshape(1, 8, 8, 1)
+    check(lambda x: tf.sigmoid(tf.nn.conv2d(x, np.ones((1, 1, 1, 1), np.float32), 1, "SAME")), x, atol=1e-37)
+
+
+def test_a_whole_classifier_needs_no_onnx():
+    def network(x):
+        y = tf.nn.max_pool2d(tf.nn.relu(conv(x, 12)), 3, 2, "SAME")
+        gate = tf.sigmoid(conv(tf.reshape(tf.reduce_mean(y, [1, 2]), [-1, 1, 1, 12]), 12, (1, 1)))
+        y = tf.concat([y * gate, tf.nn.avg_pool2d(y, 3, 1, "SAME")], -1)
+        y = tf.nn.relu(y * floats(24) - floats(24, seed=1)) / 3
+        return tf.reshape(y, [-1, 5 * 4 * 24]) @ (floats(480, 9) / 20) + floats(9)
+
+    subject = Subject(network, (np.float32, [None, 9, 8, 3]))
+    for batch in range(1, 8):
+        subject.check(floats(batch, 9, 8, 3))
+    assert layers_of(subject)["product"] == 3 and "ONNX" not in subject.describe()
+
+
+def test_pictures_of_any_size():
+    def network(x):
+        y = tf.nn.max_pool2d(conv(x, 16, padding="VALID"), 2, 2, "SAME")
+        y = tf.where(y > 0, y, y * floats(16))
+        return tf.nn.softmax(conv(conv(y, 16), 2, (3, 3), 2))
+
+    subject = Subject(network, (np.float32, [None, None, None, 3]))
+    for side in range(3, 16):
+        subject.check(floats(1 + side % 2, side, 20 - side, 3))
+    assert layers_of(subject) == {"product": 2, "max_pool": 1, "winograd": 1}
+    for shape in ((1, 2, 9, 3), (1, 1, 1, 3)):
+        subject.check_with_kernels(floats(*shape))
+
+
+def test_sizes_that_turn_out_to_broadcast_or_to_clash():
+    subject = Subject(lambda x, y: conv(x, 4) + y, *[(np.float32, [None, None, 5, 4])] * 2)
+    for height in range(2, 9):
+        subject.check(floats(height, height, 5, 4), floats(height, height, 5, 4, seed=1))
+    assert layers_of(subject) == {"product": 1}
+    for other in ((1, 3, 5, 4), (2, 1, 5, 4), (3, 2, 5, 4)):
+        subject.check(floats(2, 3, 5, 4), floats(*other))
+
+
+def test_results_that_share_a_tensor_do_not_share_memory():
+    def network(x):
+        y = conv(x, 4)
+        return y, tf.reshape(y, [2, -1]), tf.transpose(y, [0, 3, 1, 2]), tf.nn.relu(y)
+
+    subject, x = Subject(network, (np.float32, [2, 3, 5, 4])), floats(2, 3, 5, 4)
+    subject.check(x)
+    first, second, *_ = subject.run(x)
+    assert layers_of(subject) and not np.shares_memory(first, second)
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        lambda y: tf.nn.gelu(y),
+        lambda y: y[:, 1:],
+        lambda y: tf.nn.conv2d(y, floats(1, 1, 2, 4), 1, "SAME"),
+        lambda y: tf.nn.conv2d(y, floats(1, 1, 4, 4) + y[0, 0, 0, 0], 1, "SAME"),
+    ],
+)
+def test_a_network_with_a_foreign_op_inside_stays_whole_in_onnx_runtime(between):
+    subject = Subject(lambda x: conv(between(conv(x, 4)), 4), (np.float32, [2, 6, 5, 4]))
+    subject.check(floats(2, 6, 5, 4))
+    assert subject.lowered()["Conv"] >= 2
+
+
+def grow(rng, x, earlier):
+    seed, size, stride = int(rng.integers(99)), int(rng.choice([1, 2, 3, 3])), int(rng.choice([1, 1, 2]))
+    alike = [y for y in earlier if y.shape.as_list() == x.shape.as_list() and y.rows == x.rows]
+    other, vector = alike[rng.integers(len(alike))], floats(x.shape[-1], seed=seed)
+    sliding = [
+        *[lambda: conv(x, int(rng.choice([3, 16, 20, 40])), (size, size), stride, seed=seed)] * 4,
+        lambda: depthwise(x, size, stride, seed=seed),
+        lambda: tf.nn.max_pool2d(x, size, stride, "SAME"),
+        lambda: tf.nn.avg_pool2d(x, size, stride, "SAME"),
+    ]
+    mapping = [
+        lambda: x * vector,
+        lambda: x - vector,
+        lambda: x / (abs(vector) + 1),
+        lambda: x + other,
+        lambda: other + x,
+        lambda: x * tf.tanh(other),
+        lambda: x * tf.sigmoid(tf.reduce_mean(other, [1, 2], keepdims=True)),
+        lambda: tf.nn.relu(x),
+        lambda: tf.clip_by_value(x, -1, 2),
+        lambda: tf.minimum(tf.nn.relu6(x), -0.5) + other,
+        lambda: tf.nn.swish(x),
+        lambda: tf.nn.leaky_relu(x),
+        lambda: tf.concat([x, other], -1),
+    ]
+    choice = rng.integers(len(sliding) + len(mapping))
+    y = [*sliding, *mapping][choice]()
+    y.rows = x.rows * (stride if choice < len(sliding) else 1)
+    return y
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_networks(seed):
+    def network(x):
+        rng, tensors = np.random.default_rng(seed), [conv(x, 16)]
+        tensors[0].rows = 1
+        for _ in range(14):
+            tensors.append(grow(rng, tensors[-rng.integers(1, min(len(tensors), 2) + 1)], tensors))
+        return tensors[-rng.integers(1, 4) :]
+
+    subject = Subject(network, (np.float32, [None, None, 15, 3]), threads=1 + seed % 4)
+    for batch, height in ((1, 20), (2, 6), (2, 1), (3, 15), (1, 7), (2, 24), (3, 9)):
+        subject.check(floats(batch, height, 15, 3), atol=5e-5)
+    assert "native layers" in subject.describe() and "failed to compile" not in subject.describe()
+
+
+def test_threads_share_a_network():
+    subject = Subject(lambda x: conv(tf.nn.relu(conv(x, 32)), 32), (np.float32, [None, 14, 14, 8]), threads=2)
+    inputs = [floats(1 + i % 7, 14, 14, 8, seed=i) for i in range(60)]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(subject.run, inputs))
+    assert layers_of(subject)
+    assert_same(results, [subject.run(x, session=subject.kernels) for x in inputs])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"x": (1, 1)},
+        {"y": (2, 1)},
+        {"y": (-1, 0)},
+        {"addend": (1, 0)},
+        {"weights": (0, 250)},
+        {"y_stride": 6},
+    ],
+    ids=str,
+)
+def test_a_layer_cannot_reach_outside_its_buffers(change, lanes):
+    constants = dict.fromkeys(("weights", "bias", "blank"), (0, 0))
+    step, sizes = plain_step("product", 2, 3, 4, 5) | constants | {"x": (1, 0), "y": (2, 0)}, [256, 24, 30]
+    network = Network([step], sizes, 1, lanes)
+    with pytest.raises(ValueError, match="large enough"):
+        network.run([floats(256), floats(24), floats(29)], floats(network.scratch_size))
+    with pytest.raises(ValueError, match="outside"):
+        Network([step | change], sizes, 1, lanes)
