@@ -21,7 +21,7 @@ typedef struct {
  * scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`.
  *
  * `weights` are in panels of adjacent channels. They, `bias` and `slope` are padded to whole vectors.
- * A window's taps that lie outside the picture read `blank`.
+ * A window's taps that lie outside the picture read `blank`, and a mean of none is 0.
  * A task is one of `groups` of panels on a `block` of pixels, or for WINOGRAD of squares of four. */
 typedef struct {
     int kind, curve;

@@ -61,7 +61,7 @@ INLINE Floats NAME(pool)(const Layer *layer, const Tile *t, Floats zeros) {
                 total += x * (float)(layer->kind == MEAN_POOL);
             }
             Floats pooled = largest;
-            if (layer->kind == MEAN_POOL) pooled = total / (float)count;
+            if (layer->kind == MEAN_POOL) pooled = total / (float)(count + !count);
             else zeros += total * 0;
             NAME(finish)(layer, t->pixel + i, c, pooled + AT(layer->bias + c));
         }

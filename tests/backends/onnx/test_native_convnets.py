@@ -131,6 +131,14 @@ def test_a_sigmoid_keeps_its_small_values():
     check(lambda x: tf.sigmoid(tf.nn.conv2d(x, np.ones((1, 1, 1, 1), np.float32), 1, "SAME")), x, atol=1e-37)
 
 
+def test_zeros_around_a_picture_count_in_a_pool():
+    def network(x):
+        padded = tf.pad(conv(x, 5), [[0, 0], [2, 1], [0, 3], [0, 0]])
+        return tf.nn.max_pool2d(padded, 3, 2, "VALID"), tf.nn.avg_pool2d(padded, 2, 1, "SAME")
+
+    assert check(network, floats(2, 6, 7, 3))["max_pool"] == 1
+
+
 def test_a_whole_classifier_needs_no_onnx():
     def network(x):
         y = tf.nn.max_pool2d(tf.nn.relu(conv(x, 12)), 3, 2, "SAME")

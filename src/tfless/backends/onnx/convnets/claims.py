@@ -17,7 +17,7 @@ Order: TypeAlias = tuple[int, ...]
 Orders: TypeAlias = dict[Term, Order]
 
 CHANNELS_LAST = (0, 2, 3, 1)
-WINDOWED = {"Conv", "MaxPool", "AveragePool", "GlobalAveragePool"}
+WINDOWED = {"Conv", "MaxPool", "AveragePool", "GlobalAveragePool", "Pad"}
 _ESSENTIAL = {"Conv", "MaxPool"}
 CURVES = {"Sigmoid", "Swish", "Tanh"}
 BOUNDING = {"Relu", "Clip", "Min", "Max"}
@@ -88,11 +88,20 @@ def _order(term: Term, orders: Orders) -> Order | None:
 
 def _can_slide(term: Term) -> bool:
     x = term.inputs[0]
+    if term.op == "Pad" and not _pads_picture_with_zeros(term):
+        return False
     if term.op != "Conv":
         return x.shape[1] is not None
     groups, (outputs, depth, *_) = term.attrs["group"], term.inputs[1].shape
     is_depthwise = depth == 1 and groups == outputs
     return (groups == 1 or is_depthwise) and all(map(is_fixed, term.inputs[1:]))
+
+
+def _pads_picture_with_zeros(term: Term) -> bool:
+    if term.attrs.get("mode") != "constant" or len(term.inputs) != 3 or scalar(term.inputs[2]) != 0:
+        return False
+    pads = term.inputs[1].value
+    return pads is not None and not pads.reshape(2, 4)[:, :2].any() and pads.min() >= 0
 
 
 def _can_map(term: Term, order: Order, orders: Orders) -> bool:

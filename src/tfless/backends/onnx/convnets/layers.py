@@ -12,7 +12,7 @@ from tfless.backends.onnx.terms import Term
 from tfless.ir.dtypes import FLOAT32, Array
 
 _KINDS = {
-    "MatMul": "product", "MaxPool": "max_pool", "AveragePool": "mean_pool", "Concat": "concat",
+    "MatMul": "product", "MaxPool": "max_pool", "AveragePool": "mean_pool", "Pad": "mean_pool",
     "GlobalAveragePool": "global_mean", "View": "alias", "Unsqueeze": "alias", "Reshape": "alias",
 }  # fmt: skip
 _SUMMING, _CLIPPED, _SLOPED, _BENT = range(4)

@@ -31,6 +31,10 @@ def _axes(term: Term, shape: Shape) -> Iterator[_Axis]:
         if term.op == "GlobalAveragePool":
             yield _Axis(inputs, 1)
             continue
+        if term.op == "Pad":
+            before, after = term.inputs[1].value[2 + axis :: 4].tolist()
+            yield _Axis(inputs, before + inputs + after, before=before)
+            continue
         size, stride = attrs["kernel_shape"][axis], attrs["strides"][axis]
         dilation = attrs.get("dilations", (1, 1))[axis]
         reach = (size - 1) * dilation + 1
