@@ -3,12 +3,14 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from tfless.native.table_keys cimport check_bytes, little_endian, murmur, plain_keys, same_bytes
+from tfless.native.table_keys cimport (
+    check_bytes, contents_of, is_bytes, item_of, little_endian, murmur, plain_keys, same_bytes, size_of,
+)
+from tfless.native.team cimport share_out
 
 import numpy as np
 
@@ -21,6 +23,7 @@ cdef enum:
     AHEAD = 32  # Lookups in flight, so that their cache misses overlap. A power of two.
     LINE = 4  # The slots for integers in a cache line. Probing for one starts at the first.
     STRETCH = 64
+    KEYS_FOR_A_TASK = 4096
     LONGEST_INLINE = 15
     LONG_MARK = 255
 
@@ -34,6 +37,8 @@ cdef struct Key:
 
 
 cdef struct Batch:
+    PyObject* table
+    bint* is_refused  # Set if a key is not bytes.
     const void* keys
     const char* defaults
     char* out
@@ -131,7 +136,7 @@ cdef class HashMap:
         self.slots[(self.mask + 1) * self.stride + 1] = old[old_capacity * self.stride + 1]
         return 0
 
-    cdef inline Py_ssize_t home(self, uint64_t head, uint64_t tail) noexcept:
+    cdef inline Py_ssize_t home(self, uint64_t head, uint64_t tail) noexcept nogil:
         if self.strings:
             return mix(head ^ tail * 0xC2B2AE3D27D4EB4FULL) >> self.shift
         return integer_home(head, self.shift)
@@ -140,13 +145,18 @@ cdef class HashMap:
         return self.home(slot[0], slot[2] if self.strings else 0)
 
     cdef inline int digest(self, const void* keys, Py_ssize_t index, Key* key) except -1:
+        if self.strings:
+            check_bytes((<PyObject**>keys)[index])
+        self.digest_checked(keys, index, key)
+        return 0
+
+    cdef inline void digest_checked(self, const void* keys, Py_ssize_t index, Key* key) noexcept nogil:
         cdef PyObject* text
         cdef const uint8_t* data
         cdef size_t size
         if self.strings:
             text = (<PyObject**>keys)[index]
-            check_bytes(text)
-            data, size = <const uint8_t*>PyBytes_AS_STRING(<object>text), PyBytes_GET_SIZE(<object>text)
+            data, size = <const uint8_t*>contents_of(text), size_of(text)
             if size > LONGEST_INLINE:
                 key.head, key.tail = LONG_MARK, murmur(data, size)
             elif size > 7:
@@ -156,9 +166,8 @@ cdef class HashMap:
         else:
             key.head, key.tail = (<const uint64_t*>keys)[index], 0
         key.home = self.home(key.head, key.tail)
-        return 0
 
-    cdef inline Py_ssize_t locate(self, const void* keys, Py_ssize_t index, const Key* key) noexcept:
+    cdef inline Py_ssize_t locate(self, const void* keys, Py_ssize_t index, const Key* key) noexcept nogil:
         """The key's slot, or else the complement of the slot where it would go."""
         if not self.strings:
             return self.locate_integer(key)
@@ -166,12 +175,12 @@ cdef class HashMap:
         cdef PyObject* text = (<PyObject**>keys)[index]
         while self.slots[3 * at]:
             if self.slots[3 * at] == key.head and self.slots[3 * at + 2] == key.tail:
-                if key.head != LONG_MARK or same_bytes(text, <PyObject*>self.texts[at]):
+                if key.head != LONG_MARK or same_bytes(text, item_of(<PyObject*>self.texts, at)):
                     return at
             at = (at + 1) & self.mask
         return ~at
 
-    cdef inline Py_ssize_t locate_integer(self, const Key* key) noexcept:
+    cdef inline Py_ssize_t locate_integer(self, const Key* key) noexcept nogil:
         cdef Py_ssize_t at = key.home
         if key.head == 0:
             return self.mask + 1 if self.has_zero else ~(self.mask + 1)
@@ -222,7 +231,7 @@ cdef class HashMap:
             self.texts[gap] = None
         return 0
 
-    def find(self, keys, defaults):
+    def find(self, keys, defaults, int threads=1):
         """The value of each key, in the dtype of `defaults`, which has one element or one for each key."""
         cdef cnp.ndarray key_array = plain_keys(keys, self.strings), default_array = plain_values(defaults)
         cdef Py_ssize_t count = cnp.PyArray_SIZE(key_array), width = cnp.PyArray_ITEMSIZE(default_array)
@@ -232,7 +241,10 @@ cdef class HashMap:
         cdef cnp.ndarray result = cnp.PyArray_EMPTY(
             cnp.PyArray_NDIM(key_array), cnp.PyArray_DIMS(key_array), cnp.PyArray_TYPE(default_array), 0
         )
+        cdef bint is_refused = False
         cdef Batch batch = Batch(
+            <PyObject*>self,
+            &is_refused,
             cnp.PyArray_DATA(key_array),
             <char*>cnp.PyArray_DATA(default_array),
             <char*>cnp.PyArray_DATA(result),
@@ -240,19 +252,20 @@ cdef class HashMap:
             width,
             step,
         )
-        if self.strings:
-            self.find_strings(batch)
-        else:
-            self.find_integers(batch)
+        # The GIL stays held, so that neither the keys nor the table can change under the helpers.
+        threads = min(threads, count // KEYS_FOR_A_TASK)
+        share_out(threads, 1, -(-count // KEYS_FOR_A_TASK), find_some, &batch)
+        if is_refused:
+            check_bytes(NULL)
         return result
 
-    cdef inline void answer(self, Batch batch, Py_ssize_t index, Py_ssize_t at) noexcept:
+    cdef inline void answer(self, Batch batch, Py_ssize_t index, Py_ssize_t at) noexcept nogil:
         if at >= 0:
             store(batch.out, index, batch.width, self.slots[at * self.stride + 1])
         else:
             store(batch.out, index, batch.width, load(batch.defaults, index * batch.step, batch.width))
 
-    cdef int find_strings(self, Batch batch) except -1:
+    cdef void find_strings(self, Batch batch) noexcept nogil:
         cdef Key pending[AHEAD]
         cdef Key* key
         cdef Py_ssize_t i
@@ -265,12 +278,14 @@ cdef class HashMap:
                 prefetch(<char*>(<PyObject**>batch.keys)[i + AHEAD] + 8)
                 prefetch(<char*>(<PyObject**>batch.keys)[i + AHEAD] + 47)
             if i < batch.count:
-                self.digest(batch.keys, i, key)
+                if not is_bytes((<PyObject**>batch.keys)[i]):
+                    batch.is_refused[0] = True
+                    return
+                self.digest_checked(batch.keys, i, key)
                 prefetch(self.slots + 3 * key.home)
                 prefetch(self.slots + 3 * key.home + 5)
-        return 0
 
-    cdef void find_integers(self, Batch batch) noexcept:
+    cdef void find_integers(self, Batch batch) noexcept nogil:
         """Compares a whole line without a branch. The few keys that this does not settle are put off."""
         cdef const uint64_t* slots = self.slots
         cdef const uint64_t* keys = <const uint64_t*>batch.keys
@@ -348,6 +363,20 @@ cdef class HashMap:
                 else:
                     self.put_one(&key, 0, value)
         self.journal.clear()
+
+
+cdef void find_some(void* context, size_t phase, size_t number, int member) noexcept nogil:
+    cdef Batch batch = (<Batch*>context)[0]
+    cdef Py_ssize_t first = number * KEYS_FOR_A_TASK
+    batch.count = min(batch.count - first, KEYS_FOR_A_TASK)
+    batch.out += first * batch.width
+    batch.defaults += first * batch.step * batch.width
+    if (<HashMap>batch.table).strings:
+        batch.keys = <PyObject**>batch.keys + first
+        (<HashMap>batch.table).find_strings(batch)
+    else:
+        batch.keys = <const int64_t*>batch.keys + first
+        (<HashMap>batch.table).find_integers(batch)
 
 
 # Native loops call these, holding the GIL, on maps with integer keys. A write gives 0 if it failed.

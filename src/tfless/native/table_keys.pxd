@@ -1,10 +1,17 @@
 # What both kinds of lookup table do with keys. A module that uses these calls `import_array`.
 
 cimport numpy as cnp
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
 from cpython.object cimport PyObject
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
+
+
+# These only read, so helper threads may use them while the thread that they help holds the GIL.
+cdef extern from "Python.h" nogil:
+    bint is_exactly_bytes "PyBytes_CheckExact"(PyObject* item)
+    const char* contents_of "PyBytes_AS_STRING"(PyObject* text)
+    Py_ssize_t size_of "PyBytes_GET_SIZE"(PyObject* text)
+    PyObject* item_of "PyList_GET_ITEM"(PyObject* items, Py_ssize_t index)
 
 
 cdef inline uint64_t murmur(const uint8_t* data, size_t size) noexcept nogil:
@@ -39,14 +46,15 @@ cdef inline cnp.ndarray plain_keys(keys, bint strings):
     return cnp.PyArray_FROM_OTF(keys, cnp.NPY_OBJECT if strings else cnp.NPY_INT64, cnp.NPY_ARRAY_IN_ARRAY)
 
 
+cdef inline bint is_bytes(PyObject* item) noexcept nogil:
+    return item != NULL and is_exactly_bytes(item)
+
+
 cdef inline int check_bytes(PyObject* item) except -1:
-    if item == NULL or not PyBytes_CheckExact(<object>item):
+    if not is_bytes(item):
         raise TypeError("string keys must be bytes")
     return 0
 
 
-cdef inline bint same_bytes(PyObject* a, PyObject* b) noexcept:
-    cdef Py_ssize_t size = PyBytes_GET_SIZE(<object>a)
-    return size == PyBytes_GET_SIZE(<object>b) and (
-        memcmp(PyBytes_AS_STRING(<object>a), PyBytes_AS_STRING(<object>b), size) == 0
-    )
+cdef inline bint same_bytes(PyObject* a, PyObject* b) noexcept nogil:
+    return size_of(a) == size_of(b) and memcmp(contents_of(a), contents_of(b), size_of(a)) == 0

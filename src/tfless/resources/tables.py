@@ -27,7 +27,7 @@ class Table(Resource):
     def size(self) -> int:
         raise NotImplementedError
 
-    def find(self, keys: Array, default: Array) -> Array:
+    def find(self, keys: Array, default: Array, threads: int = 1) -> Array:
         raise NotImplementedError
 
     def export(self) -> tuple[Array, Array]:
@@ -105,10 +105,10 @@ class Pairs:
         self._rows = np.empty((0, *table.value_shape), self.dtype)
         self._used = 0
 
-    def find(self, keys: Array, default: Array) -> Array:
+    def find(self, keys: Array, default: Array, threads: int = 1) -> Array:
         if self.inline:
-            return self.map.find(keys, default)
-        return _gather(self._rows, self.map.find(keys, _ABSENT), default)
+            return self.map.find(keys, default, threads)
+        return _gather(self._rows, self.map.find(keys, _ABSENT, threads), default)
 
     def put(self, keys: Array, values: Array) -> None:
         if self.inline:
@@ -142,12 +142,12 @@ class HashTable(Table):
     def size(self) -> int:
         return 0 if self.pairs is None else len(self.pairs.map)
 
-    def find(self, keys: Array, default: Array) -> Array:
+    def find(self, keys: Array, default: Array, threads: int = 1) -> Array:
         if default.ndim:
             self.check_default(keys, default)
         if self.pairs is None:
             raise FailedPreconditionError("the table is not initialised")
-        return self.pairs.find(keys, default)
+        return self.pairs.find(keys, default, threads)
 
     def export(self) -> tuple[Array, Array]:
         if self.pairs is None:
@@ -198,10 +198,10 @@ class MutableHashTable(Table):
         with self.lock:
             return len(self.pairs.map)
 
-    def find(self, keys: Array, default: Array) -> Array:
+    def find(self, keys: Array, default: Array, threads: int = 1) -> Array:
         self.check_default(keys, default)
         with self.lock:
-            return self.pairs.find(keys, default)
+            return self.pairs.find(keys, default, threads)
 
     def export(self) -> tuple[Array, Array]:
         with self.lock:
@@ -259,7 +259,7 @@ class DenseHashTable(Table):
         with self.lock:
             return self._buckets.live
 
-    def find(self, keys: Array, default: Array) -> Array:
+    def find(self, keys: Array, default: Array, threads: int = 1) -> Array:
         self.check_default(keys, default)
         rows = self._key_rows(keys)
         with self.lock:

@@ -126,7 +126,7 @@ def table_find(
 ) -> Array:
     table = _table(handle, context)
     table.check_dtypes(Tin, Tout)
-    return table.find(keys, default)
+    return table.find(keys, default, context.host.threads)
 
 
 @kernel("LookupTableExport", "LookupTableExportV2", effect=Effect.READS)
