@@ -61,13 +61,13 @@ def test_no_name_reaches_llvm(dataflow, monkeypatch):
 def test_no_name_reaches_onnx_runtime(monkeypatch):
     scope = tfless.Scope(graph := tfless.Graph())
     x, eye = ops.Placeholder(scope, "float32", shape=[64, 64]), np.eye(64, dtype=np.float32)
-    y = tfless.Function(scope, lambda x: ops.Relu(scope, ops.MatMul(scope, x, -eye) + 1.0), ["float32"])(x)
+    y = tfless.Function(scope, lambda x: ops.Ceil(scope, ops.MatMul(scope, x, -eye) + 0.5), ["float32"])(x)
     models, (hostile, spell) = record_calls(monkeypatch, onnxruntime, "InferenceSession"), renamed(graph)
     found = tfless.Session(hostile, compile="always").run(
         spell(y.name_in(graph)), {spell(x.name_in(graph)): eye}
     )
     assert np.array_equal(found, 1 - eye)
-    assert any(b"Relu" in model for model in models) and not any(MARK.encode() in model for model in models)
+    assert any(b"Ceil" in model for model in models) and not any(MARK.encode() in model for model in models)
 
 
 FAILURES = {

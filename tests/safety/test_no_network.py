@@ -63,7 +63,7 @@ def test_loading_and_running_use_no_network(observed, tmp_path):
     scope = tfless.Scope(graph := tfless.Graph())
     x, n = ops.Placeholder(scope, "float32", shape=[None, 64]), ops.Placeholder(scope, "int32", shape=[])
     weights = tfless.Variable(scope, np.eye(64, dtype=np.float32))
-    y = ops.Softmax(scope, ops.Relu(scope, ops.MatMul(scope, x, weights)))
+    y = ops.Softmax(scope, ops.Erf(scope, ops.MatMul(scope, x, weights)))
     (trips,) = tfless.while_loop(scope, lambda i: i < n, lambda i: [i + 1], [0])
     with tfless.Session(graph) as session:
         session.initialize()

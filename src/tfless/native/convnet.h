@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP };
+enum { PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP, SOFTMAX };
 enum { STRAIGHT, SIGMOID, SWISH, TANH };
 enum {
     TILE = 6,       /* the pixels whose sums are in registers together */
@@ -17,7 +17,7 @@ typedef struct {
     ptrdiff_t inputs, outputs, size, stride, dilation, before;
 } Axis;
 
-/* Each kind makes sums, to which it adds `bias` and `addend`. They are then kept within `low` and `high`,
+/* Each kind but SOFTMAX makes sums, to which it adds `bias` and `addend`. They are then kept within `low` and `high`,
  * scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`.
  *
  * `weights` are in panels of adjacent channels. They, `bias` and `slope` are padded to whole vectors.

@@ -14,7 +14,7 @@ cnp.import_array()
 
 cdef extern from "convnet.h" nogil:
     enum:
-        PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP
+        PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP, SOFTMAX
         STRAIGHT, SIGMOID, SWISH, TANH
         TILE, TABLE_ROW, SKEW
 
@@ -47,7 +47,7 @@ cdef extern from "convnet.h" nogil:
 WIDEST_LANES = widest_lanes()
 _KINDS = {
     "product": PRODUCT, "winograd": WINOGRAD, "depthwise": DEPTHWISE, "max_pool": MAX_POOL,
-    "mean_pool": MEAN_POOL, "global_mean": GLOBAL_MEAN, "map": MAP,
+    "mean_pool": MEAN_POOL, "global_mean": GLOBAL_MEAN, "map": MAP, "softmax": SOFTMAX,
 }
 _CURVES = {None: STRAIGHT, "Sigmoid": SIGMOID, "Swish": SWISH, "Tanh": TANH}
 _OPERANDS = ("x", "weights", "bias", "slope", "factor", "addend", "blank", "y")
@@ -98,7 +98,8 @@ cdef dict _extents(const Layer *layer, lanes):
     if (
         min(batch, depth, channels) < 1 or layer.y_stride < layer.channels
         or (not is_mixing and depth != channels)
-        or (layer.kind == MAP and inputs != outputs) or (layer.kind == GLOBAL_MEAN and outputs != 1)
+        or (layer.kind in (MAP, SOFTMAX) and inputs != outputs)
+        or (layer.kind == GLOBAL_MEAN and outputs != 1)
     ):
         raise ValueError("a layer's sizes do not agree")
     weights = {PRODUCT: taps * depth, WINOGRAD: 16 * depth, DEPTHWISE: taps}.get(layer.kind, 0) * padded
@@ -140,7 +141,7 @@ cdef int _divide(Step *step, weights, int most_threads, lanes) except -1:
     layer.block, layer.blocks = block, _parts(units, block)
     if layer.kind == WINOGRAD:
         layer.scratch_size = 16 * (_round_up(block * depth, SKEW) + SKEW) + block * (16 * panel + SKEW)
-    elif layer.kind not in (MAP, GLOBAL_MEAN):
+    elif layer.kind not in (MAP, SOFTMAX, GLOBAL_MEAN):
         layer.scratch_size = 2 * TABLE_ROW * taps
     return 0
 

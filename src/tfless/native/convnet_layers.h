@@ -21,21 +21,22 @@ TARGET static void NAME(product)(
     int is_plain = depth == layer->depth && down.stride * across.stride == 1 &&
                    down.before + across.before == 0 && down.inputs == down.outputs &&
                    across.inputs == across.outputs;
-    ptrdiff_t span = depth > DEEPEST ? 1 : down.size;
-    Tile t = {(const float **)scratch, 1, depth, .out_stride = layer->y_stride, .width = width,
-              .channel = channel};
-    for (ptrdiff_t row = 0; row < down.size; row += span) {
+    size_t span = depth <= DEEPEST ? depth : is_plain ? DEEPEST : row_depth;
+    Tile t = {(const float **)scratch, 1, .out_stride = layer->y_stride, .width = width, .channel = channel};
+    for (size_t done = 0; done < depth; done += span) {
+        size_t part = t.run = least(span, depth - done), top = done / row_depth;
+        size_t bottom = (done + part) / row_depth;
         Cursor at = cursor_at(first, down.outputs, across.outputs);
-        t.weights = layer->weights + channel * depth + row * row_depth * padded;
-        t.finish = row + span == down.size ? layer : NULL;
-        t.start_stride = row ? layer->y_stride : 0;
+        t.weights = layer->weights + channel * depth + done * padded;
+        t.finish = done + part == depth ? layer : NULL;
+        t.start_stride = done ? layer->y_stride : 0;
         for (size_t pixel = first, number = 0; pixel < stop; pixel += t.pixels, number++) {
             t.pixel = pixel, t.pixels = tile_size(stop - pixel);
             t.out = layer->y + pixel * layer->y_stride + channel;
-            t.start = row ? t.out : layer->bias + channel;
-            t.ahead = NAME(ahead)(t.weights, span * row_depth * padded, span * row_depth, number);
-            if (is_plain) NAME(point_at_rows)(&t, layer->x + pixel * depth, depth);
-            else NAME(find_taps)(layer, &at, &t, row, row + span, 1);
+            t.start = done ? t.out : layer->bias + channel;
+            t.ahead = NAME(ahead)(t.weights, part * padded, part, number);
+            if (is_plain) NAME(point_at_rows)(&t, layer->x + pixel * depth + done, depth);
+            else NAME(find_taps)(layer, &at, &t, top, bottom, 1);
             NAME(multiply)(&t);
         }
     }
@@ -124,6 +125,24 @@ TARGET static void NAME(map)(const Layer *shared, size_t first, size_t stop) {
     if (layer.curve) NAME(bend)(shared, layer.y + first * layer.y_stride, stop - first, layer.channels);
 }
 
+TARGET static void NAME(softmax)(const Layer *layer, size_t first, size_t stop) {
+    const size_t channels = layer->channels;
+    for (size_t pixel = first; pixel < stop; pixel++) {
+        const float *x = layer->x + pixel * channels;
+        float *y = layer->y + pixel * layer->y_stride, largest = x[0];
+        double total = 0;
+        for (size_t c = 1; c < channels; c++) largest = x[c] > largest ? x[c] : largest;
+        for (size_t c = 0; c < channels; c += LANES) {
+            Floats below = NAME(get)(x + c, channels - c) - largest;
+            Floats shares = (Floats)((Ints)NAME(exp_less)(below, 0) & ~(below < -87.0f));
+            NAME(put)(y + c, channels - c, shares);
+            for (size_t lane = 0; lane < least(channels - c, LANES); lane++) total += shares[lane];
+        }
+        for (size_t c = 0; c < channels; c += LANES)
+            NAME(put)(y + c, channels - c, NAME(get)(y + c, channels - c) / (float)total);
+    }
+}
+
 #include "convnet_winograd.h"
 
 TARGET static void NAME(task)(void *context, size_t phase, size_t number, int member) {
@@ -144,6 +163,7 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number, int me
         break;
     case WINOGRAD: NAME(winograd)(layer, first, stop - first, low, high, scratch); break;
     case MAP: NAME(map)(layer, first, stop); break;
+    case SOFTMAX: NAME(softmax)(layer, first, stop); break;
     default: NAME(slide)(layer, first, stop, scratch);
     }
 }

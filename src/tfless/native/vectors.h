@@ -7,8 +7,8 @@ typedef int NAME(ints) __attribute__((vector_size(4 * LANES)));
 #define AT(pointer) (*(Floats *)(pointer))
 #define INLINE TARGET static inline __attribute__((always_inline))
 
-/* exp(x) - 1, which keeps tanh accurate near zero. NaN passes through. */
-INLINE Floats NAME(expm1)(Floats x) {
+/* exp(x) - less, which keeps tanh accurate near zero if that is 1. NaN passes through. */
+INLINE Floats NAME(exp_less)(Floats x, float less) {
     Floats limit = (Floats){0} + 87.0f;
     x = AT_MOST(limit, AT_LEAST(-limit, x));
     Floats shifted = x * 1.44269504f + 12582912.0f; /* the low bits now hold round(x / log 2) */
@@ -17,13 +17,13 @@ INLINE Floats NAME(expm1)(Floats x) {
     Floats power = (Floats)(((Ints)shifted + 127) << 23);
     Floats square = r * r, tail = (r * (1.0f / 5040) + 1.0f / 720) * square + (r * (1.0f / 120) + 1.0f / 24);
     Floats series = (tail * square + (r * (1.0f / 6) + 0.5f)) * square + r;
-    return power * series + (power - 1.0f);
+    return power * series + (power - less);
 }
 
-INLINE Floats NAME(sigmoid)(Floats x) { return 1.0f / (NAME(expm1)(-x) + 2.0f); }
+INLINE Floats NAME(sigmoid)(Floats x) { return 1.0f / (NAME(exp_less)(-x, 0) + 1.0f); }
 
 INLINE Floats NAME(tanh)(Floats x) {
-    Floats grown = NAME(expm1)(x + x);
+    Floats grown = NAME(exp_less)(x + x, 1);
     return grown / (grown + 2.0f);
 }
 

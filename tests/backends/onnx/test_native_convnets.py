@@ -1,6 +1,8 @@
-"""Convolutional networks in native layers, against TensorFlow."""
+"""Convolutional and dense networks in native layers, against TensorFlow."""
 
 import re
+import subprocess
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -153,6 +155,46 @@ def test_a_whole_classifier_needs_no_onnx():
     assert layers_of(subject)["product"] == 3 and "ONNX" not in subject.describe()
 
 
+@pytest.mark.parametrize("rows", [(1,), (2,), (37,), (3, 5)])
+def test_dense_layers(rows):
+    def network(x, y):
+        z = tf.concat([(x - floats(3)) / 2, y], -1)
+        z = tf.nn.relu(z @ (floats(2503, 70) / 50) + floats(70))
+        return (
+            tf.nn.softmax(z @ (floats(70, 19) / 3)),
+            tf.sigmoid(z @ (floats(70, 1) / 9)),
+            tf.reshape(x, [-1, 1, 3]),
+        )
+
+    assert check(network, floats(*rows, 3), floats(*rows, 2500))["product"] == 3
+
+
+def test_dense_layers_beside_a_foreign_op_stay_in_onnx_runtime():
+    subject = Subject(lambda x: tf.nn.gelu(x @ floats(3, 4)), (np.float32, [2, 3]))
+    subject.check(floats(2, 3))
+    assert subject.lowered()["MatMul"] == 1
+
+
+def test_a_softmax_of_extreme_numbers():
+    subject = Subject(
+        lambda x, y: tf.nn.softmax(x @ floats(2, 3) + y), *[(np.float32, [5, n]) for n in (2, 3)]
+    )
+    y = np.float32([[0, -70, -200], [1e30, 0, 1], [-np.inf, 0, 1], [np.inf, 0, 1], [0, np.nan, 1]])
+    x = np.zeros((5, 2), np.float32)
+    assert_same(subject.run(x, y), subject.run(x, y, session=subject.kernels), atol=0)
+    assert layers_of(subject) == {"product": 1, "softmax": 1}
+
+
+def test_a_dense_network_starts_without_onnx_runtime():
+    program = """
+import sys, numpy as np, tfless
+x = tfless.ops.Placeholder(scope := tfless.Scope(tfless.Graph()), dtype="float32", shape=[None, 2]).output
+y = tfless.ops.Softmax(scope, tfless.ops.MatMul(scope, x, np.ones((2, 4), np.float32)))
+print(tfless.Session(scope.graph, compile="always").run(y, {x: [[1, 2]]}), "onnxruntime" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"[[0.25 0.25 0.25 0.25]] False\n"
+
+
 def test_pictures_of_any_size():
     def network(x):
         y = tf.nn.max_pool2d(conv(x, 16, padding="VALID"), 2, 2, "SAME")
@@ -162,7 +204,7 @@ def test_pictures_of_any_size():
     subject = Subject(network, (np.float32, [None, None, None, 3]))
     for side in range(3, 16):
         subject.check(floats(1 + side % 2, side, 20 - side, 3))
-    assert layers_of(subject) == {"product": 2, "max_pool": 1, "winograd": 1}
+    assert layers_of(subject) == {"product": 2, "max_pool": 1, "winograd": 1, "softmax": 1}
     for shape in ((1, 2, 9, 3), (1, 1, 1, 3)):
         subject.check_with_kernels(floats(*shape))
 

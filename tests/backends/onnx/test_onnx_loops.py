@@ -123,7 +123,7 @@ def test_keras_layers(make, masked):
     assert ops_for(function, x, mask)["Call"] == 1
 
 
-def test_what_depends_on_no_state_leaves_the_loop():
+def test_what_depends_on_no_state_leaves_the_loop(without_convnets):
     ops = ops_for(lambda x: tf.map_fn(lambda row: tf.nn.relu(dense(row))[:, 1:], x), floats(4, 2, FEATURES))
     assert (ops["Scan"], ops["MatMul"]) == (0, 1)
 

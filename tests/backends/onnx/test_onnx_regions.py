@@ -16,6 +16,7 @@ from backends.onnx.harness import Subject, floats
 from oracle import assert_same, check_graph, v1
 from tfless.backends.onnx import region, session
 
+pytestmark = pytest.mark.usefixtures("without_convnets")
 ROWS = (np.float32, [None, 6])
 
 
@@ -163,7 +164,7 @@ def test_a_node_of_which_only_the_shape_is_read_still_fails(measure, in_loop):
     assert subject.check(np.int32([0, 3])).code == "INVALID_ARGUMENT"
 
 
-def test_no_name_reaches_onnx_and_weights_are_not_copied(monkeypatch, without_convnets):
+def test_no_name_reaches_onnx_and_weights_are_not_copied(monkeypatch):
     models, encode = [], session.encode
     monkeypatch.setattr(session, "encode", lambda *args: models.append(encode(*args)) or models[-1])
 

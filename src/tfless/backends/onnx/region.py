@@ -185,7 +185,7 @@ class OnnxRegion(Lockable):
             seconds = min(_seconds(fallback, args) for _ in range(_TRIALS))
         if self.at_once or any(_seconds(runner.run, args) < seconds for _ in range(_TRIALS)):
             return _Variant(facts, runner.run, runner)
-        return _Variant(facts, fallback, "in Python, since ONNX Runtime was slower")
+        return _Variant(facts, fallback, "in Python, since its compilation was slower")
 
 
 def _seconds(function: Compiled, args: Sequence[Any]) -> float:

@@ -1,9 +1,10 @@
-"""Ops that are one Python operator on NumPy values, and so need no call."""
+"""Ops that are one Python operator on NumPy values, and so need no kernel."""
 
 from __future__ import annotations
 
 from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, INT32, INT64
 from tfless.ir.graph import Node
+from tfless.native.small_arrays import add, divide, multiply, subtract
 
 _INTEGERS = frozenset({INT32, INT64})
 _FLOATS = frozenset({FLOAT32, FLOAT64})
@@ -29,6 +30,9 @@ _OPERATORS = {
     "FloorDiv": ("{} // {}", _INTEGERS),
     "FloorMod": ("{} % {}", _INTEGERS),
 }
+_ON_ARRAYS = {"{} + {}": add, "{} - {}": subtract, "{} * {}": multiply, "{} / {}": divide}
+FUNCTIONS = {function.__name__: function for function in _ON_ARRAYS.values()}
+"""What the formats call."""
 
 
 def operator_for(node: Node) -> str | None:
@@ -40,5 +44,7 @@ def operator_for(node: Node) -> str | None:
         # NumPy lets a division by zero pass, and the kernels are faster on arrays.
         divisor = node.inputs[1].constant
         return template if node.facts[0].shape == () and divisor is not None and divisor > 0 else None
+    if template in _ON_ARRAYS and node.facts[0].shape != ():
+        return _ON_ARRAYS[template].__name__ + "({}, {})"
     always_broadcasts = any(value.fact.shape == () for value in node.inputs)
     return template if always_broadcasts or node.attrs.get("incompatible_shape_error", True) else None

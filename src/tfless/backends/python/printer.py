@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfless.backends.promotion import Compiled
-from tfless.backends.python.operators import operator_for
+from tfless.backends.python.operators import FUNCTIONS, operator_for
 from tfless.ir.blocks import BRANCH, LOOP, REGION, Block, operands
 from tfless.ir.dtypes import BOOL, Opaque
 from tfless.ir.graph import Node, Value
@@ -31,7 +31,7 @@ class Line(NamedTuple):
 class Printer:
     def __init__(self, host: Host | None, fallback_for: Callable[[Block], Compiled]) -> None:
         self.lines: list[Line] = []
-        self.globals: dict[str, Any] = {"finish": finish, "current_run": current_run}
+        self.globals: dict[str, Any] = {"finish": finish, "current_run": current_run, **FUNCTIONS}
         self._host, self._fallback_for = host, fallback_for
         self._names: dict[Value, str] = {}
         self._constants: dict[tuple[Value, bool], str] = {}

@@ -9,6 +9,7 @@ from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
+from tfless.native.small_arrays import add
 
 _CLIP_PAYS_FROM = 8192
 """NumPy's clip is slower to start than its maximum, but several times faster against a scalar."""
@@ -113,7 +114,7 @@ def bias_add(value: Array, bias: Array, *, data_format: str = "NHWC") -> Array:
     channels_last = data_format == "NHWC"
     if value.ndim < 2 or bias.shape != (value.shape[-1 if channels_last else 1],):
         raise InvalidArgumentError("the value needs rank 2 or more, and one bias for each channel")
-    return value + (bias if channels_last else bias.reshape(bias.shape + (1,) * (value.ndim - 2)))
+    return add(value, bias if channels_last else bias.reshape(bias.shape + (1,) * (value.ndim - 2)))
 
 
 @kernel("BiasAddGrad")

@@ -1,4 +1,4 @@
-"""Running a convolutional network natively, with its channels last.
+"""Running a convolutional or dense network natively, with its channels last.
 
 ONNX Runtime rearranges tensors at a network's edges, passes over them again for most activations, and has
 no Winograd. `claims` finds the terms that can run here, `layers` fuses them, `weights` packs their
@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from tfless.backends.onnx.convnets.claims import Orders, claim, order_of_input
-from tfless.backends.onnx.convnets.layers import fuse_layers
+from tfless.backends.onnx.convnets.layers import SHAPES_ONLY, fuse_layers
 from tfless.backends.onnx.convnets.running import Convnet
 from tfless.backends.onnx.fusion.driver import count_uses
 from tfless.backends.onnx.terms import Term, constant, in_order, output, view
@@ -26,7 +26,7 @@ LANES = convnet.WIDEST_LANES
 def extract_convnet(outputs: Sequence[Term]) -> list[Term]:
     """Put one `Call` in the place of all the convolutions and what lies between them, or change nothing."""
     terms = in_order(outputs)
-    if LANES < 8 or not any(term.op == "Conv" for term in terms):
+    if LANES < 8 or not any(term.op in ("Conv", "MatMul") for term in terms):
         return list(outputs)
     # The native pools need no guard.
     guards = {term: term.inputs for term in terms if term.op == "PoolGuard"}
@@ -50,9 +50,9 @@ def _with_call(terms: Sequence[Term], outputs: Sequence[Term], orders: Orders) -
         for layer in layers
         for x in layer.operands.values()
         if x not in orders
-    }
+    } | {(x, order): None for x, order in orders.items() if x.op == "Input"}
     make = partial(Convnet, layers, orders, list(given), results, LANES)
-    kinds = [layer.kind for layer in layers if layer.kind != "alias"]
+    kinds = [layer.kind for layer in layers if layer.kind not in SHAPES_ONLY]
     call = Term("Call", [view(x, order) for x, order in given], INT64, (), make=make, layers=kinds)
     replaced = {}
     for port, term in enumerate(results):

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tfless.backends.onnx.fusion.driver import along, scalar
-from tfless.backends.onnx.terms import Dims, Term
+from tfless.backends.onnx.terms import Dims, Term, in_order
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.ir.facts import element_count
 
@@ -26,11 +26,19 @@ _BINARY = {"Add", "Sub", "Mul", "Div"}
 
 
 def claim(terms: Sequence[Term]) -> Orders | None:
-    """The terms of one network, in running order. None if a convolution or max pool would be left out.
+    """The terms of one network, in running order, or None if it is better left to ONNX Runtime.
 
-    Going to and fro between two back ends costs more than either gains.
+    Dense layers alone gain only by needing no ONNX model at all.
     """
-    orders: Orders = {}
+    inputs = (x for x in terms if x.op == "Input" and x.dtype == FLOAT32 and x.rank > 1)
+    orders = _claim_from({x: tuple(range(x.rank)) for x in inputs}, terms)
+    if orders and all(x in orders or x.op == "PoolGuard" or _is_fixed(x) for x in terms):
+        return orders
+    return _claim_from({}, terms) if any(x.op == "Conv" for x in terms) else None
+
+
+def _claim_from(orders: Orders, terms: Sequence[Term]) -> Orders | None:
+    """None if a convolution or max pool is left out: going to and fro costs more than it gains."""
     beyond: set[Term] = set()
     for term in terms:
         follows = any(x in orders for x in term.inputs)
@@ -50,11 +58,16 @@ def order_of_input(term: Term, x: Term, orders: Orders) -> Order:
     return CHANNELS_LAST if term.op in WINDOWED else orders[term]
 
 
-def is_fixed(term: Term) -> bool:
-    """Whether it is a finite constant, or a product of those that has been put off."""
-    if term.value is None:
-        return term.op == "Mul" and all(map(is_fixed, term.inputs))
-    return bool(np.isfinite(term.value).all())
+def _is_fixed(term: Term) -> bool:
+    """Whether it is a constant, or a constant that is yet to be scaled."""
+    while term.op == "Mul" and term.inputs[1].value is not None:
+        term = term.inputs[0]
+    return term.value is not None
+
+
+def _is_weights(term: Term) -> bool:
+    """Padding would turn an infinite weight into NaN."""
+    return _is_fixed(term) and all(np.isfinite(x.value).all() for x in in_order([term]) if not x.inputs)
 
 
 def by_channel(x: Term, term: Term, order: Order) -> Array | None:
@@ -94,7 +107,7 @@ def _can_slide(term: Term) -> bool:
         return x.shape[1] is not None
     groups, (outputs, depth, *_) = term.attrs["group"], term.inputs[1].shape
     is_depthwise = depth == 1 and groups == outputs
-    return (groups == 1 or is_depthwise) and all(map(is_fixed, term.inputs[1:]))
+    return (groups == 1 or is_depthwise) and all(map(_is_weights, term.inputs[1:]))
 
 
 def _pads_picture_with_zeros(term: Term) -> bool:
@@ -131,7 +144,9 @@ def _order_after(term: Term, x: Term, order: Order) -> Order | None:
     match term.op:
         case "MatMul":
             weights = term.inputs[1]
-            return order if order[-1] == x.rank - 1 and weights.rank == 2 and is_fixed(weights) else None
+            return order if order[-1] == x.rank - 1 and weights.rank == 2 and _is_fixed(weights) else None
+        case "Softmax":
+            return order if term.attrs["axis"] % term.rank == order[-1] and term.shape[order[-1]] else None
         case "View":
             return tuple(term.attrs["axes"].index(axis) for axis in order if axis in term.attrs["axes"])
         case "Unsqueeze":

@@ -14,7 +14,10 @@ from tfless.ir.dtypes import FLOAT32, Array
 _KINDS = {
     "MatMul": "product", "MaxPool": "max_pool", "AveragePool": "mean_pool", "Pad": "mean_pool",
     "GlobalAveragePool": "global_mean", "View": "alias", "Unsqueeze": "alias", "Reshape": "alias",
+    "Softmax": "softmax",
 }  # fmt: skip
+SHAPES_ONLY = ("input", "alias")
+_UNFINISHABLE = (*SHAPES_ONLY, "concat", "softmax")
 _SUMMING, _CLIPPED, _SLOPED, _BENT = range(4)
 
 _FEWEST_SQUARES = 36
@@ -45,7 +48,7 @@ def fuse_layers(orders: Orders) -> list[Layer]:
     layers: dict[Term, Layer] = {}
     for term, order in orders.items():
         ends = [x for x in term.inputs if x in layers and x.uses == 1 and orders[x][-1:] == order[-1:]]
-        ends = [x for x in ends if x.shape == term.shape and layers[x].kind not in ("alias", "concat")]
+        ends = [x for x in ends if x.shape == term.shape and layers[x].kind not in _UNFINISHABLE]
         end = next((x for x in ends if _absorb(layers[x], term, x, order)), None)
         layers[term] = _begin(term, order) if end is None else layers.pop(end)
         layers[term].terms.append(term)
@@ -53,6 +56,8 @@ def fuse_layers(orders: Orders) -> list[Layer]:
 
 
 def _begin(term: Term, order: Order) -> Layer:
+    if term.op == "Input":
+        return Layer("input", term, {})
     if term.op == "Conv":
         layer = Layer(_convolution_kind(term), term, {"x": term.inputs[0]})
         if len(term.inputs) > 2:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tfless.backends.onnx.convnets.claims import Order, Orders, order_of_input
-from tfless.backends.onnx.convnets.layers import Layer
-from tfless.backends.onnx.convnets.steps import Place, Shape, layer_steps, plain_step, result_shape
+from tfless.backends.onnx.convnets.layers import SHAPES_ONLY, Layer
+from tfless.backends.onnx.convnets.steps import Place, Shape, Step, layer_steps, plain_step, result_shape
 from tfless.backends.onnx.convnets.weights import LINE, aligned, pack_weights, round_up
 from tfless.backends.onnx.terms import Term
 from tfless.ir.dtypes import FLOAT32, Array
@@ -75,62 +76,57 @@ class _Layout:
     def __init__(self, recipe: Recipe, *input_shapes: Shape) -> None:
         self._recipe = recipe
         self._given = {
-            key: (_FIRST_INPUT + n, shape) for n, (key, shape) in enumerate(zip(recipe.inputs, input_shapes))
+            key: ((number, 0), shape)
+            for number, (key, shape) in enumerate(zip(recipe.inputs, input_shapes), _FIRST_INPUT)
         }
-        self._shapes: dict[Term, Shape] = {}
-        self._places: dict[Term, Place] = {}
+        self._tensors: dict[Term, tuple[Place, Shape]] = {}
         self._taken: dict[Term, range] = {}
         """The parts of the arena that hold something still to be read."""
-        self._owners: dict[Term, Term] = {}
-        """What an alias is an alias of."""
         self.scratch_start = 0
         steps = list(self._steps())
         self.result_shapes = [
-            tuple(self._shapes[x][axis] for axis in recipe.orders[x]) for x in recipe.results
+            tuple(self._tensors[x][1][axis] for axis in recipe.orders[x]) for x in recipe.results
         ]
-        sizes = [
-            len(recipe.constants),
-            self.scratch_start,
-            *map(math.prod, [*input_shapes, *self.result_shapes]),
-        ]
+        sizes = [len(recipe.constants), self.scratch_start]
+        sizes += map(math.prod, [*input_shapes, *self.result_shapes])
         self.network = Network(steps, sizes, recipe.threads, recipe.lanes)
         self.arena_size = self.scratch_start + self.network.scratch_size + 1
 
-    def _steps(self) -> Iterator[dict[str, Any]]:
-        recipe, last_readers = self._recipe, {}
-        for layer in recipe.layers:
-            for x in layer.operands.values():
-                last_readers[self._owners.get(x, x)] = layer
-            if layer.kind == "alias":
-                self._owners[layer.first] = self._owners.get(x, x)
-        homes: dict[Term, list[int]] = {}
+    def _steps(self) -> Iterator[Step]:
+        recipe = self._recipe
+        owners, last_readers = _lifetimes(recipe.layers)
+        homes: dict[Term, list[Place]] = defaultdict(list)
         for number, term in enumerate(recipe.results, _FIRST_INPUT + len(recipe.inputs)):
-            homes.setdefault(self._owners.get(term, term), []).append(number)
+            homes[owners.get(term, term)].append((number, 0))
         for layer, constants in zip(recipe.layers, recipe.constant_places):
-            found = {name: self._operand(layer, x) for name, x in layer.operands.items()}
             end = layer.terms[-1]
-            self._shapes[end] = shape = result_shape(layer, [shape for _, shape in found.values()])
-            if layer.kind == "alias":
-                self._places[end] = found["x"][0]
-                continue
-            copies = homes.get(end, [])
-            place = self._places[end] = (copies.pop(), 0) if copies else self._allocate(end, math.prod(shape))
-            base = {name: (_CONSTANTS, offset) for name, offset in constants.items()}
-            yield from layer_steps(layer, recipe.orders[layer.first], shape, found, base | {"y": place})
-            for number in copies:
-                blank = {"bias": (_CONSTANTS, 0), "blank": (_CONSTANTS, 0), "x": place, "y": (number, 0)}
-                yield plain_step("map", 1, math.prod(shape), 1, 1) | blank
+            found = {name: self._operand(layer, x) for name, x in layer.operands.items()}
+            if layer.kind == "input":
+                place, shape = self._given[end, recipe.orders[end]]
+            else:
+                shape = result_shape(layer, [shape for _, shape in found.values()])
+                place = found["x"][0] if layer.kind == "alias" else self._home(end, shape, homes[end])
+            self._tensors[end] = place, shape
+            places = {name: (_CONSTANTS, offset) for name, offset in constants.items()}
+            if layer.kind not in SHAPES_ONLY:
+                yield from layer_steps(layer, recipe.orders[layer.first], shape, found, places | {"y": place})
+            for home in homes[end]:
+                zeros = dict.fromkeys(("bias", "blank"), (_CONSTANTS, 0))
+                yield plain_step("map", 1, math.prod(shape), 1, 1) | zeros | {"x": place, "y": home}
             self._taken = {x: part for x, part in self._taken.items() if last_readers.get(x) is not layer}
 
     def _operand(self, layer: Layer, x: Term) -> tuple[Place, Shape]:
         if x in self._recipe.orders:
-            return self._places[x], self._shapes[x]
+            return self._tensors[x]
         order = order_of_input(layer.first, x, self._recipe.orders)
-        number, stored = self._given[x, order]
-        return (number, 0), tuple(stored[order.index(axis)] for axis in range(len(order)))
+        place, stored = self._given[x, order]
+        return place, tuple(stored[order.index(axis)] for axis in range(len(order)))
 
-    def _allocate(self, term: Term, size: int) -> Place:
-        """The lowest gap that is wide enough, which is also the likeliest to be in the cache."""
+    def _home(self, term: Term, shape: Shape, results: list[Place]) -> Place:
+        """One of the results, or else the lowest gap in the arena, which is the likeliest to be cached."""
+        if results:
+            return results.pop()
+        size = math.prod(shape)
         start = 0
         for part in sorted(self._taken.values(), key=lambda part: part.start):
             if part.start - start >= size:
@@ -139,3 +135,15 @@ class _Layout:
         self._taken[term] = range(start, start + round_up(size))
         self.scratch_start = max(self.scratch_start, self._taken[term].stop)
         return _ARENA, start
+
+
+def _lifetimes(layers: Sequence[Layer]) -> tuple[dict[Term, Term], dict[Term, Layer]]:
+    """The term that owns each alias's memory, and the last layer that reads each owner's."""
+    owners: dict[Term, Term] = {}
+    last_readers = {}
+    for layer in layers:
+        for x in layer.operands.values():
+            last_readers[owners.get(x, x)] = layer
+            if layer.kind == "alias":
+                owners[layer.first] = owners.get(x, x)
+    return owners, last_readers

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfless.backends.onnx.convnets.claims import Orders
-from tfless.backends.onnx.convnets.layers import Layer
+from tfless.backends.onnx.convnets.layers import SHAPES_ONLY, Layer
 from tfless.backends.onnx.terms import Term
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.native.convnet import panel_width
@@ -50,7 +50,7 @@ def pack_weights(layers: Sequence[Layer], orders: Orders, lanes: int) -> tuple[A
 
 
 def _sizes(layer: Layer, orders: Orders, lanes: int) -> dict[str, int]:
-    if layer.kind == "alias":
+    if layer.kind in SHAPES_ONLY:
         return {}
     term = layer.first
     channels = term.shape[orders[term][-1]] or 0
