@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import FailedPreconditionError, InternalError, InvalidArgumentError, OpError
-from tfless.ir.dtypes import Array, DType
+from tfless.ir.dtypes import INT64, Array, DType
 from tfless.kernels import checks
 from tfless.kernels.array.values import boxed
 from tfless.kernels.math.precision import in_float32
 from tfless.kernels.registry import kernel, kernel_factory
+from tfless.native.remainders import floor_mod
 
 # On NumPy scalars, operators are ten times as fast as the ufuncs that they stand for.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -87,6 +88,8 @@ def floor_mod_integers(x: Array, y: Array) -> Array:
     divisor = y.item()
     if divisor > 0 and not divisor & (divisor - 1):
         return x & (divisor - 1)
+    if x.dtype == INT64 and (remainders := floor_mod(x, divisor)) is not None:
+        return remainders
     multiple = x // y
     multiple *= y
     return np.subtract(x, multiple, out=multiple)
