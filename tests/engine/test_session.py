@@ -89,6 +89,23 @@ def test_state_shares_no_memory_with_feeds_or_results(mode):
 
 
 @every_mode
+def test_a_table_shares_no_memory_with_feeds(mode):
+    with building() as open_session:
+        keys, rows = v1.placeholder(tf.int64, [2], "keys"), v1.placeholder(tf.float32, [2, 3], "rows")
+        table = tf.raw_ops.MutableHashTableOfTensorsV2(
+            key_dtype=tf.int64, value_dtype=tf.float32, value_shape=[3]
+        )
+        tf.raw_ops.LookupTableInsertV2(table_handle=table, keys=keys, values=rows, name="insert")
+        tf.raw_ops.LookupTableFindV2(table_handle=table, keys=keys, default_value=rows, name="find")
+    session, given = open_session(mode), np.ones((2, 3), np.float32)
+    feeds = {"keys:0": [1, 2], "rows:0": given}
+    assert not np.shares_memory(session.run("find:0", feeds), given)
+    session.run("insert", feeds)
+    given[:] = 9
+    assert session.run("find:0", feeds).tolist() == [[1, 1, 1]] * 2
+
+
+@every_mode
 def test_errors_name_the_node_and_its_inputs(mode):
     with building() as open_session:
         tf.function(lambda a, b: tf.add(a, b, "sum"))(*(v1.placeholder(tf.int32, name=n) for n in "ab"))

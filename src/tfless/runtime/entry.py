@@ -28,8 +28,10 @@ def generate_entry(
 ) -> Callable[..., list[Any]]:
     """Gives `entry(timeout, *feeds)`. `is_tensor` tells, for each fetch, whether it has a result."""
     block = compilation.code.block
-    has_effects = any(effect_of(node) >= Effect.WRITES for node in block.nodes)
-    may_take_long = has_effects or any(node.op == LOOP for node in block.walk())
+    writers = [node for node in block.nodes if effect_of(node) >= Effect.WRITES]
+    may_take_long = writers or any(node.op == LOOP for node in block.walk())
+    # An op that takes nothing, such as one that opens a table, cannot hold on to the caller's array.
+    may_keep_feeds = any(node.inputs or node.blocks for node in writers)
     namespace: dict[str, Any] = {
         "ndarray": np.ndarray, "guard": guard, "rebuild": rebuild, "body": compilation.code.function,
         "quiet": QUIET.copy, "call_in_run": call_in_run, "new_run": partial(Run, cancellation),
@@ -40,7 +42,7 @@ def generate_entry(
     for number, feed in enumerate(feeds):
         namespace |= {f"convert{number}": feed.convert, f"dtype{number}": feed.dtype}
         lines.append(f"if {_needs_conversion(feed, number)}: x{number} = convert{number}(x{number})")
-        if has_effects:
+        if may_keep_feeds:
             lines.append(f"x{number} = private_copy(x{number})")
     in_run = f"call_in_run(new_run(timeout), body{arguments})"
     call = in_run if may_take_long else f"quiet().run(body{arguments}) if timeout is None else {in_run}"
