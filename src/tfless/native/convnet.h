@@ -17,8 +17,8 @@ typedef struct {
     ptrdiff_t inputs, outputs, size, stride, dilation, before;
 } Axis;
 
-/* Each kind but SOFTMAX makes sums, to which it adds `bias` and `addend`. They are then kept within `low` and `high`,
- * scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`.
+/* Each kind but SOFTMAX makes sums, to which it adds `bias` and `addend`. They are then kept within `low` and
+ * `high`, scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`.
  *
  * `weights` are in panels of adjacent channels. They, `bias` and `slope` are padded to whole vectors.
  * A window's taps that lie outside the picture read `blank`, and a mean of none is 0.

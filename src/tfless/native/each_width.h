@@ -8,6 +8,9 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+/* Or the compiler loads the vector again for each use. */
+#define KEEP_IN_REGISTER(x) __asm__("" : "+v"(x))
+
 #define NAME(name) name##_16
 #define TARGET __attribute__((target("avx512f,fma")))
 #define LANES 16
@@ -26,6 +29,8 @@
 #define LOAD_FIRST(count, from) _mm256_maskload_ps(from, FIRST_OF_8(count))
 #define STORE_FIRST(count, to, x) _mm256_maskstore_ps(to, FIRST_OF_8(count), x)
 #include "vectors.h"
+#else
+#define KEEP_IN_REGISTER(x)
 #endif
 
 #if NARROWEST_LANES == 4

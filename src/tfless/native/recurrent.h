@@ -9,7 +9,7 @@ enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE };
 typedef struct {
     float *out;
     const float *start, *left, *weights;
-    size_t stride, start_stride, left_stride, depth;
+    ptrdiff_t stride, start_stride, left_stride, depth;
 } Product;
 
 /* The units are divided into slabs of `width`, whole vectors, and each slab's weights lie together, so that
@@ -23,12 +23,15 @@ typedef struct {
 } Cell;
 
 /* Some adjacent rows of a batch, in groups. x, mask and y are [steps, batch, ...], and point at the first.
+ * x's steps and rows are `x_step` and `x_row` floats apart, and it is contiguous if `span` exceeds 1.
  * The states' rows are `slabs * width` long. A step reads one `h` and writes the other.
- * Each task, which is a slab of a group, has `span + 1` times `group_rows` rows of `gates`.
- * A thread takes adjacent tasks: one group's slabs if `by_rows`, and otherwise one slab's groups. */
+ * Each slab of a group has `span + 1` times `group_rows` rows of `gates`.
+ * A phase is a step, or half a step of a GRU that must reset every slab before it can go on.
+ * A task is a group through all the phases if `by_rows`, and otherwise one slab of a group in one phase. */
 typedef struct {
     const Cell *cell;
-    size_t steps, batch, rows, groups, group_rows, span;
+    size_t steps, phases, batch, rows, groups, group_rows, span;
+    ptrdiff_t x_step, x_row;
     int by_rows;
     const float *x;
     const unsigned char *mask;

@@ -26,7 +26,8 @@ cdef extern from "recurrent.h" nogil:
 
     ctypedef struct Work:
         const Cell *cell
-        size_t steps, batch, rows, groups, group_rows, span
+        size_t steps, phases, batch, rows, groups, group_rows, span
+        Py_ssize_t x_step, x_row
         bint by_rows
         const float *x
         const unsigned char *mask
@@ -122,7 +123,7 @@ cdef class PackedCell:
         return &packed[0]
 
     def run(
-        self, const float[:, :, ::1] x not None, const unsigned char[:, ::1] mask,
+        self, const float[:, :, :] x not None, const unsigned char[:, ::1] mask,
         float[:, ::1] h not None, float[:, ::1] c not None, float[:, :, ::1] y,
     ):
         """Advance the states `h` and `c` in place, wherever `mask` allows.
@@ -141,8 +142,14 @@ cdef class PackedCell:
         cdef int threads = max(
             min(self.threads, step // STEP_FOR_A_THREAD, steps * step // WORK_FOR_A_THREAD), 1
         )
+        # A few rows share a pass over the weights with the next steps' rows, which must follow them.
+        if 2 * batch <= MOST_ROWS or x.strides[2] != 4 or (x.strides[0] | x.strides[1]) % 4:
+            x = np.ascontiguousarray(x)
         cdef Work work
+        work.x_step = x.strides[0] // 4
+        work.x_row = x.strides[1] // 4 if batch > 1 else x.shape[2]
         work.cell, work.steps, work.batch = &self.cell, steps, batch
+        work.phases = steps << (self.cell.kind == GRU_RESET_BEFORE)
         for first in range(0, batch, 2 * MOST_ROWS * threads):
             work.rows = min(batch - first, 2 * MOST_ROWS * threads)
             work.x = &x[0, first, 0]
@@ -161,8 +168,8 @@ cdef class PackedCell:
         work.group_rows = min(max(_parts(rows, groups), FEWEST_ROWS), <Py_ssize_t>rows)
         work.groups = _parts(rows, work.group_rows)
         work.span = MOST_ROWS // rows if work.group_rows == work.batch else 1
-        cdef size_t tasks = self.cell.slabs * work.groups, state = _round_up(rows * stride, LINE)
-        cdef size_t gates = tasks * (work.span + 1) * work.group_rows * self.cell.columns
+        cdef size_t pieces = self.cell.slabs * work.groups, state = _round_up(rows * stride, LINE)
+        cdef size_t gates = pieces * (work.span + 1) * work.group_rows * self.cell.columns
         cdef float *memory = <float *>aligned_alloc(64, (4 * state + gates) * sizeof(float))
         if memory == NULL:
             raise MemoryError
@@ -172,7 +179,10 @@ cdef class PackedCell:
             memset(memory, 0, 3 * state * sizeof(float))
             _copy_rows(work.h[0], stride, h, units, rows, units)
             _copy_rows(work.c, stride, c, units, rows, units)
-            share_out(threads, work.steps << (self.cell.kind == GRU_RESET_BEFORE), tasks, self.task, work)
+            if work.by_rows:
+                share_out(threads, 1, work.groups, self.task, work)
+            else:
+                share_out(threads, work.phases, pieces, self.task, work)
             _copy_rows(h, units, work.h[work.steps & 1], stride, rows, units)
             _copy_rows(c, units, work.c, stride, rows, units)
         free(memory)

@@ -4,7 +4,7 @@
 #define TILE_ROWS (LANES == 16 ? 6 : LANES == 8 ? 3 : 4)
 
 /* A product on `rows` rows and one panel, with all the sums in registers. */
-INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t panel, int backwards) {
+INLINE void NAME(tile)(const int rows, const Product *p, ptrdiff_t row, size_t panel, int backwards) {
     const float *left = p->left + row * p->left_stride, *weights = p->weights + panel * p->depth * PANEL;
     const float *start = p->start + row * p->start_stride + panel * PANEL;
     float *out = p->out + row * p->stride + panel * PANEL;
@@ -13,9 +13,16 @@ INLINE void NAME(tile)(const int rows, const Product *p, size_t row, size_t pane
         UNROLL for (int j = 0; j < 4; j++) sums[i][j] = AT(start + i * p->start_stride + j * LANES);
     ptrdiff_t step = backwards ? -1 : 1, k = backwards ? p->depth - 1 : 0;
     for (size_t left_to_do = p->depth; left_to_do; left_to_do--, k += step)
-        UNROLL for (int i = 0; i < rows; i++)
-            UNROLL for (int j = 0; j < 4; j++)
-                sums[i][j] += left[i * p->left_stride + k] * AT(weights + k * PANEL + j * LANES);
+        if (rows == 2)
+            UNROLL for (int j = 0; j < 4; j++) {
+                Floats weight = AT(weights + k * PANEL + j * LANES);
+                KEEP_IN_REGISTER(weight);
+                UNROLL for (int i = 0; i < rows; i++) sums[i][j] += left[i * p->left_stride + k] * weight;
+            }
+        else
+            UNROLL for (int i = 0; i < rows; i++)
+                UNROLL for (int j = 0; j < 4; j++)
+                    sums[i][j] += left[i * p->left_stride + k] * AT(weights + k * PANEL + j * LANES);
     UNROLL for (int i = 0; i < rows; i++)
         UNROLL for (int j = 0; j < 4; j++) AT(out + i * p->stride + j * LANES) = sums[i][j];
 }
@@ -25,7 +32,9 @@ TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, 
     size_t panels = columns / PANEL;
     for (size_t n = 0; n < panels; n++) {
         size_t panel = backwards ? panels - 1 - n : n, row = 0;
-        for (; rows - row >= TILE_ROWS; row += TILE_ROWS) NAME(tile)(TILE_ROWS, &p, row, panel, backwards);
+        /* A row alone has too few sums to keep the multipliers busy, so four rows go as two pairs. */
+        for (; rows - row >= TILE_ROWS && (TILE_ROWS != 3 || rows - row != 4); row += TILE_ROWS)
+            NAME(tile)(TILE_ROWS, &p, row, panel, backwards);
 #if TILE_ROWS > 4
         for (; rows - row >= 4; row += 4) NAME(tile)(4, &p, row, panel, backwards);
 #endif
@@ -109,16 +118,13 @@ INLINE void NAME(advance)(const Work *work, const Piece *p) {
     }
 }
 
-/* A phase is a step, or half a step of a GRU that must reset every slab before it can go on. */
-TARGET static void NAME(task)(void *context, size_t phase, size_t number, int member) {
-    const Work *work = context;
+TARGET static void NAME(run_piece)(const Work *work, size_t phase, size_t slab, size_t group) {
     const Cell *cell = work->cell;
     int is_halved = cell->kind == GRU_RESET_BEFORE;
     size_t time = phase >> is_halved, ahead = time % work->span, columns = cell->columns;
-    size_t slab = work->by_rows ? number % cell->slabs : number / work->groups;
-    size_t first = (work->by_rows ? number / cell->slabs : number % work->groups) * work->group_rows;
+    size_t first = group * work->group_rows;
     size_t stride = cell->slabs * cell->width, held = work->group_rows * columns;
-    float *gates = work->gates + number * (work->span + 1) * held;
+    float *gates = work->gates + (group * cell->slabs + slab) * (work->span + 1) * held;
     Piece p = {
         .rows = work->rows - first < work->group_rows ? work->rows - first : work->group_rows,
         .stride = stride,
@@ -142,13 +148,23 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number, int me
     if (ahead == 0) { /* the inputs of a span of steps share one pass over their weights */
         size_t inputs = cell->inputs,
                steps = work->steps - time < work->span ? work->steps - time : work->span;
-        const float *x = work->x + p.place * inputs, *kernel = cell->kernel + slab * inputs * columns;
-        Product product = {gates, cell->bias + slab * columns, x, kernel, columns, 0, inputs, inputs};
+        const float *x = work->x + (ptrdiff_t)time * work->x_step + (ptrdiff_t)first * work->x_row;
+        const float *kernel = cell->kernel + slab * inputs * columns;
+        Product product = {gates, cell->bias + slab * columns, x, kernel, columns, 0, work->x_row, inputs};
         NAME(multiply)(product, steps * p.rows, columns, 0);
     }
     NAME(feed_back)(cell, &p);
     if (is_halved) NAME(reset)(cell, &p);
     else NAME(advance)(work, &p);
+}
+
+TARGET static void NAME(task)(void *context, size_t phase, size_t number, int member) {
+    const Work *work = context;
+    if (!work->by_rows) NAME(run_piece)(work, phase, number / work->groups, number % work->groups);
+    else
+        for (phase = 0; phase < work->phases; phase++)
+            for (size_t slab = 0; slab < work->cell->slabs; slab++)
+                NAME(run_piece)(work, phase, slab, number);
 }
 
 #undef PANEL

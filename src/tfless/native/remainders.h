@@ -3,7 +3,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { EXACT_BITS = 50 }; /* up to here, a rounded quotient is off by less than one and its product is exact */
+/* Up to here, a rounded quotient is off by less than one, and its product with the divisor is exact. */
+enum { EXACT_BITS = 50 };
 
 #define KERNELS "remainders_loop.h"
 #define NARROWEST_LANES 4

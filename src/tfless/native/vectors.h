@@ -11,12 +11,13 @@ typedef int NAME(ints) __attribute__((vector_size(4 * LANES)));
 INLINE Floats NAME(exp_less)(Floats x, float less) {
     Floats limit = (Floats){0} + 87.0f;
     x = AT_MOST(limit, AT_LEAST(-limit, x));
-    Floats shifted = x * 1.44269504f + 12582912.0f; /* the low bits now hold round(x / log 2) */
-    Floats n = shifted - 12582912.0f;
+    const float shift = 0x3p22f + 127; /* leaves round(x / log 2) in the low bits, as a biased exponent */
+    Floats shifted = x * 1.44269504f + shift, n = shifted - shift;
     Floats r = x - n * 0.693359375f + n * 2.12194440e-4f; /* log 2, in two parts */
-    Floats power = (Floats)(((Ints)shifted + 127) << 23);
-    Floats square = r * r, tail = (r * (1.0f / 5040) + 1.0f / 720) * square + (r * (1.0f / 120) + 1.0f / 24);
-    Floats series = (tail * square + (r * (1.0f / 6) + 0.5f)) * square + r;
+    Floats power = (Floats)((Ints)shifted << 23), square = r * r;
+    /* The best fit of its degree to exp(r) - 1: the relative error is 1.3e-8. */
+    Floats tail = (r * 0.00138825228f + 0.00836651405f) * r + 0.0416671996f;
+    Floats series = (tail * square + (r * 0.166665437f + 0.499999982f)) * square + r;
     return power * series + (power - less);
 }
 

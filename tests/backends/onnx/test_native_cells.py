@@ -72,6 +72,23 @@ def test_every_vector_width_and_number_of_threads(lanes, kind, steps, batch, uni
             np.testing.assert_array_equal(got, wanted)
 
 
+@pytest.mark.parametrize("batch", [1, 5, 13, 120])
+@pytest.mark.parametrize(
+    "lay_out",
+    [
+        lambda x: np.ascontiguousarray(x.swapaxes(0, 1)).swapaxes(0, 1),
+        lambda x: x[::-1, ::-1].copy()[::-1, ::-1],
+        lambda x: np.repeat(x, 2, 1)[:, ::2],
+        np.asfortranarray,
+    ],
+)
+def test_the_inputs_may_lie_in_memory_in_any_order(lay_out, batch):
+    weights, (x, *rest) = problem("lstm", 30, batch, 70)
+    cell = PackedCell("lstm", *weights, 2)
+    for got, wanted in zip(run(cell, lay_out(x), *rest), run(cell, x, *rest)):
+        np.testing.assert_array_equal(got, wanted)
+
+
 def test_callers_that_compete_for_the_team_get_the_same_answers():
     weights, args = problem("lstm", 60, 1, 128)
     cell = PackedCell("lstm", *weights, 3)

@@ -28,7 +28,7 @@ def recurrence(
     cell = PackedCell(kind, kernels, biases, recurrents, recurrent_biases, threads)
 
     def run(x: Array, h: Array, c: Array, mask: Array | None = None) -> Sequence[Array]:
-        x, h, c = np.ascontiguousarray(x.transpose(x_axes)), h.copy(), c.copy()
+        x, h, c = x.transpose(x_axes), h.copy(), c.copy()
         mask = None if mask is None else np.ascontiguousarray(mask).view(np.uint8)
         y = np.empty((len(x), *h.shape), FLOAT32) if keeps_rows else None
         span = _MULTIPLICATIONS_BETWEEN_CHECKS // (cell.multiplications * len(h)) + 1
