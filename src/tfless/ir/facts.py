@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType, name_of
+from tfless.limits import MAX_RANK
 
 Dim: TypeAlias = int | None
 Shape: TypeAlias = tuple[Dim, ...] | None
@@ -42,10 +43,6 @@ class Fact(NamedTuple):
 
     def __str__(self) -> str:
         return name_of(self.dtype) + shape_text(self.shape)
-
-
-MAX_RANK = 64
-"""NumPy's own limit."""
 
 
 def is_static(shape: Shape) -> bool:

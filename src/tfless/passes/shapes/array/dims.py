@@ -10,7 +10,8 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType
-from tfless.ir.facts import MAX_RANK, Dim, Fact, Shape, shape_text
+from tfless.ir.facts import Dim, Fact, Shape, shape_text
+from tfless.limits import MAX_RANK
 
 Dims: TypeAlias = tuple[Dim, ...]
 
