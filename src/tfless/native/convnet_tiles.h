@@ -26,6 +26,7 @@ INLINE Floats NAME(sloped)(Floats x, Floats slope) {
 
 /* On `width` channels of some pixels, in place. */
 TARGET static void NAME(bend)(const Layer *layer, float *y, size_t pixels, size_t width) {
+    if (width == layer->y_stride) width *= pixels, pixels = 1;
     for (; pixels; pixels--, y += layer->y_stride)
         for (size_t c = 0; c < width; c += LANES) {
             Floats x = NAME(get)(y + c, width - c), bent;

@@ -20,6 +20,14 @@
 #define STORE_FIRST(count, to, x) _mm512_mask_storeu_ps(to, (1u << (count)) - 1, x)
 #include "vectors.h"
 
+/* AVX2's masked store takes dozens of cycles on AMD's processors. */
+__attribute__((target("avx2"))) static inline void store_first_of_8(size_t count, float *to, __m256 x) {
+    __m128 rest = _mm256_castps256_ps128(x);
+    if (count & 4) _mm_storeu_ps(to, rest), to += 4, rest = _mm256_extractf128_ps(x, 1);
+    if (count & 2) _mm_storel_pi((__m64 *)to, rest), to += 2, rest = _mm_movehl_ps(rest, rest);
+    if (count & 1) _mm_store_ss(to, rest);
+}
+
 #define FIRST_OF_8(count) ((__m256i)((Ints){0, 1, 2, 3, 4, 5, 6, 7} < (int)(count)))
 #define NAME(name) name##_8
 #define TARGET __attribute__((target("avx2,fma")))
@@ -27,7 +35,7 @@
 #define AT_MOST _mm256_min_ps
 #define AT_LEAST _mm256_max_ps
 #define LOAD_FIRST(count, from) _mm256_maskload_ps(from, FIRST_OF_8(count))
-#define STORE_FIRST(count, to, x) _mm256_maskstore_ps(to, FIRST_OF_8(count), x)
+#define STORE_FIRST store_first_of_8
 #include "vectors.h"
 #else
 #define KEEP_IN_REGISTER(x)
