@@ -35,7 +35,7 @@ def test_it_says_what_goes_where_and_why():
 
 def test_with_data_it_shows_what_was_compiled():
     text = output_of("explain", SENTIMENT, "--data", SENTIMENT_ROWS, "--compile", "always")
-    assert re.search(r"now: \(int64\[8, \d+\]\) on ONNX Runtime", text)
+    assert re.search(r"now: \(int64\[8, \d+\]\) on a tape as .*Gather", text)
 
 
 def test_a_large_plan_is_summed_up(tmp_path):

@@ -211,7 +211,7 @@ def test_compiled_code_is_verified_too(tmp_path, monkeypatch):
     right = Runner.run
     monkeypatch.setattr(Runner, "run", lambda self, *inputs: [x + 1 for x in right(self, *inputs)])
     out = mismatch(saved(tmp_path / "model", build), "--compile", "auto")
-    assert "'MatMul' (MatMul)" in out and "only once ONNX Runtime" in out
+    assert "'MatMul' (MatMul)" in out and "only once a compiled region" in out
 
 
 def test_names_and_strings_stay_text(tmp_path, spoil):

@@ -113,7 +113,7 @@ def _report(verdict: Verdict) -> Iterator[str]:
     elif not verdict.failure:
         yield "No single node was found at fault. If --compile never agrees, the fault is the compiler's."
     if verdict.only_when_compiled:
-        yield "It shows only once ONNX Runtime or LLVM has taken over; --compile python avoids it."
+        yield "It shows only once a compiled region or loop has taken over; --compile python avoids it."
 
 
 def _row(output: OutputVerdict) -> tuple[str, ...]:

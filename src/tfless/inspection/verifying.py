@@ -40,7 +40,7 @@ class Verdict:
     """The first call that failed on one side only, or with another code."""
     culprit: Culprit | None = None
     only_when_compiled: bool = False
-    """The first calls agreed, and the difference came once ONNX Runtime or LLVM had taken over."""
+    """The first calls agreed, and the difference came once a compiled region or loop had taken over."""
 
     @property
     def agrees(self) -> bool:

@@ -1,5 +1,6 @@
 import pytest
 
+from oracle import no_tapes
 from tfless.backends.onnx import convnets
 
 
@@ -7,3 +8,15 @@ from tfless.backends.onnx import convnets
 def without_convnets(monkeypatch):
     """As on a processor for which there are no native layers."""
     monkeypatch.setattr(convnets, "LANES", 4)
+
+
+@pytest.fixture
+def without_tapes():
+    with no_tapes():
+        yield
+
+
+@pytest.fixture(params=["tapes", "no tapes"])
+def tapes_or_not(request):
+    if request.param == "no tapes":
+        request.getfixturevalue("without_tapes")

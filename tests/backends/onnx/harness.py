@@ -57,11 +57,11 @@ class Subject:
         return " | ".join(region.describe() for region in self.regions)
 
     def lowered(self):
-        """Assert that ONNX Runtime has run the whole function every time. Gives its newest model's ops."""
+        """Assert that a region has run the whole function every time. Gives its newest compilation's ops."""
         text = self.describe()
         assert [node.op for node in self.block.nodes] == ["_Region"], text
         assert not re.search("Python|handed back", text), text
-        ops = re.findall(r"(\d+) ([A-Z]\w+)", text.rpartition("on ONNX Runtime as")[2])
+        ops = re.findall(r"(\d+) ([A-Z]\w+)", text.rpartition(" as ")[2])
         return Counter({op: int(count) for count, op in ops})
 
 

@@ -8,7 +8,7 @@ from backends.onnx.harness import Subject, floats, ops_for
 from oracle import v1
 from tfless.backends.onnx import runner
 
-pytestmark = pytest.mark.usefixtures("without_convnets")
+pytestmark = pytest.mark.usefixtures("without_convnets", "tapes_or_not")
 PICTURE = floats(2, 9, 8, 4)
 TOKENS = floats(2, 5, 8)
 GAMMA, BETA = floats(8, seed=1), floats(8, seed=2)

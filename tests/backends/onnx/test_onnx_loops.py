@@ -11,6 +11,7 @@ from backends.onnx.harness import Subject, floats, ops_for
 
 from oracle import v1_control_flow
 
+pytestmark = pytest.mark.usefixtures("tapes_or_not")
 UNITS, FEATURES = 5, 3
 
 

@@ -9,7 +9,7 @@ from oracle import Failure, sample, v1
 from tfless.backends.onnx import lowered_ops
 from tfless.ir.op_defs import op_def
 
-pytestmark = pytest.mark.usefixtures("without_convnets")
+pytestmark = pytest.mark.usefixtures("without_convnets", "tapes_or_not")
 raw = tf.raw_ops
 DTYPES = {"f": np.float32, "d": np.float64, "i": np.int32, "l": np.int64, "b": np.bool_, "B": np.uint8}
 """In a case, "f:nm3" is a float32 input whose sizes n and m change from run to run."""

@@ -58,7 +58,7 @@ def network(seed, x):
 
 @pytest.mark.parametrize("may_be_native", [False, True])
 @pytest.mark.parametrize("seed", range(16))
-def test_random_network(seed, may_be_native, request):
+def test_random_network(seed, may_be_native, tapes_or_not, request):
     if not may_be_native:
         request.getfixturevalue("without_convnets")
     subject = Subject(lambda x: network(seed, x), (np.float32, [None, None, 6, 4]))

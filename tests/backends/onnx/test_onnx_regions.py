@@ -16,7 +16,7 @@ from backends.onnx.harness import Subject, floats
 from oracle import assert_same, check_graph, v1
 from tfless.backends.onnx import region, session
 
-pytestmark = pytest.mark.usefixtures("without_convnets")
+pytestmark = pytest.mark.usefixtures("without_convnets", "without_tapes")
 ROWS = (np.float32, [None, 6])
 
 

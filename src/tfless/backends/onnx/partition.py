@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tfless.backends.onnx.lowering import objection
-from tfless.backends.onnx.lowering.table import HEAVY, LOWERINGS
+from tfless.backends.onnx.lowering.table import LOWERINGS
 from tfless.backends.promotion import Placement, Region
 from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter, substitute, with_facts
 from tfless.ir.dtypes import is_opaque
@@ -18,6 +18,8 @@ from tfless.ir.graph import Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 _ATTEMPTS = 3
+_LEAST_GAIN = 4
+"""What a call to a region costs, in the units of `Lowering.gain`."""
 
 
 def gather(
@@ -50,7 +52,7 @@ def gather(
     block.nodes = []
     for stage in sorted(members, reverse=True):
         nodes = members[stage]
-        if stage % 2 and (placement.at_once or sum(map(_gain, nodes)) >= HEAVY):
+        if stage % 2 and (placement.at_once or sum(map(_gain, nodes)) >= _LEAST_GAIN):
             block.nodes.append(_region(nodes, reads, leaving, renamed, make))
             continue
         for node in nodes:

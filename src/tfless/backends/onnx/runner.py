@@ -1,4 +1,4 @@
-"""Running a lowered block: its stages in turn, each in ONNX Runtime or natively."""
+"""Running a lowered block: its stages in turn, each in ONNX Runtime, from a tape or natively."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from tfless.backends.onnx.convnets import extract_convnet
 from tfless.backends.onnx.fusion import fuse, spell_out
 from tfless.backends.onnx.lowering import Lowered
 from tfless.backends.onnx.stages import Stage, cut_into_stages
+from tfless.backends.onnx.tapes import Taping
 from tfless.backends.onnx.terms import Term, in_order
-from tfless.backends.promotion import Compiled
+from tfless.backends.promotion import ONNX, Compiled
 from tfless.resources.runs import current_run
 
+_TAPE = "a tape"
 _PATIENCE = 16
 _TRIM_BYTES = 8 << 20
 
@@ -34,15 +36,16 @@ class Runner:
         self.fallback, self.count, self.checked = fallback, len(lowered.outputs), bool(checks)
         stages = list(cut_into_stages(lowered.inputs, outputs))
         terms = in_order(outputs)
-        self.summary = _summary(stages, terms)
+        functions, engines = zip(*(_function(stage, threads) for stage in stages))
+        self.summary = _summary(terms, [name for name in dict.fromkeys(engines) if name])
         constants = [x for stage in stages for x in stage.inputs if x.value is not None]
         places = {term: place for place, term in enumerate([*lowered.inputs, *constants])}
         self.constants = [term.value for term in constants]
         self.steps: list[tuple[Compiled, Callable[[Any], Any]]] = []
         """Each function, and what picks its inputs from the arguments, constants and results so far."""
         made = len(lowered.inputs) + len(self.constants)
-        for stage in stages:
-            self.steps.append((_function(stage, threads), _picker([places[x] for x in stage.inputs])))
+        for stage, function in zip(stages, functions):
+            self.steps.append((function, _picker([places[x] for x in stage.inputs])))
             places.update((term, place) for place, term in enumerate(stage.outputs, made))
             made += len(stage.outputs)
         if sum(term.value.nbytes for term in terms if term.value is not None) > _TRIM_BYTES:
@@ -71,8 +74,8 @@ class Runner:
         return self.summary + f", with {self.handed_back} runs handed back" * bool(self.handed_back)
 
 
-def _summary(stages: Sequence[Stage], terms: Sequence[Term]) -> str:
-    """With the ops that are left once ONNX Runtime has folded the constants."""
+def _summary(terms: Sequence[Term], engines: Sequence[str]) -> str:
+    """With the ops that are left once the constants are folded."""
 
     def counted(names: Iterable[str]) -> str:
         return ", ".join(f"{count} {name}" for name, count in Counter(names).most_common())
@@ -84,10 +87,9 @@ def _summary(stages: Sequence[Stage], terms: Sequence[Term]) -> str:
     parts = []
     if layers := counted(kind for term in terms for kind in term.attrs.get("layers", ())):
         parts.append(f"in native layers ({layers})")
-    if not layers or any(not stage.call and not _only_picks(stage) for stage in stages):
-        parts.append(
-            f"on ONNX Runtime as {counted(x.op for x in terms if x.inputs and x in live) or 'a copy'}"
-        )
+    if engines or not layers:
+        ops = counted(x.op for x in terms if x.inputs and x in live) or "a copy"
+        parts.append(f"on {' and '.join(engines) or _TAPE} as {ops}")
     return " and ".join(parts)
 
 
@@ -97,20 +99,23 @@ def _trim_heap() -> None:
         trim(0)
 
 
-def _only_picks(stage: Stage) -> bool:
-    return set(stage.inputs).issuperset(stage.outputs)
-
-
-def _function(stage: Stage, threads: int) -> Compiled:
+def _function(stage: Stage, threads: int) -> tuple[Compiled, str]:
+    """With the name of what runs the stage's ONNX ops, if it has any."""
     if stage.call:
         function, pick = stage.call.attrs["make"](threads), _picker([x.attrs["port"] for x in stage.outputs])
-        return lambda *args: pick(function(*args))
-    if _only_picks(stage):
+        return lambda *args: pick(function(*args)), ""
+    if set(stage.inputs).issuperset(stage.outputs):
         pick = _picker(list(map(stage.inputs.index, stage.outputs)))
-        return lambda *args: pick(args)
+        return lambda *args: pick(args), ""
+    taping = Taping(stage)
+    if taping.is_possible and taping.is_static and (tape := taping.only_tape()) is not None:
+        return tape, _TAPE
     from tfless.backends.onnx.session import OnnxSession
 
-    return OnnxSession(stage, threads).run
+    model = OnnxSession(stage, threads).run
+    if taping.is_possible and not taping.is_static:
+        return taping.before(model), f"{ONNX} or {_TAPE}"
+    return model, ONNX
 
 
 def _picker(places: Sequence[int]) -> Callable[[Any], Any]:

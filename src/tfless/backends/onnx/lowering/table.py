@@ -29,7 +29,7 @@ MEASURING_OPS = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "Ones
 """These read no more of their inputs than the shapes."""
 
 FREE, CHEAP, PRODUCT, HEAVY = 0, 1, 3, 8
-"""What ONNX Runtime stands to gain on an op, in units of one element-wise NumPy call."""
+"""What a region stands to gain on an op, in units of one element-wise NumPy call."""
 
 
 class Lowering(NamedTuple):
