@@ -1,6 +1,9 @@
 from tfless.ir.dtypes import Array
 
 class Axis:
+    length: int
+    outputs: int
+    taps: int
     def __init__(self, indices: Array, weights: Array, length: int) -> None: ...
 
 def resample(images: Array, rows: Axis, columns: Axis, as_bilinear: bool = False) -> Array: ...

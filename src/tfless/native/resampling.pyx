@@ -21,7 +21,7 @@ cdef class Axis:
     cdef cnp.ndarray index_array, weight_array
     cdef Py_ssize_t* indices
     cdef float* weights
-    cdef Py_ssize_t length, outputs, taps
+    cdef readonly Py_ssize_t length, outputs, taps
 
     def __cinit__(self, indices, weights, Py_ssize_t length):
         """`indices` and `weights` are [taps, outputs]."""

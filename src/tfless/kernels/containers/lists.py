@@ -114,7 +114,7 @@ def resize(handle: Any, size: Array) -> TensorList:
 
 @kernel("TensorListGetItem")
 def get_item(handle: Any, index: Array, element_shape: Array, *, element_dtype: DType) -> Any:
-    source, place = _as_list(handle, element_dtype), index.item()
+    source, place = _as_list(handle, element_dtype), index.item() if index.ndim else int(index)
     if not 0 <= place < source.length:
         raise InvalidArgumentError(f"cannot read item {place} of a list of {source.length}")
     if (item := source.get(place)) is not None:
@@ -127,7 +127,7 @@ def get_item(handle: Any, index: Array, element_shape: Array, *, element_dtype: 
 def set_item(
     handle: Any, index: Array, item: Any, *, element_dtype: DType, resize_if_index_out_of_bounds: bool
 ) -> TensorList:
-    source, place = _as_list(handle, element_dtype), index.item()
+    source, place = _as_list(handle, element_dtype), index.item() if index.ndim else int(index)
     _check_item(item.shape, source.element_shape)
     may_grow = resize_if_index_out_of_bounds and not 0 <= source.limit <= place
     if place < 0 or (place >= source.length and not may_grow):

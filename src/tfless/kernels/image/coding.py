@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _JPEG_XL_SIGNATURES = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 _INTERCHANGEABLE = ("JPEG", "PNG", "GIF")
 
 
-def _identify(contents: Array, channels: int, accepted: tuple[str, ...]) -> tuple[bytes, str]:
+def _identify(contents: Array, channels: int, accepted: Iterable[str]) -> tuple[bytes, str]:
     data = scalar(contents, "contents")
     require(channels in (0, 1, 3, 4), "channels must be 0, 1, 3 or 4")
     for name in accepted:
@@ -61,15 +62,15 @@ def _as_dtype(pixels: Array, dtype: DType) -> Array:
 
 @kernel("DecodeImage")
 def decode_image(contents: Array, *, channels: int, dtype: DType, expand_animations: bool) -> Array:
-    data, kind = _identify(contents, channels, tuple(_SIGNATURES))
-    pixels = _decode(data, kind, channels, dtype != np.uint8, expand_animations)
+    data, kind = _identify(contents, channels, _SIGNATURES)
+    pixels = _decode(data, kind, channels, dtype.itemsize > 1, expand_animations)
     return _as_dtype(pixels if expand_animations else _still(pixels), dtype)
 
 
 @kernel("DecodePng")
 def decode_png(contents: Array, *, channels: int, dtype: DType) -> Array:
     data, kind = _identify(contents, channels, _INTERCHANGEABLE)
-    return _as_dtype(_still(_decode(data, kind, channels, dtype != np.uint8)), dtype)
+    return _as_dtype(_still(_decode(data, kind, channels, dtype.itemsize > 1)), dtype)
 
 
 @kernel("DecodeGif")

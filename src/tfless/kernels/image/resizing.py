@@ -134,7 +134,7 @@ def _axes(make_taps: Callable[..., Taps], images: Array, size: Array, *flags: bo
 @kernel("ResizeBilinear")
 def resize_bilinear(images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
     rows, columns = _axes(_bilinear_taps, images, size, align_corners, half_pixel_centers)
-    if images.shape[1:3] == tuple(size.tolist()):
+    if rows.length == rows.outputs and columns.length == columns.outputs:
         return images.astype(FLOAT32, copy=False)
     return resample(images, rows, columns, as_bilinear=True)
 

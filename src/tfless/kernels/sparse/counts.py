@@ -6,7 +6,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
-from tfless.kernels.checks import check_rank
+from tfless.kernels.checks import check_rank, greatest, least
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import check_bounds, check_parts
 from tfless.native.sparse import locate_by_splits
@@ -14,17 +14,19 @@ from tfless.native.sparse import locate_by_splits
 
 def _count(rows: Array, row_count: int, values: Array, size: Array, weights: Array, binary: bool) -> Array:
     check_rank(size, 0, "size")
-    if values.size and values.min() < 0:
+    if values.size and least(values) < 0:
         raise InvalidArgumentError("the values must not be negative")
     if weights.size and weights.size != values.size:
         raise InvalidArgumentError("the weights must be empty, or one for each value")
-    counts = np.zeros((row_count, int(size)), weights.dtype)
-    counted = values < size
-    bins = (rows * int(size) + values)[counted]
+    counts, weights = np.zeros((row_count, width := int(size)), weights.dtype), weights.ravel()
+    bins = rows * width + values
+    if values.size and greatest(values) >= width:
+        counted = values < width
+        bins, weights = bins[counted], weights[counted] if weights.size else weights
     if binary:
         counts.ravel()[bins] = 1
     else:
-        np.add.at(counts.ravel(), bins, weights.ravel()[counted] if weights.size else weights.dtype.type(1))
+        np.add.at(counts.ravel(), bins, weights if weights.size else weights.dtype.type(1))
     return counts
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 import zlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def _inflate(stream: bytes, size: int) -> Array:
         lines = zlib.decompressobj().decompress(stream, size)
     except zlib.error as error:
         raise InvalidArgumentError(f"bad PNG data: {error}") from None
-    require(len(lines) == size, "the PNG has too few pixels")
+    if len(lines) < size:
+        raise InvalidArgumentError("the PNG has too few pixels")
     return np.frombuffer(lines, np.uint8)
 
 
@@ -108,17 +110,24 @@ def _with_channels(pixels: Array, channels: int, depth: int, transparent: bytes,
     return colour if channels == 3 else np.concatenate([colour, alpha], -1)
 
 
+@lru_cache(64)
+def _read_header(header: bytes) -> tuple[int, int, int, int, bool]:
+    """The height, width, bits in a sample, kind of colour, and whether the rows are interlaced."""
+    width, height, depth, kind, compression, filtering, interlace = _HEADER.unpack(header)
+    known = kind in _SAMPLES and depth in _DEPTHS.get(kind, (8, 16)) and compression == filtering == 0
+    require(known and width and height and interlace < 2, "the PNG's header is not valid")
+    return height, width, depth, kind, interlace == 1
+
+
 def decode(data: bytes, channels: int, wide: bool) -> Array:
     """As uint16 if `wide`, else as uint8."""
     found = png_chunks(data, len(SIGNATURE))
     header, alphas = b"".join(found.get(b"IHDR", ())), b"".join(found.get(b"tRNS", ()))
-    require(len(header) == _HEADER.size, "the PNG has no header")
-    width, height, depth, kind, compression, filtering, interlace = _HEADER.unpack(header)
-    known = kind in _SAMPLES and depth in _DEPTHS.get(kind, (8, 16)) and compression == filtering == 0
-    require(known and width and height and interlace < 2, "the PNG's header is not valid")
+    if len(header) != _HEADER.size:
+        raise InvalidArgumentError("the PNG has no header")
+    height, width, depth, kind, is_interlaced = _read_header(header)
     check_size(width * height)
-    stream = b"".join(found.get(b"IDAT", ()))
-    pixels = _samples(stream, height, width, _SAMPLES[kind], depth, interlace == 1)
+    pixels = _samples(b"".join(found.get(b"IDAT", ())), height, width, _SAMPLES[kind], depth, is_interlaced)
     if kind == _PALETTE:
         table = _palette(b"".join(found.get(b"PLTE", ())), alphas)
         if not alphas:
