@@ -1,5 +1,6 @@
 """A model reads only its own folder and `allow_read`, and writes only in `allow_write`."""
 
+import itertools
 import os
 import shutil
 
@@ -11,6 +12,7 @@ from models.exports import edit, export_v1, signature, v1_session
 import tfless
 from oracle import MODES, outcome, v1
 from tfless import errors
+from tfless.native.files import existing_real_path
 
 
 def restore(prefix):
@@ -196,3 +198,16 @@ def test_saving_copies_no_file_that_the_model_may_not_read(opener):
         outcome(tfless.save, opener.parent / "copy", tfless.load(opener).session).code == "PERMISSION_DENIED"
     )
     assert sorted(os.listdir(opener.parent)) == ["model", "model-private"]
+
+
+def test_every_spelling_of_a_path_resolves_as_the_system_does(tmp_path, monkeypatch):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    (tmp_path / "a" / "file").touch()
+    (tmp_path / "link").symlink_to("a/b")
+    (tmp_path / "a" / "alias").symlink_to("file")
+    monkeypatch.chdir(tmp_path)
+    names = ["a", "b", "file", "link", "alias", "..", ".", ""]
+    for start, *parts in itertools.product([tmp_path.resolve(), f"/{tmp_path}", "."], names, names, names):
+        path = "/".join([str(start), *parts])
+        real = os.fsencode(os.path.realpath(path)) if os.path.exists(path) else None
+        assert existing_real_path(path) == real, path

@@ -8,10 +8,35 @@ from posix.stat cimport S_ISREG, stat, struct_stat
 from posix.stdlib cimport realpath
 from posix.unistd cimport close, read
 
+from os.path import normpath
+
 
 cdef extern from "Python.h":
     object PyOS_FSPath(object path)
     bytes PyUnicode_EncodeFSDefault(object text)
+
+
+cdef extern from * nogil:
+    """
+    #include <fcntl.h>
+    #include <stdint.h>
+    #include <unistd.h>
+    #ifdef __linux__
+    #include <sys/syscall.h>
+    #endif
+
+    /* One call to the system, where `realpath` makes one for each folder. False if it cannot tell. */
+    static int exists_without_links(const char *path) {
+    #if defined(SYS_openat2) && defined(O_PATH)
+        enum { NO_SYMBOLIC_LINKS = 4 };
+        struct { uint64_t flags, mode, resolve; } how = {O_PATH | O_CLOEXEC, 0, NO_SYMBOLIC_LINKS};
+        int file = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+        if (file >= 0) return close(file), 1;
+    #endif
+        return 0;
+    }
+    """
+    bint exists_without_links(const char* path)
 
 
 cdef enum:
@@ -30,8 +55,12 @@ def existing_real_path(path):
     cdef char* found
     if <Py_ssize_t>strlen(given) != len(name):
         return None
+    cdef bint is_plain
     with nogil:
-        found = realpath(given, NULL)
+        is_plain = given[0] == c'/' and given[1] != c'/' and exists_without_links(given)
+        found = NULL if is_plain else realpath(given, NULL)
+    if is_plain:
+        return normpath(name)
     if found == NULL:
         return None
     try:
