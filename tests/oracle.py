@@ -110,7 +110,11 @@ def no_tapes():
 
 
 def _engines(mode):
-    return [contextlib.nullcontext(), no_tapes()] if mode == "always" else [contextlib.nullcontext()]
+    """Contexts to run in: as it comes, and then without tapes if the first run used any."""
+    recorded, record = [], tapes.Taping._record
+    yield mock.patch.object(tapes.Taping, "_record", lambda *args: recorded.append(1) or record(*args))
+    if mode == "always" and recorded:
+        yield no_tapes()
 
 
 def check_op(op, *inputs, modes=("never", "always"), rtol=None, atol=None, **attrs):

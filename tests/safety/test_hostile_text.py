@@ -60,7 +60,7 @@ def test_no_name_reaches_llvm(dataflow, monkeypatch):
 
 def test_no_name_reaches_onnx_runtime(monkeypatch):
     scope = tfless.Scope(graph := tfless.Graph())
-    x, eye = ops.Placeholder(scope, "float32", shape=[64, 64]), np.eye(64, dtype=np.float32)
+    x, eye = ops.Placeholder(scope, "float32", shape=[256, 256]), np.eye(256, dtype=np.float32)
     y = tfless.Function(scope, lambda x: ops.Ceil(scope, ops.MatMul(scope, x, -eye) + 0.5), ["float32"])(x)
     models, (hostile, spell) = record_calls(monkeypatch, onnxruntime, "InferenceSession"), renamed(graph)
     found = tfless.Session(hostile, compile="always").run(

@@ -29,7 +29,7 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 for mode in ("never", "python", "always", "auto"):
     with tfless.load(sys.argv[1], compile=mode) as model:
-        assert all(model(x=[[1.0] * 64] * 64, n=1000)["trips"] == 1000 for _ in range(3))
+        assert all(model(x=[[1.0] * 64] * 512, n=1000)["trips"] == 1000 for _ in range(3))
 print(*(name for name in ("onnxruntime", "llvmlite") if name in sys.modules))
 """
 

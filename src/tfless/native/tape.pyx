@@ -25,9 +25,17 @@ cdef extern from "numpy/ufuncobject.h":
         void** data
         const char* types
 
+cdef extern from "thin_products.h":
+    int widest_lanes()
+    void thin_product(char** places, const npy_intp* sizes, const npy_intp* strides, void* data)
+
 cdef enum:
     MOST_OPERANDS = 4
     MOST_AXES = 6
+    MOST_THIN_ROWS = 16
+    SMALL_WEIGHTS = 4096  # For one row BLAS packs nothing, and it streams more than these faster.
+
+WIDEST_LANES = widest_lanes()
 
 
 cdef struct Step:
@@ -155,11 +163,13 @@ cdef class Tape:
 
     cdef Step* steps
     cdef Py_ssize_t count
+    cdef size_t lanes
     cdef bint has_wrong_index
     cdef list kept, inputs, outputs
 
-    def __cinit__(self):
-        self.kept, self.inputs, self.outputs = [], [], []
+    def __cinit__(self, int lanes=WIDEST_LANES):
+        require(lanes in (4, 8, 16) and lanes <= widest_lanes())
+        self.kept, self.inputs, self.outputs, self.lanes = [], [], [], lanes
 
     def __dealloc__(self):
         PyMem_Free(self.steps)
@@ -217,6 +227,10 @@ cdef class Tape:
             step.sizes[1], step.sizes[2], step.sizes[3] = rows, depth, columns
             for place, x in enumerate(operands):
                 step.strides[3 + 2 * place], step.strides[4 + 2 * place] = x.strides[-2:]
+            has_plain_rows = step.strides[6] == step.strides[8] == 4 and operands[0].dtype == np.float32
+            is_thin = 1 < rows <= MOST_THIN_ROWS or (rows == 1 and depth * columns <= SMALL_WEIGHTS)
+            if has_plain_rows and is_thin and self.lanes >= 8:
+                step.loop, step.data = thin_product, <void*>self.lanes
         self.kept.append(ufunc)
         self._append(step)
 

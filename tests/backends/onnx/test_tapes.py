@@ -10,7 +10,7 @@ from backends.onnx.harness import Subject, floats
 from tfless.backends.onnx import tapes
 from tfless.backends.onnx.session import OnnxSession
 from tfless.backends.onnx.tapes.recorder import Recorder
-from tfless.native.tape import Tape
+from tfless.native.tape import WIDEST_LANES, Tape
 
 pytestmark = pytest.mark.usefixtures("without_convnets")
 
@@ -118,6 +118,18 @@ def test_every_kind_of_view_of_a_live_array_is_live():
         recorder.reshape(x, [-1]), recorder.reshape(x.T, [-1]),
     ]  # fmt: skip
     assert all(map(recorder.is_live, views)) and not recorder.is_live(x.copy())
+
+
+@pytest.mark.parametrize("lanes", [lanes for lanes in (4, 8, 16) if lanes <= WIDEST_LANES])
+@pytest.mark.parametrize("columns", [1, 2, 7, 8, 19, 61, 128, 183])
+def test_products_of_every_height(lanes, columns):
+    for rows in range(1, 19):
+        a, b = floats(2, 11, rows).swapaxes(1, 2)[:, ::-1], floats(2, 11, columns + 1)[..., 1:]
+        room, tape = np.full((2, rows, columns + 3), 9, np.float32), Tape(lanes)
+        tape.apply(np.matmul, a, b, room[..., :columns])
+        tape()
+        np.testing.assert_allclose(room[..., :columns], a.astype(float) @ b, atol=1e-5)
+        assert (room[..., columns:] == 9).all()
 
 
 @pytest.mark.parametrize("index", [-4, 3, 2**62, -(2**63)])

@@ -115,7 +115,8 @@ class OnnxRegion(Lockable):
         return function(*args)
 
     def _has_paid(self) -> bool:
-        return self.spent >= self.price + (0 if "onnxruntime" in sys.modules else 0.05)
+        """A process's first compilation also pays for the imports, ONNX Runtime's among them."""
+        return self.spent >= self.price + (0 if f"{__package__}.runner" in sys.modules else 0.05)
 
     def _remember(self, key: Hashable, variant: _Variant) -> Compiled:
         if len(self.ready) >= _MOST_KEYS:
