@@ -137,21 +137,24 @@ def staged_keys(count: int) -> Costs:
     yield "staged keys", warm_run(scope, counted(scope, count, take, counted(scope, count, put)))
 
 
-_GROWING: dict[Callable[[int], Costs], int] = {
-    graph_nodes: _NODES,
-    partial(loop_trips, "auto"): 2_000_000,
-    partial(loop_trips, "python"): 50_000,
-    partial(loop_trips, "never"): 1000,
-    list_writes: 5000,
-    scatter_updates: 1000,
-    table_keys: 100_000,
-    staged_keys: 10_000,
-}
+_GROWING: list[tuple[Callable[[int], Costs], int]] = [
+    (graph_nodes, _NODES),
+    (partial(loop_trips, "auto"), 2_000_000),
+    (partial(loop_trips, "python"), 50_000),
+    (partial(loop_trips, "never"), 1000),
+    (list_writes, 5000),
+    (scatter_updates, 1000),
+    # The second size of each is past the caches to begin with, which tells their effect from an algorithm's.
+    (table_keys, 100_000),
+    (table_keys, 1_000_000),
+    (staged_keys, 10_000),
+    (staged_keys, 100_000),
+]
 
 
 def report_growth() -> None:
     print_row("", ["size", "time", "at ten times", "ratio"])
-    for costs, size in _GROWING.items():
+    for costs, size in _GROWING:
         dict(costs(10))  # Pays for the imports.
         small, large = dict(costs(size)), dict(costs(10 * size))
         for label, seconds in small.items():
