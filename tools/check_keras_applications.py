@@ -70,7 +70,7 @@ def calibrated(name: str, rng: np.random.Generator) -> keras.Model:
 
 
 def is_promoted(model: tfless.Model) -> bool:
-    """Whether some region has been compiled by ONNX Runtime."""
+    """Whether some region has been compiled."""
     signature = model.signatures["serving_default"]
     (spec,), (result,) = signature.inputs.values(), signature.outputs.values()
     compilation = model.session.prepare((spec.name,), (result.name,)).compilation
