@@ -134,7 +134,7 @@ TARGET static void NAME(softmax)(const Layer *layer, size_t first, size_t stop) 
         for (size_t c = 1; c < channels; c++) largest = x[c] > largest ? x[c] : largest;
         for (size_t c = 0; c < channels; c += LANES) {
             Floats below = NAME(get)(x + c, channels - c) - largest;
-            Floats shares = (Floats)((Ints)NAME(exp_less)(below, 0) & ~(below < -87.0f));
+            Floats shares = (Floats)((Ints)NAME(exp)(below) & ~(below < -87.0f));
             NAME(put)(y + c, channels - c, shares);
             for (size_t lane = 0; lane < least(channels - c, LANES); lane++) total += shares[lane];
         }

@@ -25,12 +25,13 @@ typedef struct {
 /* Some adjacent rows of a batch, in groups. x, mask and y are [steps, batch, ...], and point at the first.
  * x's steps and rows are `x_step` and `x_row` floats apart, and it is contiguous if `span` exceeds 1.
  * The states' rows are `slabs * width` long. A step reads one `h` and writes the other.
- * Each slab of a group has `span + 1` times `group_rows` rows of `gates`.
+ * Each slab of a group has `span + 1` times `group_rows` rows of `gates`, `piece_floats` from the next's.
+ * The states and the gates of one group are `group_floats` from the next group's.
  * A phase is a step, or half a step of a GRU that must reset every slab before it can go on.
  * A task is a group through all the phases if `by_rows`, and otherwise one slab of a group in one phase. */
 typedef struct {
     const Cell *cell;
-    size_t steps, phases, batch, rows, groups, group_rows, span;
+    size_t steps, phases, batch, rows, groups, group_rows, span, group_floats, piece_floats;
     ptrdiff_t x_step, x_row;
     int by_rows;
     const float *x;

@@ -26,7 +26,7 @@ cdef extern from "recurrent.h" nogil:
 
     ctypedef struct Work:
         const Cell *cell
-        size_t steps, phases, batch, rows, groups, group_rows, span
+        size_t steps, phases, batch, rows, groups, group_rows, span, group_floats, piece_floats
         Py_ssize_t x_step, x_row
         bint by_rows
         const float *x
@@ -43,6 +43,7 @@ cdef extern from "recurrent.h" nogil:
 
 cdef enum:
     LINE = 16  # The floats in a cache line, which no two threads should write.
+    PAGE = 1024  # And in a page, within which one thread's prefetching would take lines from another.
     FEWEST_ROWS = 4  # With fewer, reading the weights would cost more than multiplying by them.
     MOST_ROWS = 24  # With more, a task's gates would leave the cache.
     CACHED_WEIGHTS = 1 << 18
@@ -168,22 +169,30 @@ cdef class PackedCell:
         work.group_rows = min(max(_parts(rows, groups), FEWEST_ROWS), <Py_ssize_t>rows)
         work.groups = _parts(rows, work.group_rows)
         work.span = MOST_ROWS // rows if work.group_rows == work.batch else 1
-        cdef size_t pieces = self.cell.slabs * work.groups, state = _round_up(rows * stride, LINE)
-        cdef size_t gates = pieces * (work.span + 1) * work.group_rows * self.cell.columns
-        cdef float *memory = <float *>aligned_alloc(64, (4 * state + gates) * sizeof(float))
+        cdef size_t state = _round_up(work.group_rows * stride, LINE), states = _round_up(4 * state, PAGE)
+        work.piece_floats = _round_up((work.span + 1) * work.group_rows * self.cell.columns, PAGE) + PAGE
+        work.group_floats = states + PAGE + self.cell.slabs * work.piece_floats
+        cdef float *memory = <float *>aligned_alloc(4 * PAGE, work.groups * work.group_floats * sizeof(float))
         if memory == NULL:
             raise MemoryError
         work.h[0], work.h[1], work.c = memory, memory + state, memory + 2 * state
-        work.reset_h, work.gates = memory + 3 * state, memory + 4 * state
+        work.reset_h, work.gates = memory + 3 * state, memory + states + PAGE
+        cdef size_t group, home, given, count
         with nogil:
-            memset(memory, 0, 3 * state * sizeof(float))
-            _copy_rows(work.h[0], stride, h, units, rows, units)
-            _copy_rows(work.c, stride, c, units, rows, units)
+            for group in range(work.groups):
+                home, given = group * work.group_floats, group * work.group_rows * units
+                count = min(rows - group * work.group_rows, work.group_rows)
+                memset(memory + home, 0, 3 * state * sizeof(float))
+                _copy_rows(work.h[0] + home, stride, h + given, units, count, units)
+                _copy_rows(work.c + home, stride, c + given, units, count, units)
             if work.by_rows:
                 share_out(threads, 1, work.groups, self.task, work)
             else:
-                share_out(threads, work.phases, pieces, self.task, work)
-            _copy_rows(h, units, work.h[work.steps & 1], stride, rows, units)
-            _copy_rows(c, units, work.c, stride, rows, units)
+                share_out(threads, work.phases, self.cell.slabs * work.groups, self.task, work)
+            for group in range(work.groups):
+                home, given = group * work.group_floats, group * work.group_rows * units
+                count = min(rows - group * work.group_rows, work.group_rows)
+                _copy_rows(h + given, units, work.h[work.steps & 1] + home, stride, count, units)
+                _copy_rows(c + given, units, work.c + home, stride, count, units)
         free(memory)
         return 0

@@ -43,10 +43,15 @@ TARGET static void NAME(multiply)(const Product p, size_t rows, size_t columns, 
     }
 }
 
-/* Each activation has a loop of its own, so that the processor overlaps their long chains of latency. */
 INLINE void NAME(squash)(float *x, size_t count, const int is_sigmoid) {
-    for (float *end = x + count; x < end; x += LANES)
-        AT(x) = is_sigmoid ? NAME(sigmoid)(AT(x)) : NAME(tanh)(AT(x));
+    for (; count >= PANEL; count -= PANEL, x += PANEL) {
+        Floats four[4];
+        UNROLL for (int v = 0; v < 4; v++) four[v] = AT(x + v * LANES);
+        if (is_sigmoid) NAME(sigmoids)(4, four);
+        else NAME(tanhs)(4, four);
+        UNROLL for (int v = 0; v < 4; v++) AT(x + v * LANES) = four[v];
+    }
+    for (; count; count -= LANES, x += LANES) AT(x) = is_sigmoid ? NAME(sigmoid)(AT(x)) : NAME(tanh)(AT(x));
 }
 
 /* These two leave one row's new h at the start of its gates. */
@@ -56,10 +61,11 @@ INLINE void NAME(lstm)(size_t width, float *gates, float *c, int advances) {
     NAME(squash)(candidate, width, 0);
     NAME(squash)(output, width, 1);
     for (size_t u = 0; u < width; u += LANES) {
-        Floats memory = AT(forget + u) * AT(c + u) + AT(gates + u) * AT(candidate + u);
-        if (advances) AT(c + u) = memory;
-        AT(gates + u) = AT(output + u) * NAME(tanh)(memory);
+        AT(gates + u) = AT(forget + u) * AT(c + u) + AT(gates + u) * AT(candidate + u);
+        if (advances) AT(c + u) = AT(gates + u);
     }
+    NAME(squash)(gates, width, 0);
+    for (size_t u = 0; u < width; u += LANES) AT(gates + u) *= AT(output + u);
 }
 
 INLINE void NAME(gru)(const Cell *cell, float *gates, const float *fed, const float *h) {
@@ -124,17 +130,18 @@ TARGET static void NAME(run_piece)(const Work *work, size_t phase, size_t slab, 
     size_t time = phase >> is_halved, ahead = time % work->span, columns = cell->columns;
     size_t first = group * work->group_rows;
     size_t stride = cell->slabs * cell->width, held = work->group_rows * columns;
-    float *gates = work->gates + (group * cell->slabs + slab) * (work->span + 1) * held;
+    size_t home = group * work->group_floats;
+    float *gates = work->gates + home + slab * work->piece_floats;
     Piece p = {
         .rows = work->rows - first < work->group_rows ? work->rows - first : work->group_rows,
         .stride = stride,
         .unit = slab * cell->width,
         .place = time * work->batch + first,
         .backwards = time & 1,
-        .h = work->h[time & 1] + first * stride,
-        .next_h = work->h[~time & 1] + first * stride,
-        .c = work->c + first * stride,
-        .reset_h = work->reset_h + first * stride,
+        .h = work->h[time & 1] + home,
+        .next_h = work->h[~time & 1] + home,
+        .c = work->c + home,
+        .reset_h = work->reset_h + home,
         .recurrent = cell->recurrent + slab * cell->units * columns,
         .recurrent_bias = cell->recurrent_bias + slab * columns,
         .gates = gates + ahead * held,
