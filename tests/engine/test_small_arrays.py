@@ -53,7 +53,7 @@ def operands(dtype):
     ]
 
 
-@pytest.mark.parametrize("dtype", map(np.dtype, ["float32", "float64", "int32", "int64", "float16"]), ids=str)
+@pytest.mark.parametrize("dtype", [np.dtype(code) for code in ("f4", "f8", "i4", "i8", "f2")], ids=str)
 @pytest.mark.parametrize("name", OPERATORS)
 def test_every_way_of_broadcasting(name, dtype):
     with np.errstate(all="ignore"):
