@@ -146,6 +146,15 @@ def in_order(outputs: Iterable[Term], within: Callable[[Term], bool] = lambda te
     return order
 
 
+def scan_parts(scan: Term) -> tuple[Term, list[Term], list[Term]]:
+    """A step that counts the trips, the states, and the body's results, of which the states' come first.
+
+    The input of a state is its first value, and that of a step is its sequence.
+    """
+    end = 1 + scan.attrs["states"]
+    return scan.inputs[0], scan.inputs[1:end], scan.inputs[end:]
+
+
 def known(term: Term) -> Any:
     """A constant as Python numbers."""
     if term.value is None:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.backends.onnx.terms import Term, constant, in_order, int64s
+from tfless.backends.onnx.terms import Term, constant, in_order, int64s, scan_parts
 from tfless.ir.dtypes import Array
 
 _IR_VERSION, _OPSET = 10, 21
@@ -191,12 +191,8 @@ class _Writer:
         return [*nodes, _node("Transpose", [source], [name], perm=order)] if moves else nodes
 
     def scan(self, term: Term, results: list[str]) -> bytes:
-        """A Scan's inputs are a step that counts the trips, the states, and the body's results.
-
-        The input of a state is its first value, and that of a step is its sequence.
-        """
-        count, self.result.has_loop = term.attrs["states"], True
-        clock, states, body = term.inputs[0], term.inputs[1 : 1 + count], term.inputs[1 + count :]
+        self.result.has_loop = True
+        clock, states, body = scan_parts(term)
         inside = in_order(body, lambda x: x.varying)
         steps = [x for x in inside if x.op == "Step"] or [clock]
         nodes = [node for x in inside for node in self.varying[x]]

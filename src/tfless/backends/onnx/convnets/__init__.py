@@ -46,7 +46,7 @@ def _with_call(terms: Sequence[Term], outputs: Sequence[Term], orders: Orders) -
     results = [term for term in dict.fromkeys(wanted) if term in orders]
     layers = fuse_layers(orders)
     given = {
-        (x, order_of_input(layer.first, x, orders)): None
+        (x, order_of_input(layer.first, orders)): None
         for layer in layers
         for x in layer.operands.values()
         if x not in orders

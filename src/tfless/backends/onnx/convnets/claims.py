@@ -53,7 +53,7 @@ def _claim_from(orders: Orders, terms: Sequence[Term]) -> Orders | None:
     return orders
 
 
-def order_of_input(term: Term, x: Term, orders: Orders) -> Order:
+def order_of_input(term: Term, orders: Orders) -> Order:
     """How a claimed term needs an input from outside to lie. Any other than a picture has its own rank."""
     return CHANNELS_LAST if term.op in WINDOWED else orders[term]
 

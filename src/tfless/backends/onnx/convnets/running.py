@@ -118,7 +118,7 @@ class _Layout:
     def _operand(self, layer: Layer, x: Term) -> tuple[Place, Shape]:
         if x in self._recipe.orders:
             return self._tensors[x]
-        order = order_of_input(layer.first, x, self._recipe.orders)
+        order = order_of_input(layer.first, self._recipe.orders)
         place, stored = self._given[x, order]
         return place, tuple(stored[order.index(axis)] for axis in range(len(order)))
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from tfless.backends.onnx.convnets.claims import WINDOWED, Order
 from tfless.backends.onnx.convnets.layers import Layer
+from tfless.backends.onnx.lowering.nn import same_pads
 from tfless.backends.onnx.terms import Term
 
 Shape: TypeAlias = tuple[int, ...]
@@ -39,12 +40,10 @@ def _axes(term: Term, shape: Shape) -> Iterator[_Axis]:
         dilation = attrs.get("dilations", (1, 1))[axis]
         reach = (size - 1) * dilation + 1
         if "auto_pad" in attrs:
-            total = max((inputs - 1) // stride * stride + reach - inputs, 0)
-            before = total // 2
+            before, after = same_pads(inputs, reach, stride)
         else:
             before, after = attrs.get("pads", [0] * 4)[axis::2]
-            total = before + after
-        yield _Axis(inputs, (inputs + total - reach) // stride + 1, size, stride, dilation, before)
+        yield _Axis(inputs, (before + inputs + after - reach) // stride + 1, size, stride, dilation, before)
 
 
 def result_shape(layer: Layer, operands: Sequence[Shape]) -> Shape:

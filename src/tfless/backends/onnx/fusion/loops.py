@@ -19,6 +19,7 @@ from tfless.backends.onnx.terms import (
     matmul,
     output,
     reshape,
+    scan_parts,
     squeeze,
     take,
     unsqueeze,
@@ -70,9 +71,8 @@ def _all_trips(term: Term, sequences: dict[Term, Term]) -> Term | None:
 
 class _Loop:
     def __init__(self, scan: Term, ports: Iterable[int]) -> None:
-        count = scan.attrs["states"]
-        self.clock, self.states = scan.inputs[0], scan.inputs[1 : 1 + count]
-        body = scan.inputs[1 + count :]
+        self.clock, self.states, body = scan_parts(scan)
+        count = len(self.states)
         self.updates = dict(zip(self.states, body))
         self.finals = {port: self.states[port] for port in ports if port < count}
         self.stacked = {port: body[port] for port in ports if port >= count}

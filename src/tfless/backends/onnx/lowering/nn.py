@@ -54,7 +54,7 @@ def _spatial(values: Sequence[Any], data_format: str) -> list[Any]:
     return list(values[1:-1] if _is_channels_last(data_format) else values[2:])
 
 
-def _same_pads(size: int, reach: int, stride: int) -> tuple[int, int]:
+def same_pads(size: int, reach: int, stride: int) -> tuple[int, int]:
     total = max((size - 1) // stride * stride + reach - size, 0)
     return total // 2, total - total // 2
 
@@ -76,7 +76,7 @@ def _placement(
             if reach - sum(pair) > 1:
                 require(size_of(x, 2 + axis) >= reach - sum(pair))
     elif all(size is not None or 1 in (reach, stride) for size, reach, stride in axes):
-        pads = [_same_pads(size or 1, reach, stride) for size, reach, stride in axes]
+        pads = [same_pads(size or 1, reach, stride) for size, reach, stride in axes]
     elif all(reach >= stride for _, reach, stride in axes):
         shape = [size and -(-size // stride) for size, _, stride in axes]
         return {"auto_pad": "SAME_UPPER", "strides": list(strides)}, shape

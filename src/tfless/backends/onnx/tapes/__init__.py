@@ -15,7 +15,7 @@ import numpy as np
 from tfless.backends.onnx.stages import Stage
 from tfless.backends.onnx.tapes import arithmetic, arranging
 from tfless.backends.onnx.tapes.recorder import MOST_ENTRIES, Recorder
-from tfless.backends.onnx.terms import Term, Unsupported, in_order
+from tfless.backends.onnx.terms import Term, Unsupported, in_order, scan_parts
 from tfless.backends.promotion import Compiled
 from tfless.ir.dtypes import Array
 from tfless.native.dispatch import Dispatcher
@@ -106,9 +106,8 @@ class _Recording(Recorder):
                 raise Unsupported("the work is not small")
 
     def _unrolled(self, scan: Term, values: dict[Term, Any]) -> list[Array]:
-        """`wire` tells what a Scan's inputs are."""
-        count = scan.attrs["states"]
-        clock, states, results = scan.inputs[0], scan.inputs[1 : 1 + count], scan.inputs[1 + count :]
+        clock, states, results = scan_parts(scan)
+        count = len(states)
         body = in_order(results, lambda x: x.varying)
         steps = [x for x in body if x.op == "Step"] or [clock]
         work = [x for x in body if x.op not in ("State", "Step")]
