@@ -169,10 +169,10 @@ def test_dense_layers(rows):
     assert check(network, floats(*rows, 3), floats(*rows, 2500))["product"] == 3
 
 
-def test_dense_layers_beside_a_foreign_op_stay_in_onnx_runtime():
+def test_dense_layers_beside_a_foreign_op_stay_in_onnx_runtime(without_tapes):
     subject = Subject(lambda x: tf.nn.gelu(x @ floats(3, 4)), (np.float32, [2, 3]))
     subject.check(floats(2, 3))
-    assert subject.lowered()["MatMul"] == 1
+    assert subject.lowered()["MatMul"] == 1 and "on ONNX Runtime as" in subject.describe()
 
 
 def test_a_softmax_of_extreme_numbers():
@@ -241,7 +241,7 @@ def test_results_that_share_a_tensor_do_not_share_memory():
 def test_a_network_with_a_foreign_op_inside_stays_whole_in_onnx_runtime(between):
     subject = Subject(lambda x: conv(between(conv(x, 4)), 4), (np.float32, [2, 6, 5, 4]))
     subject.check(floats(2, 6, 5, 4))
-    assert subject.lowered()["Conv"] >= 2
+    assert subject.lowered()["Conv"] >= 2 and "on ONNX Runtime as" in subject.describe()
 
 
 def grow(rng, x, earlier):
@@ -288,6 +288,17 @@ def test_random_networks(seed):
     for batch, height in ((1, 20), (2, 6), (2, 1), (3, 15), (1, 7), (2, 24), (3, 9)):
         subject.check(floats(batch, height, 15, 3), atol=5e-5)
     assert "native layers" in subject.describe() and "failed to compile" not in subject.describe()
+
+
+def test_the_number_of_threads_changes_no_bit():
+    def network(x):
+        y = tf.nn.max_pool2d(tf.tanh(conv(tf.nn.swish(conv(x, 40)), 70)), 2, 2, "SAME")
+        return tf.reduce_mean(conv(depthwise(y), 130, stride=2), [1, 2])
+
+    x = floats(3, 31, 29, 5)
+    subjects = [Subject(network, (x.dtype, x.shape), threads=threads) for threads in (1, 2, 5)]
+    assert len({subject.run(x)[0].tobytes() for subject in subjects}) == 1
+    assert all(map(layers_of, subjects))
 
 
 def test_threads_share_a_network():

@@ -8,8 +8,12 @@ import tensorflow as tf
 from backends.onnx.harness import Subject, floats
 
 from tfless.backends.onnx import tapes
+from tfless.backends.onnx.lowering import lower
+from tfless.backends.onnx.runner import Runner
 from tfless.backends.onnx.session import OnnxSession
 from tfless.backends.onnx.tapes.recorder import Recorder
+from tfless.ir.blocks import Block, parameter
+from tfless.ir.facts import Fact
 from tfless.native.tape import WIDEST_LANES, Tape
 
 pytestmark = pytest.mark.usefixtures("without_convnets")
@@ -66,6 +70,11 @@ def test_the_rest_goes_to_onnx_runtime(function, shape, model_runs):
     subject = Subject(function, (np.float32, shape))
     subject.check(floats(*shape) / 9, atol=1e-5)
     assert "on ONNX Runtime as" in subject.describe() and model_runs
+
+
+def test_a_region_that_computes_nothing_claims_no_engine():
+    lowered = lower(Block([param := parameter("x", Fact(np.dtype(np.float32), (3,)))], [], [param]))
+    assert str(Runner(lowered, 1, None)) == "natively as a copy"
 
 
 def test_only_the_first_shapes_get_tapes_and_each_keeps_its_bits(model_runs):

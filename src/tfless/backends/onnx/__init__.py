@@ -2,8 +2,8 @@
 
 `partition` gathers nodes into regions. A `region` runs in Python until it has earned a compilation,
 for the shapes that it has seen: `lowering` turns its nodes into `terms`, `fusion` improves those,
-`convnets` and `cells` take what runs better natively, `wire` encodes the rest, and `runner` runs the
-`stages`. ONNX Runtime is imported only when a stage needs a `session`.
+`convnets` and `cells` take what runs better natively, `tapes` what is small, `wire` encodes the rest, and
+`runner` runs the `stages`. ONNX Runtime is imported only when a stage needs a `session`.
 """
 
 from __future__ import annotations

@@ -89,7 +89,7 @@ def _summary(terms: Sequence[Term], engines: Sequence[str]) -> str:
         parts.append(f"in native layers ({layers})")
     if engines or not layers:
         ops = counted(x.op for x in terms if x.inputs and x in live) or "a copy"
-        parts.append(f"on {' and '.join(engines) or _TAPE} as {ops}")
+        parts.append(f"on {' and '.join(engines)} as {ops}" if engines else f"natively as {ops}")
     return " and ".join(parts)
 
 
