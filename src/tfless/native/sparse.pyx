@@ -5,13 +5,19 @@ import numpy as np
 
 cimport numpy as cnp
 from libc.math cimport sqrt
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 cnp.import_array()
 
 ctypedef fused real:
     float
     double
+
+ctypedef fused amount:
+    float
+    double
+    int32_t
+    int64_t
 
 cdef enum:
     PLAIN = cnp.NPY_ARRAY_IN_ARRAY
@@ -216,20 +222,57 @@ def edit_distance(const int64_t[::1] a not None, const int64_t[::1] b not None):
     return costs[b.shape[0]]
 
 
-def bin_positions(given, int64_t bins):
-    """Where each value below `bins` in the rows of a matrix falls, in a flattened [rows, bins]."""
-    cdef cnp.ndarray matrix = integers(given, 2), positions = zeros(cnp.PyArray_SIZE(matrix))
-    cdef Py_ssize_t width = matrix.shape[1], count = 0, row, i
-    cdef int64_t value
-    for row in range(matrix.shape[0] if width else 0):
-        for i in range(row * width, (row + 1) * width):
-            value = start_of(matrix)[i]
-            if value < 0:
-                raise ValueError("the values must not be negative")
-            if value < bins:
-                start_of(positions)[count] = row * bins + value
-                count += 1
-    return positions[:count]
+cdef int add_to_bins(
+    amount* counts, const cnp.npy_intp* shape, const int64_t* rows, cnp.ndarray values, const amount* weights,
+    bint binary,
+) except -1:
+    cdef Py_ssize_t i, total = cnp.PyArray_SIZE(values), row_length = total // max(shape[0], 1)
+    cdef int64_t value, row = -1, row_end = 0
+    for i in range(total):
+        if rows:
+            row = rows[i]
+        elif i == row_end:
+            row, row_end = row + 1, row_end + max(row_length, 1)
+        value = start_of(values)[i]
+        if value < 0:
+            raise ValueError("the values must not be negative")
+        if not 0 <= row < shape[0]:
+            raise ValueError(f"there is no row {row}")
+        if value < shape[1] and binary:
+            counts[row * shape[1] + value] = 1
+        elif value < shape[1]:
+            counts[row * shape[1] + value] += weights[i] if weights else 1
+    return 0
+
+
+def count_bins(row_ids, row_count, given_values, bins, given_weights, bint binary):
+    """A histogram for each row, in the dtype of the weights, which are empty or one for each value.
+
+    Where `row_ids` is None, the values are the rows one after another. Those past the last bin do not count.
+    """
+    cdef cnp.ndarray values = cnp.PyArray_FROM_OTF(given_values, cnp.NPY_INT64, PLAIN)
+    cdef cnp.ndarray weights = cnp.PyArray_FROM_OF(given_weights, PLAIN)
+    cdef cnp.ndarray ids = None if row_ids is None else integers(row_ids, 1)
+    cdef Py_ssize_t total = cnp.PyArray_SIZE(values)
+    if ids is not None and ids.shape[0] != total:
+        raise ValueError("there must be a row for each value")
+    if cnp.PyArray_SIZE(weights) not in (0, total):
+        raise ValueError("the weights must be empty, or one for each value")
+    cdef cnp.ndarray counts = np.zeros((row_count, bins), weights.dtype)
+    cdef const int64_t* rows = NULL if ids is None else start_of(ids)
+    cdef void* amounts = cnp.PyArray_DATA(weights) if cnp.PyArray_SIZE(weights) else NULL
+    cdef int kind = cnp.PyArray_TYPE(counts)
+    if kind == cnp.NPY_FLOAT32:
+        add_to_bins(<float*>counts.data, counts.shape, rows, values, <float*>amounts, binary)
+    elif kind == cnp.NPY_FLOAT64:
+        add_to_bins(<double*>counts.data, counts.shape, rows, values, <double*>amounts, binary)
+    elif cnp.PyArray_EquivTypenums(kind, cnp.NPY_INT32):
+        add_to_bins(<int32_t*>counts.data, counts.shape, rows, values, <int32_t*>amounts, binary)
+    elif cnp.PyArray_EquivTypenums(kind, cnp.NPY_INT64):
+        add_to_bins(<int64_t*>counts.data, counts.shape, rows, values, <int64_t*>amounts, binary)
+    else:
+        raise ValueError(f"weights cannot be {weights.dtype}")
+    return counts
 
 
 def to_dense(given_indices, given_shape, values, default, bint ordered):

@@ -14,7 +14,7 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
-from tfless.native.sparse import bin_positions, reduce_segments
+from tfless.native.sparse import count_bins, reduce_segments
 
 
 def _neutral(combine: np.ufunc, dtype: DType) -> Any:
@@ -73,24 +73,15 @@ _register("Max", np.maximum)
 kernel("SegmentMean")(lambda data, ids: _sorted_segments(data, ids, np.add, mean=True))
 
 
-def _count(rows: Array, size: Array, weights: Array, binary: bool = False) -> Array:
-    """[rows, size]. `weights` is empty, or has one for each value."""
-    bins = checks.scalar(size, "size")
+def bin_count(size: Array) -> int:
+    bins: int = checks.scalar(size, "size")
     checks.require(bins >= 0, "size is negative")
-    counts = np.zeros(len(rows) * bins, weights.dtype)
-    positions = bin_positions(rows, bins)
-    if binary:
-        counts[positions] = 1
-    else:
-        amounts = weights.reshape(rows.shape)[rows < bins] if weights.size else weights.dtype.type(1)
-        np.add.at(counts, positions, amounts)
-    return counts.reshape(len(rows), bins)
+    return bins
 
 
 @kernel("Bincount")
 def bincount(values: Array, size: Array, weights: Array) -> Array:
-    checks.require(weights.size in (0, values.size), "weights must be empty or match")
-    return _count(values.reshape(1, -1), size, weights)[0]
+    return count_bins(None, 1, values, bin_count(size), weights, False)[0]
 
 
 @kernel("DenseBincount")
@@ -98,8 +89,8 @@ def dense_bincount(values: Array, size: Array, weights: Array, *, binary_output:
     checks.require(values.ndim <= 2, "the input must have rank 2 at most")
     checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
     if values.ndim == 2:
-        return _count(values, size, weights, binary_output)
-    return _count(values.reshape(1, -1), size, weights, binary_output)[0]
+        return count_bins(None, len(values), values, bin_count(size), weights, binary_output)
+    return count_bins(None, 1, values, bin_count(size), weights, binary_output)[0]
 
 
 @kernel("HistogramFixedWidth")
