@@ -5,36 +5,55 @@ cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_XDECREF, Py_XINCREF
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from tfless.native.table_keys cimport check_bytes, murmur, plain_keys, same_bytes
 
+from tfless.errors import InvalidArgumentError
+
 cnp.import_array()
 
 
-cdef cnp.ndarray one_for_each(cnp.ndarray rows):
-    return cnp.PyArray_EMPTY(1, cnp.PyArray_DIMS(rows), cnp.NPY_INT64, 0)
+cdef void copy_row(cnp.ndarray matrix, Py_ssize_t row, cnp.ndarray source, Py_ssize_t source_row) noexcept:
+    """Both are contiguous and of one dtype. The source is read as rows of the matrix's width."""
+    cdef Py_ssize_t i, width = matrix.shape[1], size = width * cnp.PyArray_ITEMSIZE(matrix)
+    cdef PyObject** new = <PyObject**>(source.data + source_row * size)
+    cdef PyObject** old = <PyObject**>(matrix.data + row * size)
+    cdef PyObject* replaced
+    if cnp.PyArray_TYPE(matrix) != cnp.NPY_OBJECT:
+        memcpy(<void*>old, <void*>new, size)
+        return
+    for i in range(width):
+        Py_XINCREF(new[i])
+        replaced, old[i] = old[i], new[i]
+        Py_XDECREF(replaced)
 
 
 @cython.final
 cdef class Buckets:
-    """The keys of a dense table, each where TensorFlow would put it, since exports show the layout.
+    """The pairs of a dense table, each where TensorFlow would put it, since exports show the layout.
 
-    `keys` has a row for each bucket. `reserved` has two rows: the empty key and the deleted key.
+    `keys` and `values` have a row for each bucket. `reserved` has two: the empty key and the deleted key.
     """
 
-    cdef readonly cnp.ndarray keys
+    cdef readonly cnp.ndarray keys, values
     cdef cnp.ndarray reserved
     cdef bint strings
     cdef Py_ssize_t width, mask
     cdef readonly Py_ssize_t live, removed
 
-    def __init__(self, keys, reserved):
+    def __init__(self, keys, values, reserved):
         self.strings = reserved.dtype == object
         self.width = reserved.shape[1]
         self.reserved = self.rows(reserved)
         self.keys = self.rows(keys).copy()
+        self.values = cnp.PyArray_FROM_OF(values, cnp.NPY_ARRAY_CARRAY | cnp.NPY_ARRAY_ENSURECOPY)
+        if self.values.ndim != 2 or len(values) != len(keys):
+            raise ValueError("keys and values must be matrices with a row for each bucket")
+        if not (cnp.PyArray_ISNUMBER(self.values) or cnp.PyArray_ISOBJECT(self.values)):
+            raise TypeError("values must be numbers or objects")
         self.mask = len(keys) - 1
         if len(reserved) != 2 or self.mask < 0 or len(keys) & self.mask:
             raise ValueError("the number of buckets must be a power of two")
@@ -97,55 +116,56 @@ cdef class Buckets:
             at = (at + probe) & self.mask
         return -1
 
-    cdef int write(self, Py_ssize_t at, cnp.ndarray keys, Py_ssize_t row) except -1:
-        if self.strings:
-            self.keys[at] = keys[row]
-        else:
-            memcpy(cnp.PyArray_GETPTR1(self.keys, at), cnp.PyArray_GETPTR1(keys, row), 8 * self.width)
+    cdef int check_not_reserved(self, cnp.ndarray keys, Py_ssize_t row) except -1:
+        if self.same(keys, row, self.reserved, 0) or self.same(keys, row, self.reserved, 1):
+            raise InvalidArgumentError("the table's empty key and deleted key cannot be used as keys")
         return 0
 
-    def count_before_reserved(self, keys):
-        """How many keys come before the first that is reserved. The other methods take only those."""
-        cdef cnp.ndarray array = self.rows(keys)
-        cdef Py_ssize_t row
-        for row in range(array.shape[0]):
-            if self.same(array, row, self.reserved, 0) or self.same(array, row, self.reserved, 1):
-                return row
-        return array.shape[0]
+    cdef cnp.ndarray like_values(self, values):
+        return cnp.PyArray_FROM_OTF(values, cnp.PyArray_TYPE(self.values), cnp.NPY_ARRAY_IN_ARRAY)
 
-    def find(self, keys):
-        """The bucket of each key, or -1."""
-        cdef cnp.ndarray array = self.rows(keys)
-        cdef Py_ssize_t row, free
-        cdef cnp.ndarray found = one_for_each(array)
-        cdef int64_t* out = <int64_t*>cnp.PyArray_DATA(found)
-        for row in range(array.shape[0]):
-            out[row] = self.locate(array, row, &free)
+    def find(self, keys, defaults):
+        """A row of values for each key. There is one row of defaults, or one for each key."""
+        cdef cnp.ndarray array = self.rows(keys), spare = self.like_values(defaults)
+        cdef cnp.npy_intp[2] shape = [array.shape[0], self.values.shape[1]]
+        cdef Py_ssize_t row, at, free, step = cnp.PyArray_SIZE(spare) != shape[1]
+        if step and cnp.PyArray_SIZE(spare) != shape[0] * shape[1]:
+            raise ValueError("there must be one default, or one for each key")
+        cdef cnp.ndarray found = cnp.PyArray_EMPTY(2, shape, cnp.PyArray_TYPE(self.values), 0)
+        for row in range(shape[0]):
+            self.check_not_reserved(array, row)
+            at = self.locate(array, row, &free)
+            if at >= 0:
+                copy_row(found, row, self.values, at)
+            else:
+                copy_row(found, row, spare, row * step)
         return found
 
-    def insert(self, keys):
-        """The bucket of each key, which is added if it is new."""
-        cdef cnp.ndarray array = self.rows(keys)
-        cdef Py_ssize_t row, free
-        cdef cnp.ndarray found = one_for_each(array)
-        cdef int64_t* out = <int64_t*>cnp.PyArray_DATA(found)
+    def insert(self, keys, values):
+        """As in TensorFlow, the keys before a reserved one are stored all the same."""
+        cdef cnp.ndarray array = self.rows(keys), given = self.like_values(values)
+        cdef Py_ssize_t row, at, free
+        if cnp.PyArray_SIZE(given) != array.shape[0] * self.values.shape[1]:
+            raise ValueError("there must be one value for each key")
         for row in range(array.shape[0]):
-            out[row] = self.locate(array, row, &free)
-            if out[row] < 0:
+            self.check_not_reserved(array, row)
+            at = self.locate(array, row, &free)
+            if at < 0:
                 if free < 0:
                     raise ValueError("no bucket is free")
                 self.removed -= not self.same(self.keys, free, self.reserved, 0)
                 self.live += 1
-                self.write(free, array, row)
-                out[row] = free
-        return found
+                at = free
+                copy_row(self.keys, at, array, row)
+            copy_row(self.values, at, given, row)
 
     def remove(self, keys):
         cdef cnp.ndarray array = self.rows(keys)
         cdef Py_ssize_t row, at, free
         for row in range(array.shape[0]):
+            self.check_not_reserved(array, row)
             at = self.locate(array, row, &free)
             if at >= 0:
-                self.write(at, self.reserved, 1)
+                copy_row(self.keys, at, self.reserved, 1)
                 self.live -= 1
                 self.removed += 1

@@ -56,6 +56,8 @@ class Table(Resource):
             )
 
     def values_shape(self, keys: Array) -> tuple[int, ...]:
+        if not self.key_shape:
+            return keys.shape + self.value_shape
         batch_rank = keys.ndim - len(self.key_shape)
         if batch_rank < 0 or keys.shape[batch_rank:] != self.key_shape:
             raise InvalidArgumentError(f"the shape of the keys must end with {shape_text(self.key_shape)}")
@@ -253,7 +255,7 @@ class DenseHashTable(Table):
         self._can_remove = deleted_key is not None
         second = empty_key if deleted_key is None else deleted_key
         self._reserved = np.stack([empty_key.reshape(-1), second.reshape(-1)])
-        self._buckets, self._values = self._allocate(bucket_count)
+        self._buckets = self._allocate(bucket_count)
 
     def size(self) -> int:
         with self.lock:
@@ -263,29 +265,25 @@ class DenseHashTable(Table):
         self.check_default(keys, default)
         rows = self._key_rows(keys)
         with self.lock:
-            _check_none_reserved(self._buckets.count_before_reserved(rows), rows)
-            found = self._buckets.find(rows).reshape(keys.shape[: keys.ndim - len(self.key_shape)])
-            return _gather(self._values.reshape(len(self._values), *self.value_shape), found, default)
+            found = self._buckets.find(rows, _as_array(default))
+        return found.reshape(self.values_shape(keys))
 
     def export(self) -> tuple[Array, Array]:
         with self.lock:
-            return self._buckets.keys.astype(self.key_dtype), self._values.copy()
+            return self._buckets.keys.astype(self.key_dtype), self._buckets.values.copy()
 
     def load(self, keys: Array, values: Array) -> None:
-        if keys.ndim != 2 or values.shape != (len(keys), self._values.shape[1]):
+        if keys.ndim != 2 or values.shape != (len(keys), math.prod(self.value_shape)):
             raise InvalidArgumentError("keys and values must be matrices with a row for each bucket")
-        buckets = Buckets(keys, self._reserved)
+        buckets = Buckets(keys, values, self._reserved)
         with self.lock:
-            self._buckets, self._values = buckets, values.copy()
+            self._buckets = buckets
 
     def insert(self, keys: Array, values: Array) -> None:
         rows = self._key_rows(keys)
-        values = _as_array(values).reshape(len(rows), self._values.shape[1])
         with self.lock:
             self._make_room(len(rows))
-            count = self._buckets.count_before_reserved(rows)
-            self._values[self._buckets.insert(rows[:count])] = values[:count]
-        _check_none_reserved(count, rows)
+            self._buckets.insert(rows, _as_array(values))
 
     def remove(self, keys: Array) -> None:
         if not self._can_remove:
@@ -295,9 +293,7 @@ class DenseHashTable(Table):
             raise InvalidArgumentError("the keys to remove must have a batch dimension")
         rows = self._key_rows(keys)
         with self.lock:
-            count = self._buckets.count_before_reserved(rows)
-            self._buckets.remove(rows[:count])
-        _check_none_reserved(count, rows)
+            self._buckets.remove(rows)
 
     def _key_rows(self, keys: Array) -> Array:
         count, width = len(keys) if keys.ndim else 1, self._reserved.shape[1]
@@ -305,23 +301,18 @@ class DenseHashTable(Table):
             raise InvalidArgumentError(f"the keys must have shape {shape_text((count, *self.key_shape))}")
         return keys.reshape(count, width)
 
-    def _allocate(self, count: int) -> tuple[Buckets, Array]:
+    def _allocate(self, count: int) -> Buckets:
         keys = np.broadcast_to(self._reserved[0], (count, self._reserved.shape[1]))
-        values = np.zeros((count, math.prod(self.value_shape)), storage_dtype(self.value_dtype))
-        return Buckets(keys, self._reserved), values
+        blank = np.zeros(math.prod(self.value_shape), storage_dtype(self.value_dtype))
+        return Buckets(keys, np.broadcast_to(blank, (count, len(blank))), self._reserved)
 
     def _make_room(self, coming: int) -> None:
-        old, count = self._buckets, len(self._values)
+        old, count = self._buckets, len(self._buckets.keys)
         while old.live + coming > count * self._max_load_factor:
             count *= 2
         clogged = count > self._SMALL and old.removed > 3 * (count - old.live - old.removed)
-        if count > len(self._values) or clogged:
+        if count > len(old.keys) or clogged:
             live = (old.keys[:, None] != self._reserved).any(axis=2).all(axis=1)
-            buckets, values = self._allocate(count)
-            values[buckets.insert(old.keys[live])] = self._values[live]
-            self._buckets, self._values = buckets, values
-
-
-def _check_none_reserved(count: int, rows: Array) -> None:
-    if count < len(rows):
-        raise InvalidArgumentError("the table's empty key and deleted key cannot be used as keys")
+            buckets = self._allocate(count)
+            buckets.insert(old.keys[live], old.values[live])
+            self._buckets = buckets
