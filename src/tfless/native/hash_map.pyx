@@ -19,11 +19,15 @@ cnp.import_array()
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void*) noexcept nogil
 
+cdef extern from "Python.h":
+    PyObject** items_of "PySequence_Fast_ITEMS"(list items) noexcept
+
 cdef enum:
     AHEAD = 32  # Lookups in flight, so that their cache misses overlap. A power of two.
     LINE = 4  # The slots for integers in a cache line. Probing for one starts at the first.
     STRETCH = 64
     KEYS_FOR_A_TASK = 4096
+    MOST_GROWTH = 64  # In one step, so that a large batch of few distinct keys takes little memory.
     LONGEST_INLINE = 15
     LONG_MARK = 255
 
@@ -71,6 +75,10 @@ cdef inline void store(char* items, Py_ssize_t index, Py_ssize_t width, uint64_t
         (<uint8_t*>items)[index] = <uint8_t>bits
 
 
+cdef inline void swap(PyObject** a, PyObject** b) noexcept:
+    a[0], b[0] = b[0], a[0]
+
+
 cdef cnp.ndarray plain_values(values):
     cdef cnp.ndarray array = cnp.PyArray_FROM_OF(values, cnp.NPY_ARRAY_IN_ARRAY)
     if not cnp.PyArray_ISNUMBER(array) or cnp.PyArray_ITEMSIZE(array) not in (1, 4, 8):
@@ -104,6 +112,9 @@ cdef class HashMap:
     def __len__(self):
         return self.count
 
+    def __sizeof__(self):
+        return self.memory.nbytes + (self.texts.__sizeof__() if self.strings else 0)
+
     cdef int allocate(self, Py_ssize_t room) except -1:
         cdef int bits = 3
         while (<Py_ssize_t>1 << bits) < 2 * room:
@@ -119,12 +130,12 @@ cdef class HashMap:
         self.texts, self.mask, self.shift = texts, capacity - 1, 64 - bits
         return 0
 
-    cdef int grow(self) except -1:
+    cdef int resize(self, Py_ssize_t room) except -1:
         cdef cnp.ndarray old_memory = self.memory
         cdef uint64_t* old = <uint64_t*>cnp.PyArray_DATA(old_memory)
         cdef list old_texts = self.texts
         cdef Py_ssize_t source, target, old_capacity = self.mask + 1
-        self.allocate(old_capacity)
+        self.allocate(max(room, self.count))
         for source in range(old_capacity):
             if old[source * self.stride]:
                 target = self.home_of_slot(old + source * self.stride)
@@ -132,9 +143,13 @@ cdef class HashMap:
                     target = (target + 1) & self.mask
                 memcpy(self.slots + target * self.stride, old + source * self.stride, 8 * self.stride)
                 if self.strings:
-                    self.texts[target] = old_texts[source]
+                    # Counting references would fetch every string from memory, twice.
+                    swap(items_of(self.texts) + target, items_of(old_texts) + source)
         self.slots[(self.mask + 1) * self.stride + 1] = old[old_capacity * self.stride + 1]
         return 0
+
+    cdef inline bint is_full(self) noexcept:
+        return 2 * self.count > self.mask
 
     cdef inline Py_ssize_t home(self, uint64_t head, uint64_t tail) noexcept nogil:
         if self.strings:
@@ -192,8 +207,8 @@ cdef class HashMap:
 
     cdef int put_one(self, const void* keys, Py_ssize_t index, uint64_t value) except -1:
         cdef Key key
-        if 2 * self.count > self.mask:
-            self.grow()
+        if self.is_full():
+            self.resize(self.count + 1)
         self.digest(keys, index, &key)
         cdef Py_ssize_t at = self.locate(keys, index, &key)
         if at < 0:
@@ -322,13 +337,22 @@ cdef class HashMap:
         cdef Py_ssize_t i, count = cnp.PyArray_SIZE(key_array), width = cnp.PyArray_ITEMSIZE(value_array)
         cdef const void* items = cnp.PyArray_DATA(key_array)
         cdef Key coming
+        cdef bint has_grown = False
         if cnp.PyArray_SIZE(value_array) != count:
             raise ValueError("there must be one value for each key")
         for i in range(count):
+            if self.is_full():
+                # Grow as if the remaining keys were all new, and give back afterwards what they did not need.
+                self.resize(min(self.count + count - i, MOST_GROWTH * self.count))
+                has_grown = True
             if i + AHEAD < count:
                 self.digest(items, i + AHEAD, &coming)
                 prefetch(self.slots + coming.home * self.stride)
+                if self.strings:
+                    prefetch(items_of(self.texts) + coming.home)
             self.put_one(items, i, load(<const char*>cnp.PyArray_DATA(value_array), i, width))
+        if has_grown and 4 * (self.count + 1) <= self.mask + 1:
+            self.resize(self.count + 1)
 
     def remove(self, keys):
         cdef cnp.ndarray key_array = plain_keys(keys, self.strings)

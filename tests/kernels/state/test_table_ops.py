@@ -1,5 +1,7 @@
 """Lookup tables: against TensorFlow, and against the right answers where it has defects."""
 
+import sys
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -7,7 +9,7 @@ import tensorflow as tf
 import tfless
 from oracle import check_graph, outcome, sample, strings, v1
 from tfless.errors import FailedPreconditionError
-from tfless.ir.dtypes import FLOAT32, INT64, STRING
+from tfless.ir.dtypes import FLOAT32, INT64, STRING, VARIANT
 from tfless.native.hash_map import HashMap
 from tfless.resources.tables import DenseHashTable, HashTable, MutableHashTable
 
@@ -248,6 +250,49 @@ def test_a_mutable_table_is_a_dict(key_dtype, value_shape):
         assert table.find(pool, absent).tolist() == [model.get(key, absent.tolist()) for key in pool.tolist()]
         assert table.size() == len(model)
     assert dict(zip(*(part.tolist() for part in table.export()))) == model
+
+
+@pytest.mark.parametrize("distinct", [1, 4, 5, 256, 300, 20_000])
+@pytest.mark.parametrize("spell", [int, lambda number: b"%020d" % number], ids=["int64", "string"])
+def test_a_large_batch_leaves_a_map_the_size_of_its_distinct_keys(spell, distinct):
+    keys = np.array([spell(n % distinct) for n in range(20_000)], np.int64 if spell is int else object)
+    table = HashMap(spell is not int)
+    table.put(keys, np.arange(len(keys)))
+    model = {key: place for place, key in enumerate(keys.tolist())}
+    assert dict(zip(*(part.tolist() for part in table.export(INT64)))) == model
+    assert table.find(keys, np.int64(-1)).tolist() == [model[key] for key in keys.tolist()]
+    assert sys.getsizeof(table) <= sys.getsizeof(HashMap(spell is not int, distinct + 1))
+
+
+def references(objects):
+    return np.array([sys.getrefcount(item) for item in objects.flat])
+
+
+@pytest.mark.parametrize("kind", ["mutable", "dense"])
+def test_a_growing_table_holds_one_reference_to_each_key(kind):
+    keys = strings([b"key %d" % number for number in range(500)])
+    before = references(keys)
+    reserved = strings([b"empty", b"deleted"])
+    if kind == "dense":
+        table = DenseHashTable(INT64, (), reserved[0, ...], reserved[1, ...], 4, 0.8)
+    else:
+        table = MutableHashTable(STRING, INT64)
+    for stop in (3, 40, 500):
+        table.insert(keys[:stop], np.arange(stop))
+    assert (references(keys) == before + 1).all()
+    table.remove(keys)
+    assert (references(keys) == before).all()
+
+
+def test_dense_holds_objects_as_values():
+    first, second, absent = items = np.array([object() for _ in range(3)])[:, None]
+    table = DenseHashTable(VARIANT, (), np.array(-1), np.array(-2), 4, 0.8)
+    before = references(items)
+    for key in np.arange(9)[:, None]:
+        table.insert(key, first)
+    table.insert(np.array([4]), second)
+    assert table.find(np.array([3, 4, 9]), absent.reshape(())).tolist() == items.ravel().tolist()
+    assert (references(items) - before).tolist() == [8, 1, 0]
 
 
 def test_a_failed_initialisation_leaves_nothing():
