@@ -85,27 +85,23 @@ class _Replacer:
         self.everywhere = everywhere
         self.byte_class = as_byte_class(pattern) if everywhere else None
         self.translation = self.byte_class and self.byte_class.as_translation(rewrite)
-        self.pieces: list[bytes | int] = []
-        """Literal text and group numbers."""
+        self.groups: list[int] = []
+        self.literals = [b""]
+        """The rewrite's text before, between and after its `groups`."""
         self.usable = all(
             int(n or 0) <= self.regexp.groups for n in re.findall(rb"(?s)\\(?:(\d)|.)", rewrite)
         )
         for escape, literal in re.findall(rb"(?s)(\\.?)|([^\\]+)", rewrite):
             if escape[1:].isdigit():
-                self.pieces.append(int(escape[1:]))
+                self.groups.append(int(escape[1:]))
+                self.literals.append(b"")
             elif literal or escape == b"\\\\":
-                self.pieces.append(literal or b"\\")
+                self.literals[-1] += literal or b"\\"
             else:
                 # At a bad escape RE2 gives up a single replacement, but cuts a global one short.
                 self.usable &= everywhere
                 break
-        self.around_match = [b""]
-        """For a byte class, whose only group is the whole match: the text before, between and after."""
-        for piece in self.pieces:
-            if isinstance(piece, bytes):
-                self.around_match[-1] += piece
-            else:
-                self.around_match.append(b"")
+        self._after_first = list(zip(self.groups, self.literals[1:]))
 
     def __call__(self, strings: Array) -> Array:
         if not self.usable:
@@ -115,13 +111,15 @@ class _Replacer:
             return map_strings(self._replace, strings)
         if self.translation:
             return text.translate(strings, *self.translation)
-        return text.replace_members(strings, fast.members, fast.repeated, self.around_match)
+        # The only group that a byte class can have is the whole match.
+        return text.replace_members(strings, fast.members, fast.repeated, self.literals)
 
     def _replace(self, item: bytes) -> bytes:
-        parts = []
+        parts: list[bytes] = []
+        search, size = self.regexp.search, len(item)
         copied, position, last_end = 0, 0, -1
-        while position <= len(item):
-            spans = self.regexp.search(item, position, len(item))
+        while position <= size:
+            spans = search(item, position, size)
             start, end = spans[0]
             if start < 0:
                 break
@@ -130,13 +128,15 @@ class _Replacer:
                 first = item[position : position + 4].decode(errors="surrogateescape")[:1]
                 position += len(attr_bytes(first)) or 1
                 continue
-            parts.append(item[copied:start])
-            for piece in self.pieces:
-                parts.append(piece if isinstance(piece, bytes) else item[slice(*spans[piece])])
+            parts += item[copied:start], self.literals[0]
+            for group, literal in self._after_first:
+                group_start, group_end = spans[group]
+                parts += item[group_start:group_end], literal
             copied = position = last_end = end
-            if not self.everywhere or end == len(item):
+            if not self.everywhere or end == size:
                 break
-        return b"".join([*parts, item[copied:]])
+        parts.append(item[copied:])
+        return b"".join(parts)
 
 
 _replacer = lru_cache(maxsize=64)(_Replacer)

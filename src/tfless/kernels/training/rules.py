@@ -14,10 +14,6 @@ from tfless.kernels.checks import require
 State = tuple[Array, ...]
 
 
-def gradient_descent(var: Array, grad: Array, *, alpha: Array) -> State:
-    return (var - grad * alpha,)
-
-
 def momentum(
     var: Array, accum: Array, grad: Array, *, lr: Array, momentum: Array, use_nesterov: bool
 ) -> State:

@@ -13,7 +13,7 @@ from tfless.ir.dtypes import Array
 from tfless.ir.op_defs import op_def
 from tfless.kernels.checks import check_indices, check_rank, check_same_shape, require
 from tfless.kernels.nn.precision import narrow
-from tfless.kernels.registry import kernel_factory, keywords_of
+from tfless.kernels.registry import kernel, kernel_factory, keywords_of
 from tfless.kernels.state.variables import check_dtype, initialized
 from tfless.kernels.training import rules
 from tfless.resources.manager import Handle
@@ -37,25 +37,50 @@ _DENSE: dict[str, Rule] = {
     **_DENSE_AND_SPARSE,
     "AdaMax": rules.adamax,
     "Adam": rules.adam,
-    "GradientDescent": rules.gradient_descent,
 }
-REF_OPS = {
+_REF_OPS = {
     **{f"Apply{name}": rule for name, rule in _DENSE.items()},
     **{f"SparseApply{name}": rule for name, rule in _DENSE_AND_SPARSE.items()},
 }
 _RESOURCE_OPS: dict[str, Rule] = {
-    **{f"Resource{op}": rule for op, rule in REF_OPS.items()},
+    **{f"Resource{op}": rule for op, rule in _REF_OPS.items()},
     "ResourceApplyAdamWithAmsgrad": rules.amsgrad,
     "ResourceApplyKerasMomentum": rules.keras_momentum,
     "ResourceSparseApplyKerasMomentum": rules.keras_momentum,
 }
+REF_OPS = {*_REF_OPS, "ApplyGradientDescent"}
+
+
+def _trained(handle: Handle) -> Variable:
+    try:
+        return initialized(handle)
+    except NotFoundError as error:
+        # TensorFlow's optimisers give this code for a variable that was never assigned.
+        raise InternalError(str(error)) from None
+
+
+@kernel("ResourceApplyGradientDescent")
+def gradient_descent(handle: Handle, alpha: Array, grad: Array) -> None:
+    """It has no slots and so little arithmetic that the general path would be most of its cost."""
+    variable = _trained(handle)
+    check_rank(alpha, 0, "alpha")
+    with variable.lock:
+        check_dtype(variable.value, grad.dtype)
+        check_same_shape(variable.value, grad, "the variable and its gradient")
+        variable.assign(narrow(variable.value - grad * alpha, grad.dtype))
+
+
+@kernel("ApplyGradientDescent")
+def gradient_descent_on_ref(ref: Handle, alpha: Array, grad: Array) -> Handle:
+    gradient_descent(ref, alpha, grad)
+    return ref
 
 
 def _update_all(rule: Rule, variables: Sequence[Variable], grad: Array, scalars: dict[str, Any]) -> None:
     values = [variable.value for variable in variables]
     check_same_shape(values[0], grad, "the variable and its gradient")
     for variable, value in zip(variables, rule(*values, grad, **scalars)):
-        variable.assign(value if value.dtype is grad.dtype else narrow(value, grad.dtype))
+        variable.assign(narrow(value, grad.dtype))
 
 
 def _rounds(indices: Array) -> Iterator[Array]:
@@ -115,11 +140,7 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
         scalars = [name for name in names if name not in ("grad", "indices")]
 
         def run(*inputs: Any) -> Handle | None:
-            try:
-                variables = list(map(initialized, inputs[:slots]))
-            except NotFoundError as error:
-                # TensorFlow's optimisers give this code for a variable that was never assigned.
-                raise InternalError(str(error)) from None
+            variables = list(map(_trained, inputs[:slots]))
             named = dict(zip(names, inputs[slots:]))
             for name in scalars:
                 check_rank(named[name], 0, name)
@@ -132,5 +153,5 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
     return bind
 
 
-for _op, _rule in (REF_OPS | _RESOURCE_OPS).items():
+for _op, _rule in (_REF_OPS | _RESOURCE_OPS).items():
     kernel_factory(_op)(_apply(_op, _rule))
