@@ -225,3 +225,11 @@ def test_mypy_flags_a_misspelt_output_or_option(tmp_path):
     report = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
     flagged = [line.split(":")[1] for line in report.splitlines() if ": error:" in line]
     assert flagged == ["6", "7"] and "sise" in report and "capacty" in report
+
+
+def test_checking_common_dtypes_does_not_import_the_rare_ones():
+    script = (
+        "import sys, tfless; scope = tfless.Scope(); x = tfless.ops.AddV2(scope, 1.0, 2.0); "
+        "tfless.ops.Tanh(scope, x); print(*sys.modules)"
+    )
+    assert "ml_dtypes" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()

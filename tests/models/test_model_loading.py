@@ -64,7 +64,7 @@ def test_a_pickle_needs_no_files(counting):
 def test_loading_imports_nothing_heavy(exported):
     script = "import sys, tfless; tfless.load(sys.argv[1])(words=['red']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, exported], text=True).split()
-    assert not {"tensorflow", "onnx", "onnxruntime", "llvmlite", "scipy", "PIL"} & set(modules)
+    assert not {"tensorflow", "onnx", "onnxruntime", "llvmlite", "scipy", "PIL", "ml_dtypes"} & set(modules)
 
 
 @pytest.fixture(scope="module")

@@ -181,7 +181,7 @@ class _Call:
             self.attrs[arg.type_list_attr][position] = dtype
         elif wanted is None:
             allowed = self.definition.attrs[arg.type_attr].allowed
-            if allowed and dtype not in _dtypes(allowed):
+            if allowed and not _is_among(dtype, allowed):
                 raise InvalidArgumentError(
                     f"{arg.name!r} is {name_of(dtype)}, not one of {', '.join(allowed)}"
                 )
@@ -201,8 +201,9 @@ class _Call:
 
 
 @cache
-def _dtypes(names: tuple[str, ...]) -> frozenset[DType]:
-    return frozenset(map(from_name, names))
+def _is_among(dtype: DType, names: tuple[str, ...]) -> bool:
+    """By name, because making a dtype such as bfloat16 takes a slow import."""
+    return name_of(dtype) in names
 
 
 def _first_operand(items: Sequence[Any]) -> Operand | None:
@@ -231,6 +232,6 @@ def _common_dtype(attr: AttrDef, literals: Sequence[Any]) -> DType:
     dtype = max(map(default_dtype, sized), key=lambda dtype: ("biufc".find(dtype.kind), dtype.itemsize))
     return (
         dtype
-        if typed or not attr.allowed or dtype in _dtypes(attr.allowed) or not fallbacks
+        if typed or not attr.allowed or _is_among(dtype, attr.allowed) or not fallbacks
         else fallbacks[0]
     )
