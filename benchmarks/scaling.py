@@ -164,6 +164,7 @@ def report_growth() -> None:
 
 def report_building() -> None:
     build_chain(new_scope(), 10)
+    gc.collect()  # Or freeing the graphs of earlier parts would be charged to this one.
     ours, theirs = cpu_seconds(partial(build_chain, new_scope(), _NODES)), build_chain_in_tensorflow(_NODES)
     print_row("", ["tfless", "tf.raw_ops", "ratio"])
     print_row(f"building {_NODES:,} nodes", [*map(duration_text, (ours, theirs)), rounded(theirs / ours)])
