@@ -229,7 +229,7 @@ def test_mypy_flags_a_misspelt_output_or_option(tmp_path):
 
 def test_checking_common_dtypes_does_not_import_the_rare_ones():
     script = (
-        "import sys, tfless; scope = tfless.Scope(); x = tfless.ops.AddV2(scope, 1.0, 2.0); "
-        "tfless.ops.Tanh(scope, x); print(*sys.modules)"
+        "import sys, tfless; from tfless import ops; scope = tfless.Scope(tfless.Graph()); "
+        "ops.Tanh(scope, ops.AddV2(scope, 1.0, 2.0)); print(*sys.modules)"
     )
     assert "ml_dtypes" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
