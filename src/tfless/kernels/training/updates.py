@@ -38,17 +38,17 @@ _DENSE: dict[str, Rule] = {
     "AdaMax": rules.adamax,
     "Adam": rules.adam,
 }
-_REF_OPS = {
+_REF_RULES = {
     **{f"Apply{name}": rule for name, rule in _DENSE.items()},
     **{f"SparseApply{name}": rule for name, rule in _DENSE_AND_SPARSE.items()},
 }
-_RESOURCE_OPS: dict[str, Rule] = {
-    **{f"Resource{op}": rule for op, rule in _REF_OPS.items()},
+_RESOURCE_RULES: dict[str, Rule] = {
+    **{f"Resource{op}": rule for op, rule in _REF_RULES.items()},
     "ResourceApplyAdamWithAmsgrad": rules.amsgrad,
     "ResourceApplyKerasMomentum": rules.keras_momentum,
     "ResourceSparseApplyKerasMomentum": rules.keras_momentum,
 }
-REF_OPS = {*_REF_OPS, "ApplyGradientDescent"}
+REF_OPS = {*_REF_RULES, "ApplyGradientDescent"}
 
 
 def _trained(handle: Handle) -> Variable:
@@ -146,12 +146,12 @@ def _apply(op: str, rule: Rule) -> Callable[..., Any]:
                 check_rank(named[name], 0, name)
             # One order for all ops, so that two which share variables cannot deadlock.
             _update(sorted(variables, key=id) if slots > 1 else variables[:], configured, variables, named)
-            return inputs[0] if op in REF_OPS else None
+            return inputs[0] if op in _REF_RULES else None
 
         return run
 
     return bind
 
 
-for _op, _rule in (_REF_OPS | _RESOURCE_OPS).items():
+for _op, _rule in (_REF_RULES | _RESOURCE_RULES).items():
     kernel_factory(_op)(_apply(_op, _rule))
