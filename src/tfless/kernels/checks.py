@@ -35,6 +35,14 @@ def scalar(x: Array, name: str) -> Any:
     return x.item()
 
 
+def non_negative(x: Array, name: str) -> int:
+    """A scalar that counts something, as a Python value."""
+    count: int = scalar(x, name)
+    if count < 0:
+        raise InvalidArgumentError(f"{name} is {count}, but must not be negative")
+    return count
+
+
 def single(x: Array, name: str) -> Any:
     """A scalar, or the vector of one element that older ops take in its place, as a Python value."""
     return x.item() if x.shape == (1,) else scalar(x, name)

@@ -122,8 +122,7 @@ def where(condition: Array) -> Array:
 def one_hot(indices: Array, depth: Array, on_value: Array, off_value: Array, *, axis: int) -> Array:
     checks.require(-1 <= axis <= indices.ndim, "axis must be -1, or an axis of the output")
     checks.require(on_value.ndim == off_value.ndim == 0, "on_value and off_value must be scalars")
-    size = checks.scalar(depth, "depth")
-    checks.require(size >= 0, "depth is negative")
+    size = checks.non_negative(depth, "depth")
     flat = indices.reshape(-1).astype(np.intp, copy=False)
     rows = filled((len(flat), size), boxed(off_value))
     hot = ((flat >= 0) & (flat < size)).nonzero()[0]

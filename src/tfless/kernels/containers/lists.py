@@ -11,6 +11,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType, name_of
 from tfless.ir.facts import Shape, compatible, is_static, refine, shape_text
+from tfless.kernels.checks import non_negative
 from tfless.kernels.registry import kernel
 from tfless.resources import tensors
 from tfless.resources.lists import TensorList
@@ -72,12 +73,6 @@ def _stacked(source: TensorList, element_shape: Array, items: list[Any]) -> Arra
     return tensors.stack(items)
 
 
-def _length(tensor: Array, what: str) -> int:
-    if (length := scalar(tensor, what)) < 0:
-        raise InvalidArgumentError(f"{what} is {length}, but must not be negative")
-    return length
-
-
 @kernel("EmptyTensorList")
 def empty(element_shape: Array, max_num_elements: Array, *, element_dtype: DType) -> TensorList:
     limit = scalar(max_num_elements, "max_num_elements")
@@ -86,7 +81,9 @@ def empty(element_shape: Array, max_num_elements: Array, *, element_dtype: DType
 
 @kernel("TensorListReserve")
 def reserve(element_shape: Array, num_elements: Array, *, element_dtype: DType) -> TensorList:
-    return TensorList(element_dtype, _partial_shape(element_shape), _length(num_elements, "num_elements"))
+    return TensorList(
+        element_dtype, _partial_shape(element_shape), non_negative(num_elements, "num_elements")
+    )
 
 
 @kernel("TensorListFromTensor")
@@ -109,7 +106,7 @@ def element_shape(handle: Any, *, shape_type: DType) -> Array:
 
 @kernel("TensorListResize")
 def resize(handle: Any, size: Array) -> TensorList:
-    return _as_list(handle).resized(_length(size, "size"))
+    return _as_list(handle).resized(non_negative(size, "size"))
 
 
 @kernel("TensorListGetItem")

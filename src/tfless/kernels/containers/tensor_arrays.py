@@ -10,6 +10,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape, is_static, refine, shape_text
+from tfless.kernels.checks import non_negative
 from tfless.kernels.containers.handles import as_ref, name_for_run, resolve
 from tfless.kernels.containers.lists import split_rows
 from tfless.kernels.registry import Effect, F, kernel
@@ -29,12 +30,6 @@ def _open(handle: Any, dtype: DType | None = None) -> TensorArray:
     return array
 
 
-def _size(size: Array) -> int:
-    if (count := scalar(size, "size")) < 0:
-        raise InvalidArgumentError(f"the size {count} is negative")
-    return count
-
-
 def _no_rows(shape: Shape, dtype: DType) -> Array:
     if shape is None or not is_static(shape):
         raise UnimplementedError(f"an empty result needs a full element shape, not {shape_text(shape)}")
@@ -45,7 +40,9 @@ def _no_rows(shape: Shape, dtype: DType) -> Array:
 def create_v2(
     size: Array, *, dtype: DType, element_shape: Shape, dynamic_size: bool, clear_after_read: bool
 ) -> Array:
-    array = TensorArray(dtype, _size(size), element_shape, dynamic=dynamic_size, clears=clear_after_read)
+    array = TensorArray(
+        dtype, non_negative(size, "size"), element_shape, dynamic=dynamic_size, clears=clear_after_read
+    )
     return name_for_run("_tensor_arrays", array)
 
 
@@ -61,7 +58,7 @@ def create_v3(
 ) -> tuple[Handle, np.float32]:
     array = TensorArray(
         dtype,
-        _size(size),
+        non_negative(size, "size"),
         element_shape,
         dynamic=dynamic_size,
         clears=clear_after_read,

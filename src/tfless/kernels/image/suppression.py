@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from tfless.ir.dtypes import INT32, Array
-from tfless.kernels.checks import check_rank, require, scalar
+from tfless.kernels.checks import check_rank, non_negative, require, scalar
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
 from tfless.native.ranking import suppress, suppress_by_class, suppress_softly
@@ -18,9 +18,7 @@ def _candidates(scores: Array, least_score: float) -> Array:
 
 
 def _limit(max_output_size: Array) -> int:
-    limit = scalar(max_output_size, "max_output_size")
-    require(limit >= 0, "max_output_size cannot be negative")
-    return limit
+    return non_negative(max_output_size, "max_output_size")
 
 
 def _threshold(threshold: Array, scores: Array, name: str) -> float:

@@ -73,24 +73,19 @@ _register("Max", np.maximum)
 kernel("SegmentMean")(lambda data, ids: _sorted_segments(data, ids, np.add, mean=True))
 
 
-def bin_count(size: Array) -> int:
-    bins: int = checks.scalar(size, "size")
-    checks.require(bins >= 0, "size is negative")
-    return bins
-
-
 @kernel("Bincount")
 def bincount(values: Array, size: Array, weights: Array) -> Array:
-    return count_bins(None, 1, values, bin_count(size), weights, False)[0]
+    return count_bins(None, 1, values, checks.non_negative(size, "size"), weights, False)[0]
 
 
 @kernel("DenseBincount")
 def dense_bincount(values: Array, size: Array, weights: Array, *, binary_output: bool) -> Array:
     checks.require(values.ndim <= 2, "the input must have rank 2 at most")
     checks.require(not weights.size or weights.shape == values.shape, "weights must be empty or match")
+    bins = checks.non_negative(size, "size")
     if values.ndim == 2:
-        return count_bins(None, len(values), values, bin_count(size), weights, binary_output)
-    return count_bins(None, 1, values, bin_count(size), weights, binary_output)[0]
+        return count_bins(None, len(values), values, bins, weights, binary_output)
+    return count_bins(None, 1, values, bins, weights, binary_output)[0]
 
 
 @kernel("HistogramFixedWidth")

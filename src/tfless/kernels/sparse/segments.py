@@ -6,7 +6,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
-from tfless.kernels.checks import check_indices, check_rank
+from tfless.kernels.checks import check_indices, non_negative
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.arithmetic import add_rows, widened
 from tfless.native.sparse import reduce_segments
@@ -30,13 +30,6 @@ def _reduce(data: Array, indices: Array, segment_ids: Array, count: int, power: 
     total = np.zeros((count, *data.shape[1:]), data.dtype)
     add_rows(total, segment_ids, rows)
     return total
-
-
-def _row_count(size: Array) -> int:
-    check_rank(size, 0, "the number of rows")
-    if size < 0:
-        raise InvalidArgumentError("the number of rows must not be negative")
-    return int(size)
 
 
 def _spread(grad: Array, rows: Array, segment_ids: Array, count: int, power: float) -> Array:
@@ -63,12 +56,12 @@ def _register(op: str, power: float) -> None:
     @kernel(f"{op}WithNumSegments")
     def reduce_to_count(data: Array, indices: Array, segment_ids: Array, count: Array) -> Array:
         _check_ids(indices, segment_ids)
-        return _reduce(data, indices, segment_ids, _row_count(count), power)
+        return _reduce(data, indices, segment_ids, non_negative(count, "the number of rows"), power)
 
     @kernel(f"{op}Grad")
     def dense_grad(grad: Array, indices: Array, segment_ids: Array, row_count: Array) -> Array:
         _check_ids(indices, segment_ids)
-        count = _row_count(row_count)
+        count = non_negative(row_count, "the number of rows")
         if not count:
             return grad[:0]
         check_indices(indices, count, "indices")
@@ -77,7 +70,7 @@ def _register(op: str, power: float) -> None:
     @kernel(f"{op}GradV2")
     def sparse_grad(grad: Array, indices: Array, segment_ids: Array, row_count: Array) -> tuple[Array, Array]:
         _check_ids(indices, segment_ids)
-        count = _row_count(row_count)
+        count = non_negative(row_count, "the number of rows")
         if not count:
             return grad[:0], indices[:0]
         check_indices(indices, count, "indices")
