@@ -111,13 +111,6 @@ def stack_padded(tensors: Sequence[Any], shape: Sequence[int | None], fill: Any)
     return padded
 
 
-def scalar(tensor: Any, what: str) -> Any:
-    """The Python value of an input that must have rank 0."""
-    if tensor.ndim:
-        raise InvalidArgumentError(f"{what} must be a scalar, but has shape {shape_text(tensor.shape)}")
-    return tensor.item()
-
-
 def check_components(
     tensors: Sequence[Any], dtypes: Sequence[DType], shapes: Sequence[Shape] = ()
 ) -> Sequence[Any]:

@@ -11,12 +11,11 @@ import numpy as np
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType, name_of
 from tfless.ir.facts import Shape, compatible, is_static, refine, shape_text
-from tfless.kernels.checks import non_negative
+from tfless.kernels.checks import non_negative, scalar
 from tfless.kernels.registry import kernel
 from tfless.resources import tensors
 from tfless.resources.lists import TensorList
 from tfless.resources.slots import Slots
-from tfless.resources.tensors import scalar
 
 
 def _as_list(handle: Any, dtype: DType | None = None) -> TensorList:

@@ -11,6 +11,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import INT64, STRING, Array, DType, string_array
 from tfless.ir.facts import is_static, refine
 from tfless.ir.op_defs import attr_bytes, attr_text
+from tfless.kernels.checks import non_negative, scalar
 from tfless.kernels.containers.handles import as_ref
 from tfless.kernels.context import Context
 from tfless.kernels.registry import kernel
@@ -107,7 +108,7 @@ def enqueue_many(
 def _checked(queue: Queue, element: Element) -> Element:
     tensors.check_components(element, queue.layout.dtypes, queue.layout.shapes)
     if isinstance(queue, PriorityQueue):
-        tensors.scalar(element[0], "the priority")
+        scalar(element[0], "the priority")
     return element
 
 
@@ -123,8 +124,7 @@ def dequeue_many(
 ) -> Waiting[list[Array]]:
     queue = _queue(handle, context, component_types)
     shapes: Sequence[Any] = queue.layout.shapes
-    if (count := tensors.scalar(n, "n")) < 0:
-        raise InvalidArgumentError(f"cannot dequeue {count} elements")
+    count = non_negative(n, "n")
     if not shapes:
         raise InvalidArgumentError("only a queue with shapes can give several elements at once")
     if count == 0:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType
+from tfless.kernels.checks import non_negative
 from tfless.kernels.context import Context
 from tfless.kernels.registry import kernel
 from tfless.kernels.state.names import check_names
 from tfless.resources.queues import StagingArea
 from tfless.resources.runs import Waiting
-from tfless.resources.tensors import check_components, scalar
+from tfless.resources.tensors import check_components
 
 
 def _area(context: Context) -> StagingArea:
@@ -39,8 +39,7 @@ def unstage(*, dtypes: Sequence[DType], context: Context) -> Waiting[Sequence[An
 
 @kernel("StagePeek")
 def peek(index: Array, *, dtypes: Sequence[DType], context: Context) -> Waiting[Sequence[Any]]:
-    if (place := scalar(index, "index")) < 0:
-        raise InvalidArgumentError(f"the index {place} is negative")
+    place = non_negative(index, "index")
     return check_components((yield from _area(context).peek(place)), dtypes)
 
 

@@ -10,14 +10,13 @@ import numpy as np
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape, is_static, refine, shape_text
-from tfless.kernels.checks import non_negative
+from tfless.kernels.checks import non_negative, scalar
 from tfless.kernels.containers.handles import as_ref, name_for_run, resolve
 from tfless.kernels.containers.lists import split_rows
 from tfless.kernels.registry import Effect, F, kernel
 from tfless.resources import tensors
 from tfless.resources.manager import Handle
 from tfless.resources.tensor_arrays import Stack, TensorArray
-from tfless.resources.tensors import scalar
 
 
 def _array_kernel(action: str) -> Callable[[F], F]:

@@ -7,10 +7,10 @@ from typing import Any
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
+from tfless.kernels.checks import scalar
 from tfless.kernels.context import Context
 from tfless.resources.datasets.base import Dataset, Spec
 from tfless.resources.datasets.functions import Function, Versions
-from tfless.resources.tensors import scalar
 
 AUTOTUNE = -1
 

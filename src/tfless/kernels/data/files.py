@@ -13,6 +13,7 @@ from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.tfrecord import decompressed, read_records
 from tfless.ir.dtypes import STRING, Array, is_opaque, string_array
+from tfless.kernels.checks import scalar
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import as_dataset
 from tfless.kernels.registry import kernel
@@ -29,7 +30,6 @@ from tfless.resources.datasets.base import (
 from tfless.resources.datasets.ordering import Cache
 from tfless.resources.files import FileAccess
 from tfless.resources.manager import Handle
-from tfless.resources.tensors import scalar
 
 _CHUNK_RECORDS = 1024
 _CHUNK_BYTES = 1 << 18

@@ -12,6 +12,7 @@ from tfless.errors import InvalidArgumentError, OutOfRangeError
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape
 from tfless.ir.graph import FunctionRef
+from tfless.kernels.checks import scalar
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import as_dataset, declared_spec, function_of
 from tfless.kernels.registry import Effect, kernel
@@ -20,7 +21,7 @@ from tfless.resources.datasets.states import call_in_pass
 from tfless.resources.iterators import Iterator, find_iterator
 from tfless.resources.lists import Optional
 from tfless.resources.manager import Handle
-from tfless.resources.tensors import EMPTY_VARIANT, check_components, scalar
+from tfless.resources.tensors import EMPTY_VARIANT, check_components
 
 _MODERATE_EFFORT = "\x08\x02"
 """A CardinalityOptions message whose compute level is "moderate"."""

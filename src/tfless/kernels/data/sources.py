@@ -10,10 +10,10 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Shape
 from tfless.ir.op_defs import attr_bytes
+from tfless.kernels.checks import scalar
 from tfless.kernels.registry import kernel
 from tfless.resources.datasets.base import Dataset, Spec, check_spec
 from tfless.resources.datasets.sources import Listed, Range, Slices
-from tfless.resources.tensors import scalar
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,7 @@ import numpy as np
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.ir.dtypes import INT32, INT64, STRING, Array
 from tfless.ir.facts import relax
+from tfless.kernels.checks import scalar
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import AUTOTUNE, as_dataset, declared_spec, function_of, positive
 from tfless.kernels.registry import Effect, kernel
@@ -18,7 +19,7 @@ from tfless.resources.datasets.background import Prefetch
 from tfless.resources.datasets.base import UNKNOWN, Dataset, Spec
 from tfless.resources.datasets.shuffling import GlobalShuffle, Seeds, Shuffle
 from tfless.resources.manager import Handle
-from tfless.resources.tensors import check_components, scalar
+from tfless.resources.tensors import check_components
 
 _AUTOMATIC_PREFETCH = 8
 _FALSE = np.array(False)
