@@ -10,6 +10,7 @@ A term's `op` is an ONNX op, with attributes as ONNX spells them, or one of a fe
 - `Slice`, with constant `windows`, and `DynamicSlice`, which is ONNX's own form;
 - `Call`, a native function that runs between two ONNX models, which `make(threads)` gives;
 - `PRelu`, `Swish` and `PoolGuard`, which `fusion/spelling.py` replaces unless a native network takes them;
+- `Attention`, which `fusion/attention.py` makes for a native network alone;
 - `State` and `Step`, which stand in a `Scan`'s body for a carried value and for a row of a sequence.
 
 A term's rank is always known, and no tensor that is computed is ever empty.
@@ -19,12 +20,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from tfless.ir.dtypes import BOOL, INT64, DType
-from tfless.ir.facts import Dim, Fact, refine
+from tfless.ir.facts import Dim, Fact, element_count, refine
 
 Dims: TypeAlias = tuple[Dim, ...]
 Operand: TypeAlias = "Term | float"
@@ -40,7 +41,10 @@ class Unsupported(Exception):
 
 
 class Term:
-    __slots__ = ("attrs", "dtype", "entries", "inputs", "op", "shape", "sizes", "uses", "value", "varying")
+    __slots__ = (
+        "attrs", "batch_source", "dtype", "entries", "inputs", "op", "shape", "sizes", "uses", "value",
+        "varying",
+    )  # fmt: skip
 
     def __init__(self, op: str, inputs: Iterable[Term], dtype: DType, shape: Iterable[Dim], **attrs: Any):
         self.op = op
@@ -52,6 +56,8 @@ class Term:
         self.entries: Dims | None = None
         self.sizes: dict[int, Term] = {}
         """Its sizes at run time, by axis, once any has been asked for."""
+        self.batch_source: Term | Literal[False] | None = None
+        """Once that has been asked, the earliest other term whose first axis is sure to be as long."""
         self.uses = 0
         """At least the number of its readers, while a fusion pass runs."""
         self.varying: bool = op in ("State", "Step") or (
@@ -310,13 +316,43 @@ def size_of(x: Term, axis: int) -> Term:
 def _same_size(x: Term, axis: int) -> tuple[Term, int] | None:
     if x.op == "View":
         return x.inputs[0], x.attrs["axes"][axis]
-    if axis == 0 and x.op in ("Conv", "MaxPool", "AveragePool"):
-        return x.inputs[0], 0
+    if axis == 0 and (source := _batch_source(x)) is not x:
+        return source, 0
     if is_elementwise(x):
         back = axis - x.rank
         wide = [term for term in x.inputs if term.rank >= -back and term.shape[back] != 1]
         return (wide[0], wide[0].rank + back) if len(wide) == 1 else None
     return None
+
+
+def _batch_source(x: Term) -> Term:
+    for term in in_order([x], lambda term: term.batch_source is None):
+        sources = {operand.batch_source or operand for operand in _batch_operands(term)}
+        term.batch_source = sources.pop() if len(sources) == 1 else False
+    return x.batch_source or x
+
+
+def _batch_operands(x: Term) -> list[Term]:
+    """Those whose first axes broadcast to that of `x`."""
+    if not x.rank or not x.inputs:
+        return []
+    if is_elementwise(x) or (x.op == "MatMul" and x.rank > 2):
+        return [operand for operand in x.inputs if operand.rank == x.rank and operand.shape[0] != 1]
+    match x.op:
+        case "Gather" if x.attrs["axis"] == 0 and x.inputs[1].rank:
+            return x.inputs[1:]
+        case "View":
+            keeps_batch = x.attrs["axes"][0] == 0
+        case "Reshape":
+            count = element_count(x.shape[1:])
+            keeps_batch = bool(count and x.inputs[0].rank) and count == element_count(x.inputs[0].shape[1:])
+        case "ReduceMean" | "Unsqueeze":
+            keeps_batch = 0 not in known(x.inputs[1])
+        case "Slice":
+            keeps_batch = 0 not in x.attrs["windows"]
+        case _:
+            keeps_batch = x.op in ("Conv", "MaxPool", "AveragePool", "MatMul", "Softmax")
+    return x.inputs[:1] if keeps_batch else []
 
 
 def sizes_of(x: Term) -> list[Term]:
