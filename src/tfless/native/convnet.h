@@ -1,11 +1,13 @@
-/* The layers of a convolutional network, on tensors that are [batch, rows, columns, channels]. */
+/* The layers of a network, on tensors that are [batch, rows, columns, channels]. */
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
-enum { PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP, SOFTMAX };
-enum { STRAIGHT, SIGMOID, SWISH, TANH };
+enum { PRODUCT, WINOGRAD, DEPTHWISE, MAX_POOL, MEAN_POOL, GLOBAL_MEAN, MAP, SOFTMAX, NORM, ATTENTION, COPY };
+enum { STRAIGHT, SIGMOID, SWISH, TANH, GELU, GELU_BY_TANH };
 enum {
     TILE = 6,       /* the pixels whose sums are in registers together */
     TABLE_ROW = 8,  /* the pointers that a table has room for at each tap */
@@ -17,18 +19,31 @@ typedef struct {
     ptrdiff_t inputs, outputs, size, stride, dilation, before;
 } Axis;
 
-/* Each kind but SOFTMAX makes sums, to which it adds `bias` and `addend`. They are then kept within `low` and
- * `high`, scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`.
+typedef struct {
+    size_t sample, head, pixel;
+} Strides;
+
+/* Most kinds make sums, to which they add `bias` and `addend`. These are then kept within `low` and `high`,
+ * scaled by `slope` where negative, and put through `curve`. A MAP's sums are x times `factor`, and a NORM's
+ * are the normalised x times `factor`. SOFTMAX, ATTENTION and COPY have none of those steps.
+ *
+ * A COPY takes the first `channels` floats of every `depth`.
+ *
+ * ATTENTION has a row for each head. Its columns' inputs count the keys, and their outputs the queries, x.
+ * Its tensors have their columns before their rows. The scores are products times `scale`, plus `addend`,
+ * or if it `hides` they become `hidden` where `addend` is 0. Their softmax times `factor` weighs `values`.
  *
  * `weights` are in panels of adjacent channels. They, `bias` and `slope` are padded to whole vectors.
  * A window's taps that lie outside the picture read `blank`, and a mean of none is 0.
- * A task is one of `groups` of panels on a `block` of pixels, or for WINOGRAD of squares of four. */
+ * A task is one of `groups` of panels on a `block` of pixels, or for WINOGRAD of squares of four.
+ * For ATTENTION it is one head of one sample on a block of queries. */
 typedef struct {
-    int kind, curve;
-    size_t batch, depth, channels, y_stride, factor_sample, factor_pixel;
+    int kind, curve, hides;
+    size_t batch, depth, channels, y_stride;
+    Strides factor_strides, addend_strides;
     Axis rows, columns;
-    float low, high;
-    const float *x, *weights, *bias, *slope, *factor, *addend, *blank;
+    float low, high, epsilon, scale, hidden;
+    const float *x, *weights, *bias, *slope, *factor, *addend, *blank, *keys, *values;
     float *y, *scratch;
     size_t units, block, blocks, groups, scratch_size;
     atomic_int *met_non_finite;
@@ -60,6 +75,10 @@ static inline void advance(Cursor *at, ptrdiff_t rows, ptrdiff_t columns) {
     if (++at->column < columns) return;
     at->column = 0;
     if (++at->row == rows) at->row = 0, at->sample++;
+}
+
+static inline const float *row_of(const float *mask, Strides by, size_t sample, size_t head, size_t pixel) {
+    return mask ? mask + sample * by.sample + head * by.head + pixel * by.pixel : NULL;
 }
 
 /* Ends on tiles of five rather than on one that is nearly empty. */

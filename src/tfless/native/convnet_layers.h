@@ -114,7 +114,7 @@ TARGET static void NAME(map)(const Layer *shared, size_t first, size_t stop) {
     size_t pixels = layer.rows.outputs * layer.columns.outputs, sample = first / pixels,
            place = first % pixels;
     for (size_t pixel = first; pixel < stop; pixel++) {
-        size_t factors = sample * layer.factor_sample + place * layer.factor_pixel;
+        size_t factors = sample * layer.factor_strides.sample + place * layer.factor_strides.pixel;
         for (size_t c = 0; c < layer.channels; c += LANES) {
             Floats x = NAME(get)(layer.x + pixel * layer.channels + c, layer.channels - c);
             if (layer.factor) x *= NAME(get)(layer.factor + factors + c, layer.channels - c);
@@ -125,24 +125,13 @@ TARGET static void NAME(map)(const Layer *shared, size_t first, size_t stop) {
     if (layer.curve) NAME(bend)(shared, layer.y + first * layer.y_stride, stop - first, layer.channels);
 }
 
-TARGET static void NAME(softmax)(const Layer *layer, size_t first, size_t stop) {
-    const size_t channels = layer->channels;
-    for (size_t pixel = first; pixel < stop; pixel++) {
-        const float *x = layer->x + pixel * channels;
-        float *y = layer->y + pixel * layer->y_stride, largest = x[0];
-        double total = 0;
-        for (size_t c = 1; c < channels; c++) largest = x[c] > largest ? x[c] : largest;
-        for (size_t c = 0; c < channels; c += LANES) {
-            Floats below = NAME(get)(x + c, channels - c) - largest;
-            Floats shares = (Floats)((Ints)NAME(exp)(below) & ~(below < -87.0f));
-            NAME(put)(y + c, channels - c, shares);
-            for (size_t lane = 0; lane < least(channels - c, LANES); lane++) total += shares[lane];
-        }
-        for (size_t c = 0; c < channels; c += LANES)
-            NAME(put)(y + c, channels - c, NAME(get)(y + c, channels - c) / (float)total);
-    }
+static void NAME(copy)(const Layer *layer, size_t first, size_t stop) {
+    for (size_t pixel = first; pixel < stop; pixel++)
+        memcpy(layer->y + pixel * layer->y_stride, layer->x + pixel * layer->depth, 4 * layer->channels);
 }
 
+#include "convnet_rows.h"
+#include "convnet_attention.h"
 #include "convnet_winograd.h"
 
 TARGET static void NAME(task)(void *context, size_t phase, size_t number, int member) {
@@ -164,6 +153,9 @@ TARGET static void NAME(task)(void *context, size_t phase, size_t number, int me
     case WINOGRAD: NAME(winograd)(layer, first, stop - first, low, high, scratch); break;
     case MAP: NAME(map)(layer, first, stop); break;
     case SOFTMAX: NAME(softmax)(layer, first, stop); break;
+    case NORM: NAME(norm)(layer, first, stop); break;
+    case ATTENTION: NAME(attend)(layer, group, first, stop, scratch); break;
+    case COPY: NAME(copy)(layer, first, stop); break;
     default: NAME(slide)(layer, first, stop, scratch);
     }
 }

@@ -24,17 +24,37 @@ INLINE Floats NAME(sloped)(Floats x, Floats slope) {
     return AT_LEAST((Floats){0}, x) + AT_MOST((Floats){0}, x) * slope;
 }
 
+/* exp(x) for x up to 0, and 0 where that would be subnormal. */
+INLINE Floats NAME(decay)(Floats x) { return (Floats)((Ints)NAME(exp)(x) & ~(x < -87.0f)); }
+
+INLINE Floats NAME(logistic)(Floats x) { return (Floats)((Ints)NAME(sigmoid)(x) & ~(x < -87.0f)); }
+
+/* The normal distribution function, from the fit of erfc that fusion/accuracy.py describes. */
+INLINE Floats NAME(normal)(Floats x) {
+    static const float fit[] = {-0.82215223f, 1.48851587f, -1.13520398f, 0.27886807f, -0.18628806f,
+                                0.09678418f,  0.37409196f, 1.00002368f,  -1.26551223f};
+    Floats t = 1.0f / (AT_LEAST(-x, x) * 0.353553391f + 1.0f), series = 0.17087277f - (Floats){0};
+    _Pragma("GCC unroll 9") for (int i = 0; i < 9; i++) series = series * t + fit[i];
+    Floats tail = 0.5f * t * NAME(decay)(series - 0.5f * x * x);
+    return CHOOSE(x < 0, tail, 1.0f - tail);
+}
+
+INLINE Floats NAME(bent)(int curve, Floats x) {
+    switch (curve) {
+    case TANH: return NAME(tanh)(x);
+    case SWISH: return x * NAME(logistic)(x);
+    case GELU: return x * NAME(normal)(x);
+    case GELU_BY_TANH: return x * NAME(logistic)(x * (1.59576912f + 0.0713548163f * x * x));
+    default: return NAME(logistic)(x);
+    }
+}
+
 /* On `width` channels of some pixels, in place. */
 TARGET static void NAME(bend)(const Layer *layer, float *y, size_t pixels, size_t width) {
     if (width == layer->y_stride) width *= pixels, pixels = 1;
     for (; pixels; pixels--, y += layer->y_stride)
-        for (size_t c = 0; c < width; c += LANES) {
-            Floats x = NAME(get)(y + c, width - c), bent;
-            if (layer->curve == TANH) bent = NAME(tanh)(x);
-            else bent = (Floats)((Ints)NAME(sigmoid)(x) & ~(x < -87.0f));
-            if (layer->curve == SWISH) bent *= x;
-            NAME(put)(y + c, width - c, bent);
-        }
+        for (size_t c = 0; c < width; c += LANES)
+            NAME(put)(y + c, width - c, NAME(bent)(layer->curve, NAME(get)(y + c, width - c)));
 }
 
 /* Everything after the bias and before the curve, for one vector. */

@@ -4,6 +4,7 @@
  * argument. LOAD_FIRST and STORE_FIRST touch only the first few floats. */
 
 #define UNROLL _Pragma("GCC unroll 8")
+#define CHOOSE(mask, a, b) ((Floats)(((mask) & (Ints)(a)) | (~(mask) & (Ints)(b))))
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -42,7 +43,6 @@ __attribute__((target("avx2"))) static inline void store_first_of_8(size_t count
 #endif
 
 #if NARROWEST_LANES == 4
-#define CHOOSE(mask, a, b) ((Floats)(((mask) & (Ints)(a)) | (~(mask) & (Ints)(b))))
 #define NAME(name) name##_4
 #define TARGET
 #define LANES 4

@@ -1,7 +1,15 @@
 import pytest
 
 from oracle import no_tapes
-from tfless.backends.onnx import convnets
+from tfless.backends.onnx import convnets, region
+from tfless.native.convnet import WIDEST_LANES
+
+
+@pytest.fixture(params=[lanes for lanes in (8, 16) if lanes <= WIDEST_LANES])
+def lanes(request, monkeypatch):
+    monkeypatch.setattr(convnets, "LANES", request.param)
+    monkeypatch.setattr(region, "_THREADED_SECONDS", 0)
+    return request.param
 
 
 @pytest.fixture

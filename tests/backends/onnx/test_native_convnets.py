@@ -1,43 +1,20 @@
 """Convolutional and dense networks in native layers, against TensorFlow."""
 
-import re
 import subprocess
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import tensorflow as tf
 from backends.onnx.harness import Subject, floats
+from backends.onnx.native_layers import check, layers_of, needs_native_layers
 
 from oracle import assert_same
-from tfless.backends.onnx import convnets, region
 from tfless.backends.onnx.convnets.steps import plain_step
-from tfless.native.convnet import WIDEST_LANES, Network
+from tfless.native.convnet import Network
 
-pytestmark = pytest.mark.skipif(WIDEST_LANES < 8, reason="there are no native layers for this processor")
-
-
-@pytest.fixture(autouse=True, params=[lanes for lanes in (8, 16) if lanes <= WIDEST_LANES])
-def lanes(request, monkeypatch):
-    monkeypatch.setattr(convnets, "LANES", request.param)
-    monkeypatch.setattr(region, "_THREADED_SECONDS", 0)
-    return request.param
-
-
-def layers_of(subject):
-    """Those of the newest compilation. Every compilation must have some, and have taken every run."""
-    text = subject.describe()
-    assert not re.search("Python|handed back", text) and all("native" in x for x in text.split(";")), text
-    found = re.findall(r"in native layers \((.*?)\)", text)[-1]
-    return Counter({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", found)})
-
-
-def check(function, *args, threads=3, **tolerances):
-    subject = Subject(function, *((x.dtype, x.shape) for x in args), threads=threads)
-    subject.check(*args, **tolerances)
-    return layers_of(subject)
+pytestmark = [needs_native_layers, pytest.mark.usefixtures("lanes")]
 
 
 def conv(x, channels, size=(3, 3), stride=1, padding="SAME", dilation=1, seed=0):
@@ -170,7 +147,7 @@ def test_dense_layers(rows):
 
 
 def test_dense_layers_beside_a_foreign_op_stay_in_onnx_runtime(without_tapes):
-    subject = Subject(lambda x: tf.nn.gelu(x @ floats(3, 4)), (np.float32, [2, 3]))
+    subject = Subject(lambda x: tf.nn.elu(x @ floats(3, 4)), (np.float32, [2, 3]))
     subject.check(floats(2, 3))
     assert subject.lowered()["MatMul"] == 1 and "on ONNX Runtime as" in subject.describe()
 
@@ -232,8 +209,8 @@ def test_results_that_share_a_tensor_do_not_share_memory():
 @pytest.mark.parametrize(
     "between",
     [
-        lambda y: tf.nn.gelu(y),
-        lambda y: y[:, 1:],
+        lambda y: tf.nn.elu(y),
+        lambda y: y[:, ::-1],
         lambda y: tf.nn.conv2d(y, floats(1, 1, 2, 4), 1, "SAME"),
         lambda y: tf.nn.conv2d(y, floats(1, 1, 4, 4) + y[0, 0, 0, 0], 1, "SAME"),
     ],
@@ -242,6 +219,19 @@ def test_a_network_with_a_foreign_op_inside_stays_whole_in_onnx_runtime(between)
     subject = Subject(lambda x: conv(between(conv(x, 4)), 4), (np.float32, [2, 6, 5, 4]))
     subject.check(floats(2, 6, 5, 4))
     assert subject.lowered()["Conv"] >= 2 and "on ONNX Runtime as" in subject.describe()
+
+
+@pytest.mark.parametrize(
+    ("between", "kinds"),
+    [
+        (tf.nn.gelu, {"product": 2}),
+        (lambda y: y[:, 1:], {"product": 2, "copy": 1}),
+        (lambda y: y[:, :, -3:-1], {"product": 2, "copy": 1}),
+        (lambda y: y[..., 1:3], {"product": 2, "copy": 1}),
+    ],
+)
+def test_gelu_and_crops_between_convolutions(between, kinds):
+    assert check(lambda x: conv(between(conv(x, 4)), 4), floats(2, 6, 5, 4)) == kinds
 
 
 def grow(rng, x, earlier):

@@ -1,4 +1,4 @@
-"""Running a convolutional or dense network natively, with its channels last.
+"""Running a convolutional network, a dense one or a transformer natively, with its channels last.
 
 ONNX Runtime rearranges tensors at a network's edges, passes over them again for most activations, and has
 no Winograd. `claims` finds the terms that can run here, `layers` fuses them, `weights` packs their
@@ -15,6 +15,7 @@ import numpy as np
 from tfless.backends.onnx.convnets.claims import Orders, claim, order_of_input
 from tfless.backends.onnx.convnets.layers import SHAPES_ONLY, fuse_layers
 from tfless.backends.onnx.convnets.running import Convnet
+from tfless.backends.onnx.fusion.attention import fuse_attention
 from tfless.backends.onnx.fusion.driver import count_uses
 from tfless.backends.onnx.terms import Term, constant, in_order, output, view
 from tfless.ir.dtypes import INT64
@@ -24,19 +25,20 @@ LANES = convnet.WIDEST_LANES
 
 
 def extract_convnet(outputs: Sequence[Term]) -> list[Term]:
-    """Put one `Call` in the place of all the convolutions and what lies between them, or change nothing."""
+    """Put one `Call` in the place of all the convolutions, attention and what lies between, if it can."""
     terms = in_order(outputs)
     if LANES < 8 or not any(term.op in ("Conv", "MatMul") for term in terms):
         return list(outputs)
-    # The native pools need no guard.
-    guards = {term: term.inputs for term in terms if term.op == "PoolGuard"}
-    for guard in guards:
-        guard.inputs = [constant(True)]
-    terms = count_uses(outputs)
-    if (orders := claim(terms)) is not None:
-        return _with_call(terms, outputs, orders)
-    for guard, inputs in guards.items():
-        guard.inputs = inputs
+    original = {term: term.inputs for term in terms}
+    may_attend = any(term.op == "Softmax" and term.rank == 4 for term in terms)
+    for prepare in (fuse_attention, list) if may_attend else (list,):
+        for guard in (term for term in terms if term.op == "PoolGuard"):
+            guard.inputs = [constant(True)]  # the native pools need none
+        prepared = prepare(outputs)
+        if (orders := claim(ordered := count_uses(prepared))) is not None:
+            return _with_call(ordered, prepared, orders)
+        for term, inputs in original.items():
+            term.inputs = inputs
     return list(outputs)
 
 

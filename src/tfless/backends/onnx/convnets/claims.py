@@ -18,8 +18,7 @@ Orders: TypeAlias = dict[Term, Order]
 
 CHANNELS_LAST = (0, 2, 3, 1)
 WINDOWED = {"Conv", "MaxPool", "AveragePool", "GlobalAveragePool", "Pad"}
-_ESSENTIAL = {"Conv", "MaxPool"}
-CURVES = {"Sigmoid", "Swish", "Tanh"}
+CURVES = {"Sigmoid", "Swish", "Tanh", "Gelu"}
 BOUNDING = {"Relu", "Clip", "Min", "Max"}
 _UNARY = {"LeakyRelu", "PRelu", *BOUNDING, *CURVES}
 _BINARY = {"Add", "Sub", "Mul", "Div"}
@@ -34,23 +33,38 @@ def claim(terms: Sequence[Term]) -> Orders | None:
     orders = _claim_from({x: tuple(range(x.rank)) for x in inputs}, terms)
     if orders and all(x in orders or x.op == "PoolGuard" or _is_fixed(x) for x in terms):
         return orders
-    return _claim_from({}, terms) if any(x.op == "Conv" for x in terms) else None
+    return _claim_from({}, terms) if any(x.op in ("Conv", "Attention") for x in terms) else None
 
 
 def _claim_from(orders: Orders, terms: Sequence[Term]) -> Orders | None:
-    """None if a convolution or max pool is left out: going to and fro costs more than it gains."""
-    beyond: set[Term] = set()
+    """None if an essential term is left out: going to and fro costs more than it gains."""
+    essential, beyond = _essential_ops(terms), set[Term]()
+    projections = {_source(x) for term in terms if term.op == "Attention" for x in term.inputs[:3]}
     for term in terms:
         follows = any(x in orders for x in term.inputs)
         is_beyond = not beyond.isdisjoint(term.inputs)
-        order = _order(term, orders) if (follows or term.op in _ESSENTIAL) and not is_beyond else None
+        may_start = term.op in essential or (term.op == "MatMul" and term in projections)
+        order = _order(term, orders) if (follows or may_start) and not is_beyond else None
         if order is not None:
             orders[term] = order
-        elif term.op in _ESSENTIAL:
+        elif term.op in essential:
             return None
         elif follows or is_beyond:
             beyond.add(term)
     return orders
+
+
+def _essential_ops(terms: Sequence[Term]) -> set[str]:
+    """A transformer's one convolution only cuts a picture into tokens."""
+    ops = [term.op for term in terms]
+    return {"MaxPool", "Attention"} | (set() if "Attention" in ops and ops.count("Conv") == 1 else {"Conv"})
+
+
+def _source(x: Term) -> Term:
+    """What `x` was before it got its bias and was cut into heads."""
+    while x.op in ("View", "Reshape", "Slice") or (x.op == "Add" and x.inputs[1].value is not None):
+        x = x.inputs[0]
+    return x
 
 
 def order_of_input(term: Term, orders: Orders) -> Order:
@@ -95,8 +109,12 @@ def _order(term: Term, orders: Orders) -> Order | None:
         if order is None or term.shape[order[-1]] is None:
             return None
         return order if _can_map(term, order, orders) else None
-    x = term.inputs[0]
-    return _order_after(term, x, orders[x]) if x in orders else None
+    x, plain = term.inputs[0], tuple(range(term.rank))
+    if term.op == "Attention":
+        return plain if all(x.value is not None or _fits(x, plain, orders) for x in term.inputs) else None
+    if x in orders:
+        return _order_after(term, x, orders[x])
+    return _order_after(term, x, plain) if term.op == "MatMul" and _fits(x, plain, orders) else None
 
 
 def _can_slide(term: Term) -> bool:
@@ -147,6 +165,14 @@ def _order_after(term: Term, x: Term, order: Order) -> Order | None:
             return order if order[-1] == x.rank - 1 and weights.rank == 2 and _is_fixed(weights) else None
         case "Softmax":
             return order if term.attrs["axis"] % term.rank == order[-1] and term.shape[order[-1]] else None
+        case "LayerNormalization":
+            return order if term.attrs["axis"] == order[-1] == term.rank - 1 else None
+        case "ReduceMean":
+            return (
+                order if term.inputs[1].value.tolist() == list(order[1:-1]) and x.shape[order[-1]] else None
+            )
+        case "Slice":
+            return order if [step for *_, step in term.attrs["windows"].values()] == [1] else None
         case "View":
             return tuple(term.attrs["axes"].index(axis) for axis in order if axis in term.attrs["axes"])
         case "Unsqueeze":

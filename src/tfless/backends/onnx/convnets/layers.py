@@ -14,10 +14,10 @@ from tfless.ir.dtypes import FLOAT32, Array
 _KINDS = {
     "MatMul": "product", "MaxPool": "max_pool", "AveragePool": "mean_pool", "Pad": "mean_pool",
     "GlobalAveragePool": "global_mean", "View": "alias", "Unsqueeze": "alias", "Reshape": "alias",
-    "Softmax": "softmax",
+    "Softmax": "softmax", "ReduceMean": "global_mean", "Slice": "copy",
 }  # fmt: skip
 SHAPES_ONLY = ("input", "alias")
-_UNFINISHABLE = (*SHAPES_ONLY, "concat", "softmax")
+_UNFINISHABLE = (*SHAPES_ONLY, "concat", "softmax", "attention", "copy")
 _SUMMING, _CLIPPED, _SLOPED, _BENT = range(4)
 
 _FEWEST_SQUARES = 36
@@ -65,6 +65,11 @@ def _begin(term: Term, order: Order) -> Layer:
         return layer
     if term.op == "Concat":
         return Layer("concat", term, {str(place): x for place, x in enumerate(term.inputs)})
+    if term.op == "Attention":
+        return Layer("attention", term, dict(zip(["x", "keys", "values", *term.attrs["masks"]], term.inputs)))
+    if term.op == "LayerNormalization":
+        x, gamma, beta = term.inputs
+        return Layer("norm", term, {"x": x}, {"factor": gamma.value, "bias": beta.value})
     if term.op in _KINDS:
         return Layer(_KINDS[term.op], term, {"x": term.inputs[0]})
     x = next(x for x in term.inputs if x.shape == term.shape and x.value is None)
@@ -114,7 +119,8 @@ def _absorb(layer: Layer, term: Term, x: Term, order: Order) -> bool:
         layer.vectors["slope"] = np.full(term.shape[order[-1]] or 0, slope, FLOAT32)
         layer.progress = _SLOPED
     elif term.op in CURVES and layer.progress < _BENT:
-        layer.curve, layer.progress = term.op, _BENT
+        layer.curve = "GeluByTanh" if term.attrs.get("approximate") == "tanh" else term.op
+        layer.progress = _BENT
     else:
         return False
     return True

@@ -111,8 +111,7 @@ class _Layout:
             if layer.kind not in SHAPES_ONLY:
                 yield from layer_steps(layer, recipe.orders[layer.first], shape, found, places | {"y": place})
             for home in homes[end]:
-                zeros = dict.fromkeys(("bias", "blank"), (_CONSTANTS, 0))
-                yield plain_step("map", 1, math.prod(shape), 1, 1) | zeros | {"x": place, "y": home}
+                yield plain_step("copy", 1, 1, math.prod(shape), math.prod(shape)) | {"x": place, "y": home}
             self._taken = {x: part for x, part in self._taken.items() if last_readers.get(x) is not layer}
 
     def _operand(self, layer: Layer, x: Term) -> tuple[Place, Shape]:

@@ -51,11 +51,16 @@ def result_shape(layer: Layer, operands: Sequence[Shape]) -> Shape:
     if term.op in WINDOWED:
         return (x[0], term.shape[1] or 0, *(axis.outputs for axis in _axes(term, x)))
     match term.op:
-        case "MatMul":
+        case "MatMul" | "Attention":
             return (*x[:-1], term.shape[-1] or 0)
         case "Concat":
             axis = term.attrs["axis"] % term.rank
             return (*x[:axis], sum(shape[axis] for shape in operands), *x[axis + 1 :])
+        case "ReduceMean":
+            return tuple(1 if axis in term.inputs[1].value else size for axis, size in enumerate(x))
+        case "Slice":
+            axis, taken = _window(term, x)
+            return (*x[:axis], len(taken), *x[axis + 1 :])
         case "View":
             return tuple(x[axis] for axis in term.attrs["axes"])
         case "Unsqueeze":
@@ -67,6 +72,11 @@ def result_shape(layer: Layer, operands: Sequence[Shape]) -> Shape:
             _require(math.prod(shape) == math.prod(x))
             return shape
     return x
+
+
+def _window(term: Term, shape: Shape) -> tuple[int, range]:
+    ((axis, span),) = term.attrs["windows"].items()
+    return axis, range(shape[axis])[slice(*span)]
 
 
 def _require(condition: bool) -> None:
@@ -98,12 +108,23 @@ def layer_steps(
             yield step | {"x": place, "y": (buffer, offset), "y_stride": channels}
             offset += depth
         return
+    if layer.kind in ("attention", "copy"):
+        yield (
+            _attention_step(term, operands)
+            if term.op == "Attention"
+            else _slice_step(term, order, *operands["x"])
+        ) | places
+        return
     x = operands["x"][1]
     step = plain_step(layer.kind, batch, pixels, x[order[-1]], channels) | places
     step |= {name: place for name, (place, _) in operands.items()}
     step |= {"low": layer.low, "high": layer.high, "curve": layer.curve}
     if term.op in WINDOWED:
         step["rows"], step["columns"] = _axes(term, x)
+    if term.op == "ReduceMean":
+        step["columns"] = _Axis(math.prod(x[axis] for axis in order[1:-1]), 1)
+    if layer.kind == "norm":
+        step["epsilon"] = term.attrs["epsilon"]
     if layer.kind in ("product", "winograd"):
         _require(step["depth"] == term.inputs[1].shape[term.op == "Conv"])
     if "addend" in operands:
@@ -115,5 +136,31 @@ def layer_steps(
             is_whole
             or (given[order[0]], math.prod(given), given[order[-1]]) == (batch, batch * channels, channels)
         )
-        step["factor_strides"] = (pixels * channels, channels) if is_whole else (channels, 0)
+        step["factor_strides"] = (pixels * channels, 0, channels) if is_whole else (channels, 0, 0)
     yield step
+
+
+def _slice_step(term: Term, order: Order, place: Place, shape: Shape) -> Step:
+    axis, taken = _window(term, shape)
+    stored, position = [shape[i] for i in order], order.index(axis)
+    outer, inner = math.prod(stored[:position]), math.prod(stored[position + 1 :])
+    step = plain_step("copy", 1, outer, shape[axis] * inner, len(taken) * inner)
+    return step | {"x": (place[0], place[1] + taken.start * inner)}
+
+
+def _attention_step(term: Term, operands: Mapping[str, tuple[Place, Shape]]) -> Step:
+    shapes = {name: shape for name, (_, shape) in operands.items()}
+    (batch, queries, heads, depth), (_, keys, _, channels) = shapes["x"], shapes["values"]
+    _require(shapes["keys"] == (batch, keys, heads, depth) and shapes["values"][::2] == (batch, heads))
+    step = plain_step("attention", batch, queries, depth, channels)
+    step |= {name: place for name, (place, _) in operands.items()}
+    step |= {"rows": _Axis(heads, heads), "columns": _Axis(keys, queries), "scale": term.attrs["scale"]}
+    if term.attrs["hidden"] is not None:
+        step["hidden"] = term.attrs["hidden"]
+    for name in term.attrs["masks"]:
+        mask = shapes[name]
+        _require(
+            mask[3] == keys and all(size in (1, full) for size, full in zip(mask, (batch, heads, queries)))
+        )
+        step[f"{name}_strides"] = [math.prod(mask[axis + 1 :]) * (mask[axis] > 1) for axis in range(3)]
+    return step
