@@ -16,7 +16,8 @@ enum {
     MOST_MEMBERS = 64,
     SPINS_BEFORE_HELPING = 64,
     SPINS_BEFORE_YIELDING = 128,
-    LINGERING_NANOSECONDS = 100000, /* about twice what it takes to wake a thread that sleeps */
+    /* On a busy host, a virtual processor that has gone idle can take milliseconds to come back. */
+    LINGERING_NANOSECONDS = 1000000,
 };
 
 /* `member` is below the job's `members`, and differs between tasks that run at once. */
