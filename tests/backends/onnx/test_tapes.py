@@ -57,6 +57,32 @@ def test_small_work_needs_no_model(function, model_runs):
 
 
 @pytest.mark.parametrize(
+    ("function", "shape", "limits"),
+    [
+        (tf.gather_nd, (5, 1), [2]),
+        (tf.gather_nd, (5, 2), [2, 3]),
+        (tf.gather_nd, (2, 2, 3), [2, 3, 4]),
+        (tf.gather_nd, (3,), [2, 3, 4]),
+        (lambda x, i: tf.gather_nd(tf.transpose(x), i), (5, 2), [4, 3]),
+        (lambda x, i: tf.gather_nd(floats(6, 7, 2), i) * x[0, 0, 0], (5, 2), [6, 7]),
+        (lambda x, i: tf.gather(x, i, batch_dims=1), (2, 5), 3),
+        (lambda x, i: tf.gather(x, i, batch_dims=2), (2, 3, 5), 4),
+    ],
+)
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_each_coordinate_of_a_gather_is_checked(function, shape, limits, dtype, model_runs):
+    subject, x = Subject(function, (np.float32, [2, 3, 4]), (dtype, shape)), floats(2, 3, 4)
+    for seed in range(4):
+        subject.check(x, np.random.default_rng(seed).integers(limits, size=shape, dtype=dtype))
+    assert subject.lowered()["GatherND"] and not model_runs
+    for place, limit in enumerate(np.atleast_1d(limits)):
+        for wrong in (-1, limit):
+            indices = np.zeros(shape, dtype)
+            indices.flat[place] = wrong
+            assert subject.check(x, indices).code == "INVALID_ARGUMENT"
+
+
+@pytest.mark.parametrize(
     ("function", "shape"),
     [
         (tf.tanh, (200, 200)),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from tfless.backends.onnx.tapes.recorder import Recorder
+from tfless.backends.onnx.tapes.recorder import MOST_ENTRIES, Recorder
 from tfless.backends.onnx.terms import Unsupported
 from tfless.ir.dtypes import INT64, Array
 
@@ -63,6 +64,26 @@ def _gather(r: Recorder, x: Array, indices: Array, *, axis: int) -> Array:
         return np.moveaxis(x, axis, 0)[int(indices), ...]
     places = _along(r.reshape(r.convert(indices, INT64), [-1]), axis, x.ndim)
     return r.gather(x, places, axis).reshape((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]))
+
+
+def _gather_nd(r: Recorder, x: Array, indices: Array, *, batch_dims: int) -> Array:
+    """Each coordinate picks from its own axis's offsets, which checks it, and their sum picks from `x`."""
+    batch, end = x.shape[:batch_dims], batch_dims + indices.shape[-1]
+    if indices.shape[:batch_dims] != batch:
+        raise Unsupported("the batches differ")
+    if end == 1:
+        return _gather(r, x, indices[..., 0], axis=0)
+    if max(x.shape[:end]) > MOST_ENTRIES:
+        raise Unsupported("an axis is long")
+    places = np.zeros((), INT64)
+    for axis in range(end):
+        offsets = np.arange(x.shape[axis], dtype=INT64) * math.prod(x.shape[axis + 1 : end])
+        if axis < batch_dims:
+            offsets = _along(offsets, axis, indices.ndim - 1)
+        else:
+            offsets = _gather(r, offsets, indices[..., axis - batch_dims], axis=0)
+        places = r.apply(np.add, places, offsets) if axis else offsets
+    return _gather(r, r.reshape(x, (-1, *x.shape[end:])), places, axis=0)
 
 
 def _pad(r: Recorder, x: Array, pads: Array, value: Array | None = None, *, mode: str = "constant") -> Array:
@@ -154,6 +175,7 @@ OPS: dict[str, Callable[..., Array | None]] = {
     "DynamicSlice": _dynamic_slice,
     "Expand": _expand,
     "Gather": _gather,
+    "GatherND": _gather_nd,
     "Pad": _pad,
     "Range": _range,
     "Reshape": lambda r, x, shape, allowzero: r.reshape(x, r.fixed(shape)),
