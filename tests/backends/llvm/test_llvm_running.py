@@ -182,3 +182,30 @@ print(session.run("draw:0", {{"trips:0": {trips}}}), sys.modules.get("llvmlite")
         [sys.executable, "-c", script], input=graph_bytes, capture_output=True, check=True
     )
     assert printed.stdout.split() == [b"%d" % sum(range(trips)), b"None"]
+
+
+@pytest.fixture
+def draw(graph_bytes, has_llvm, statuses):
+    """Runs the loop for so many trips, where tfless chooses its place. Tells whether it ran natively."""
+
+    def run(trips):
+        statuses.clear()
+        first = session.run("count:0")
+        assert session.run("draw:0", {"trips:0": trips}) == sum(range(first, first + trips))
+        return bool(statuses)
+
+    with tfless.Session(tfless.Graph.from_bytes(graph_bytes)) as session:
+        session.run("init")
+        assert [run(1000) for _ in range(20)][-1]
+        yield run
+
+
+def test_a_brief_run_does_not_keep_the_next_one_in_python(draw):
+    for _ in range(50):
+        draw(1)
+        assert draw(100)
+
+
+def test_a_loop_stays_in_python_only_while_its_runs_are_brief(draw):
+    assert sum(draw(1) for _ in range(1000)) < 100
+    assert all([draw(100) for _ in range(100)][50:])

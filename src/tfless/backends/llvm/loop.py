@@ -25,6 +25,8 @@ _BETWEEN_TURNS = 5e-5
 
 _LEAST_FUEL = 40
 """A loop that does less work than this is over, in Python, sooner than it could be handed over."""
+_LONGEST_STAY = 32
+"""Only a native run measures the work, so a brief loop is handed over again after this many entries."""
 
 
 class LlvmLoop(Lockable):
@@ -38,22 +40,26 @@ class LlvmLoop(Lockable):
         price = (_COMPILING + _COMPILING_AN_OP * program.ops) * (1 if outer is None else 2)
         self._unpaid = None if self.backend == BYTECODE else 0.0 if at_once else price
         """The time yet to be spent in bytecode before LLVM compiles the loop, if it still may."""
-        self._stays_on_entry = False
+        self._brief_runs_in_a_row = self._entries_to_stay = 0
         self._layout = FrameLayout(program.inputs, program.outputs)
         self._calls_python = bool(program.tables or program.maps)
         self._has_only_scalars = not (self._calls_python or program.variables or program.vectors)
         self._code: Code | None = None
 
     def resume(self, trips: int, carried: Sequence[Any], captured: Sequence[Any]) -> tuple[bool, Any] | None:
-        if self._stays_on_entry and not trips:
+        if self._entries_to_stay > 0 and not trips:
+            self._entries_to_stay -= 1
             return None
         words = [*carried, *captured, *self._program.extras]
         while True:
             status = self._take_turn(words) if self._unpaid is None and self._code else self._warm_up(words)
             if status == FINISHED:
                 if not self._at_once:
-                    is_brief = words[self._program.fuel_left] > 2 * FUEL - _LEAST_FUEL
-                    self._stays_on_entry = is_brief and not trips
+                    if trips or words[self._program.fuel_left] <= 2 * FUEL - _LEAST_FUEL:
+                        self._brief_runs_in_a_row = self._entries_to_stay = 0
+                    else:
+                        self._entries_to_stay = min(self._brief_runs_in_a_row, _LONGEST_STAY)
+                        self._brief_runs_in_a_row += 1
                 return True, words[: len(carried)]
             current_run().check()
             if status != PAUSED:
