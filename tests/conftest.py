@@ -4,6 +4,8 @@ import signal
 import pytest
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# A crash in the compiler fails the test, here and in subprocesses, and is not hidden by a fallback.
+os.environ["TFLESS_STRICT"] = "1"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # PySpark forks to start Java, and the fork handlers that a gRPC test leaves behind can abort the child.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"

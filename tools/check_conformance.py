@@ -22,7 +22,7 @@ MODES = ("always", "auto", "python", "never")
 def replay(folder: Path, mode: str) -> tuple[dict[str, int], str]:
     """The number of cases passed in each suite, and the runner's report."""
     command = [sys.executable, str(folder / "run.py"), "-v"]
-    environment = os.environ | {"TFLESS_COMPILE": mode, "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {"TFLESS_COMPILE": mode, "TFLESS_STRICT": "1", "OPENBLAS_NUM_THREADS": "1"}
     report = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
     return {
         name: int(count) for name, count in re.findall(r"^(\S+) +(\d+) / \d+$", report, re.MULTILINE)

@@ -117,6 +117,7 @@ def test_a_node_that_is_refused_splits_its_region():
 
 def test_a_failure_to_compile_is_silent_but_described(monkeypatch, capfd):
     monkeypatch.setattr(session.onnxruntime, "InferenceSession", None)
+    monkeypatch.delenv("TFLESS_STRICT")
     subject = Subject(network, ROWS)
     capfd.readouterr()
     subject.check(floats(2, 6))

@@ -16,6 +16,7 @@ from tfless.backends.onnx.lowering import lower
 from tfless.backends.onnx.lowering.table import LOWERINGS, MEASURING_OPS
 from tfless.backends.onnx.partition import gather
 from tfless.backends.promotion import Compiled, Placement
+from tfless.backends.strictness import raise_if_strict
 from tfless.ir.blocks import BRANCH, Block
 from tfless.ir.facts import Fact, compatible, relax
 from tfless.ir.graph import Node, Value
@@ -179,6 +180,7 @@ class OnnxRegion(Lockable):
                 return _Variant(facts, compile_block(block), outcome, pieces)
             runner = Runner(lowered, self.threads if seconds > _THREADED_SECONDS else 1, fallback)
         except Exception as error:
+            raise_if_strict(error)
             return _Variant(facts, fallback, f"in Python, since it failed to compile: {error!r}")
         if not self.at_once and seconds <= _THREADED_SECONDS:
             # Python too gains from the known shapes, and on little work it often wins.

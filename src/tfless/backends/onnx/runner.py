@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from tfless.backends.onnx.convnets import extract_convnet
+from tfless.backends.onnx.convnets.running import NotFinite
 from tfless.backends.onnx.fusion import fuse, spell_out
 from tfless.backends.onnx.lowering import Lowered
 from tfless.backends.onnx.stages import Stage, cut_into_stages
 from tfless.backends.onnx.tapes import Taping
 from tfless.backends.onnx.terms import Term, in_order
 from tfless.backends.promotion import ONNX, Compiled
+from tfless.backends.strictness import raise_if_strict
 from tfless.resources.runs import current_run
 
 _TAPE = "a tape"
@@ -55,20 +57,27 @@ class Runner:
         """Falls with each run that is handed back. Inputs that are mostly handed back skip the attempt."""
 
     def run(self, *args: Any) -> Sequence[Any]:
+        crash = None
         if self.credit > 0:
             values = [*map(np.asarray, args), *self.constants]
             try:
                 for function, pick in self.steps:
                     values += (results := function(*pick(values)))
-            except Exception:
+            except NotFinite:
+                pass
+            except Exception as error:
                 current_run().check()
+                crash = error
             else:
                 if not self.checked or results[-1]:
                     self.credit = _PATIENCE
                     return results[: self.count]
         self.credit = self.credit - 1 if self.credit > -_PATIENCE else 1
         self.handed_back += 1
-        return self.fallback(*args)
+        results = self.fallback(*args)
+        if crash is not None:
+            raise_if_strict(crash)
+        return results
 
     def __str__(self) -> str:
         return self.summary + f", with {self.handed_back} runs handed back" * bool(self.handed_back)

@@ -22,6 +22,10 @@ _CONSTANTS, _ARENA, _FIRST_INPUT = range(3)
 _MOST_LAYOUTS = 32
 
 
+class NotFinite(Exception):
+    """Only the kernels know what becomes of numbers that are not finite."""
+
+
 class Recipe(NamedTuple):
     layers: Sequence[Layer]
     orders: Orders
@@ -66,7 +70,7 @@ class Convnet:
         is_sound = layout.network.run(buffers, arena[layout.scratch_start :])
         self._arenas.append(arena)
         if not is_sound:
-            raise FloatingPointError("only the kernels know what becomes of numbers that are not finite")
+            raise NotFinite
         return results
 
 

@@ -11,6 +11,7 @@ from tfless.backends.onnx.lowering.loops import counting, lower_loop
 from tfless.backends.onnx.lowering.sequences import Container, from_constant
 from tfless.backends.onnx.lowering.table import CONTAINERS, DENSE, LOWERINGS, MEASURING_OPS
 from tfless.backends.onnx.terms import Require, Term, Unsupported, all_of, constant
+from tfless.backends.strictness import raise_if_strict
 from tfless.errors import OpError
 from tfless.ir.blocks import BRANCH, LOOP, Block
 from tfless.ir.dtypes import Opaque, name_of
@@ -88,6 +89,8 @@ class _Lowerer:
                 self.blame(error.value.node if error.value.node in members else node)
                 self.blocked.add(node)
             except (Unsupported, OpError, ValueError, IndexError) as error:
+                if not isinstance(error, Unsupported | OpError):
+                    raise_if_strict(error)
                 result.refused[node] = str(error)
                 self.terms.update((x, _stand_in(x.fact)) for x in node.outputs if _is_dense(x.fact))
         for value in block.results:
