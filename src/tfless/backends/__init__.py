@@ -1,1 +1,1 @@
-"""Ways to run a graph: the dataflow executor, generated Python, ONNX Runtime and LLVM."""
+"""Ways to run a graph: the dataflow executor, generated Python, ONNX Runtime and scalar loops."""

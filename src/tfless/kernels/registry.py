@@ -14,7 +14,9 @@ from __future__ import annotations
 import enum
 import importlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -53,15 +55,17 @@ class Kernel(NamedTuple):
 
 
 _KERNELS: dict[str, Kernel] = {}
+_FAMILY: ContextVar[str | None] = ContextVar("family", default=None)
 
 
-def _importing_family() -> str | None:
-    """Table-driven kernels are bare ufuncs, so the module that registers them tells the family."""
-    frame = inspect.currentframe()
-    while frame is not None and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    parts = frame.f_globals.get("__name__", "").split(".") if frame else []
-    return parts[2] if parts[:2] == ["tfless", "kernels"] and parts[2] in FAMILIES else None
+@contextmanager
+def family(name: str) -> Iterator[None]:
+    """A family's package imports its modules within this, which marks the kernels that they register."""
+    token = _FAMILY.set(name)
+    try:
+        yield
+    finally:
+        _FAMILY.reset(token)
 
 
 def keywords_of(function: Callable[..., Any]) -> tuple[str, ...]:
@@ -74,7 +78,7 @@ def kernel(*ops: str, effect: Effect | None = None) -> Callable[[F], F]:
 
     def register(function: F) -> F:
         waits = inspect.isgeneratorfunction(function)
-        entry = Kernel(function, keywords_of(function), False, waits, effect, _importing_family())
+        entry = Kernel(function, keywords_of(function), False, waits, effect, _FAMILY.get())
         _KERNELS.update(dict.fromkeys(ops, entry))
         return function
 
@@ -89,7 +93,7 @@ def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False)
     """
 
     def register(factory: F) -> F:
-        entry = Kernel(factory, keywords_of(factory), True, waits, effect, _importing_family())
+        entry = Kernel(factory, keywords_of(factory), True, waits, effect, _FAMILY.get())
         _KERNELS.update(dict.fromkeys(ops, entry))
         return factory
 
@@ -98,8 +102,8 @@ def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False)
 
 def find_kernel(op: str) -> Kernel | None:
     if op not in _KERNELS:
-        for family in FAMILIES:
-            importlib.import_module(f"tfless.kernels.{family}")
+        for name in FAMILIES:
+            importlib.import_module(f"tfless.kernels.{name}")
             if op in _KERNELS:
                 break
     return _KERNELS.get(op)

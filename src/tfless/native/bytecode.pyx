@@ -1,5 +1,5 @@
 # cython: cdivision=True
-"""Interprets a scalar loop's instructions. `backends/llvm/assembly.py` tells what the registers hold.
+"""Interprets a scalar loop's instructions. `backends/scalar/assembly.py` tells what the registers hold.
 
 As for LLVM, it is the lowering that guards each division, shift, conversion and address.
 """

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfless.backends.llvm import place_loops
 from tfless.backends.onnx import place_regions
 from tfless.backends.promotion import Compiled, Placement
 from tfless.backends.python import Code, generate
+from tfless.backends.scalar import place_loops
 from tfless.errors import OpError
 from tfless.ir.blocks import LOOP, Block
 from tfless.ir.facts import Fact

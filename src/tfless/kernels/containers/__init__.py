@@ -1,5 +1,6 @@
 """Kernels: lists, maps, tensor arrays, stacks, queues and staging areas."""
 
-from tfless.kernels.containers import lists, maps, queues, staging, tensor_arrays
+from tfless.kernels.registry import family
 
-__all__ = ["lists", "maps", "queues", "staging", "tensor_arrays"]
+with family("containers"):
+    from tfless.kernels.containers import lists, maps, queues, staging, tensor_arrays  # noqa: F401

@@ -1,3 +1,6 @@
 """Kernels: constants, identities and checks. The back ends run control flow and calls themselves."""
 
-from tfless.kernels.core import basics, control  # noqa: F401
+from tfless.kernels.registry import family
+
+with family("core"):
+    from tfless.kernels.core import basics, control  # noqa: F401

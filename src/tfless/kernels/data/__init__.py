@@ -1,5 +1,6 @@
 """Kernels: datasets, iterators and optionals."""
 
-from tfless.kernels.data import files, iterators, sources, stages, tables
+from tfless.kernels.registry import family
 
-__all__ = ["files", "iterators", "sources", "stages", "tables"]
+with family("data"):
+    from tfless.kernels.data import files, iterators, sources, stages, tables  # noqa: F401

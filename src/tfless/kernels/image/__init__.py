@@ -1,5 +1,14 @@
 """Kernels for images."""
 
-from tfless.kernels.image import coding, colours, fused, resizing, scaling, suppression, warping
+from tfless.kernels.registry import family
 
-__all__ = ["coding", "colours", "fused", "resizing", "scaling", "suppression", "warping"]
+with family("image"):
+    from tfless.kernels.image import (  # noqa: F401
+        coding,
+        colours,
+        fused,
+        resizing,
+        scaling,
+        suppression,
+        warping,
+    )

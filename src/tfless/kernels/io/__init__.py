@@ -1,5 +1,6 @@
 """Kernels: files, checkpoints and serialised tensors."""
 
-from tfless.kernels.io import checkpoints, files, tensors
+from tfless.kernels.registry import family
 
-__all__ = ["checkpoints", "files", "tensors"]
+with family("io"):
+    from tfless.kernels.io import checkpoints, files, tensors  # noqa: F401

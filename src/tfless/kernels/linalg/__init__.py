@@ -1,5 +1,6 @@
 """Kernels of linear algebra."""
 
-from tfless.kernels.linalg import decompositions, solvers
+from tfless.kernels.registry import family
 
-__all__ = ["decompositions", "solvers"]
+with family("linalg"):
+    from tfless.kernels.linalg import decompositions, solvers  # noqa: F401

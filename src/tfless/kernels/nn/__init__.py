@@ -1,25 +1,16 @@
 """Kernels for neural networks."""
 
-from tfless.kernels.nn import (
-    activations,
-    convolution,
-    ctc,
-    fused,
-    losses,
-    normalization,
-    patches,
-    pooling,
-    recurrent,
-)
+from tfless.kernels.registry import family
 
-__all__ = [
-    "activations",
-    "convolution",
-    "ctc",
-    "fused",
-    "losses",
-    "normalization",
-    "patches",
-    "pooling",
-    "recurrent",
-]
+with family("nn"):
+    from tfless.kernels.nn import (  # noqa: F401
+        activations,
+        convolution,
+        ctc,
+        fused,
+        losses,
+        normalization,
+        patches,
+        pooling,
+        recurrent,
+    )

@@ -1,5 +1,6 @@
 """Kernels that draw random numbers, the same ones as TensorFlow for the same seeds."""
 
-from tfless.kernels.random import stateful, stateless
+from tfless.kernels.registry import family
 
-__all__ = ["stateful", "stateless"]
+with family("random"):
+    from tfless.kernels.random import stateful, stateless  # noqa: F401

@@ -1,5 +1,6 @@
 """Kernels for Fourier transforms and audio."""
 
-from tfless.kernels.signal import audio, fourier, wav
+from tfless.kernels.registry import family
 
-__all__ = ["audio", "fourier", "wav"]
+with family("signal"):
+    from tfless.kernels.signal import audio, fourier, wav  # noqa: F401

@@ -1,14 +1,15 @@
 """Kernels for sparse and ragged tensors, and sets."""
 
-from tfless.kernels.sparse import (
-    arithmetic,
-    counts,
-    layout,
-    ragged,
-    ragged_variants,
-    segments,
-    serialization,
-    sets,
-)
+from tfless.kernels.registry import family
 
-__all__ = ["arithmetic", "counts", "layout", "ragged", "ragged_variants", "segments", "serialization", "sets"]
+with family("sparse"):
+    from tfless.kernels.sparse import (  # noqa: F401
+        arithmetic,
+        counts,
+        layout,
+        ragged,
+        ragged_variants,
+        segments,
+        serialization,
+        sets,
+    )

@@ -1,5 +1,6 @@
 """Kernels for variables, lookup tables and staging maps."""
 
-from tfless.kernels.state import indexing, staging, tables, variables
+from tfless.kernels.registry import family
 
-__all__ = ["indexing", "staging", "tables", "variables"]
+with family("state"):
+    from tfless.kernels.state import indexing, staging, tables, variables  # noqa: F401

@@ -1,27 +1,17 @@
 """Kernels of strings: text, hashing, feature crosses and parsing."""
 
-from tfless.kernels.strings import (
-    crosses,
-    elementwise,
-    examples,
-    formatting,
-    hashing,
-    json_examples,
-    records,
-    regex,
-    tokens,
-    unicode,
-)
+from tfless.kernels.registry import family
 
-__all__ = [
-    "crosses",
-    "elementwise",
-    "examples",
-    "formatting",
-    "hashing",
-    "json_examples",
-    "records",
-    "regex",
-    "tokens",
-    "unicode",
-]
+with family("strings"):
+    from tfless.kernels.strings import (  # noqa: F401
+        crosses,
+        elementwise,
+        examples,
+        formatting,
+        hashing,
+        json_examples,
+        records,
+        regex,
+        tokens,
+        unicode,
+    )

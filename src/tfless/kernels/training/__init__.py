@@ -1,5 +1,6 @@
 """Kernels for optimisers."""
 
-from tfless.kernels.training import updates
+from tfless.kernels.registry import family
 
-__all__ = ["updates"]
+with family("training"):
+    from tfless.kernels.training import updates  # noqa: F401

@@ -12,19 +12,19 @@ from tfless.ir.blocks import LOOP, Block
 from tfless.ir.graph import Node
 
 if TYPE_CHECKING:
-    from tfless.backends.llvm.loop import LlvmLoop
+    from tfless.backends.scalar.loop import ScalarLoop
 
 __all__ = ["lowered_ops", "place_loops"]
 
 
 def lowered_ops() -> frozenset[str]:
     """The ops that a native loop can hold, for some dtypes and shapes."""
-    from tfless.backends.llvm import arithmetic, rules
+    from tfless.backends.scalar import arithmetic, rules
 
     return frozenset(rules.RULES).union(op for op, _ in arithmetic.RULES)
 
 
-def place_loops(block: Block, placement: Placement, outer: LlvmLoop | None = None) -> None:
+def place_loops(block: Block, placement: Placement, outer: ScalarLoop | None = None) -> None:
     """Give each loop that can be compiled the attribute "native".
 
     A loop inside such a loop gets it too, for the trips that the outer one runs in Python.
@@ -37,15 +37,15 @@ def place_loops(block: Block, placement: Placement, outer: LlvmLoop | None = Non
             place_loops(inner, placement, native or outer)
 
 
-def _native_loop(node: Node, placement: Placement, outer: LlvmLoop | None) -> LlvmLoop | None:
+def _native_loop(node: Node, placement: Placement, outer: ScalarLoop | None) -> ScalarLoop | None:
     # Most plans have no loop, and so never import these.
-    from tfless.backends.llvm.loop import LlvmLoop
-    from tfless.backends.llvm.lowering import lower
-    from tfless.backends.llvm.writer import Declined
+    from tfless.backends.scalar.loop import ScalarLoop
+    from tfless.backends.scalar.lowering import lower
+    from tfless.backends.scalar.writer import Declined
 
     try:
         program = lower(node, placement.host)
     except Declined as declined:
         placement.declined[node] = f"not a native loop: {declined}"
         return None
-    return LlvmLoop(program, placement.host, placement.at_once, outer)
+    return ScalarLoop(program, placement.host, placement.at_once, outer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator, Sequence
 
-from tfless.backends.llvm.writer import FRAME, POINTER, Instruction, Scalar
+from tfless.backends.scalar.writer import FRAME, POINTER, Instruction, Scalar
 from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, DType
 
 _TYPES = {BOOL: "i1", FLOAT32: "float", FLOAT64: "double", POINTER: "ptr"}

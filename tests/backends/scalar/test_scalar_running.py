@@ -16,8 +16,8 @@ import tensorflow as tf
 
 import tfless
 from oracle import outcome, v1, v1_control_flow
-from tfless.backends.llvm import machine
-from tfless.backends.llvm.program import ABANDONED, FINISHED, PAUSED
+from tfless.backends.scalar import machine
+from tfless.backends.scalar.program import ABANDONED, FINISHED, PAUSED
 
 ZERO = np.int64(0)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.backends.llvm.program import FINISHED, Program, Slot
+from tfless.backends.scalar.program import FINISHED, Program, Slot
 from tfless.errors import OpError
 from tfless.kernels.context import Host
 from tfless.kernels.state.tables import table_handle

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import weakref
 from typing import Any
@@ -11,20 +10,18 @@ import llvmlite.binding as llvm
 from llvmlite.binding.newpassmanagers import NewPassManager
 
 from tfless.native.frames import Function
+from tfless.resources.forks import delays_fork
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
 
-# LLVM has locks of its own, which a forked child would find held for ever: so a fork waits.
 _IN_LLVM = threading.RLock()
-os.register_at_fork(
-    before=_IN_LLVM.acquire, after_in_parent=_IN_LLVM.release, after_in_child=_IN_LLVM.release
-)
 
 
 class MachineCode(Function):
     """The function `run` of a module. It is freed with this object."""
 
+    @delays_fork
     def __init__(self, text: str) -> None:
         with _IN_LLVM:
             context = llvm.create_context()
@@ -53,6 +50,7 @@ def _compile(module: Any) -> Any:
     return engine
 
 
+@delays_fork
 def _free(engine: Any, context: Any) -> None:
     with _IN_LLVM:
         engine.close()

@@ -10,8 +10,8 @@ import pytest
 import tensorflow as tf
 
 from oracle import check_graph, v1, v1_control_flow
-from tfless.backends.llvm import loop, lowering, machine
-from tfless.backends.llvm.program import ABANDONED, FINISHED, PAUSED
+from tfless.backends.scalar import loop, lowering, machine
+from tfless.backends.scalar.program import ABANDONED, FINISHED, PAUSED
 
 pytestmark = pytest.mark.usefixtures("has_llvm")
 ops = tf.raw_ops

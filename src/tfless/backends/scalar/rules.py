@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tfless.backends.llvm import arithmetic
-from tfless.backends.llvm.frame import Frame, Operand, Packed
-from tfless.backends.llvm.writer import POINTER, Cell, Declined, Scalar, literal
+from tfless.backends.scalar import arithmetic
+from tfless.backends.scalar.frame import Frame, Operand, Packed
+from tfless.backends.scalar.writer import POINTER, Cell, Declined, Scalar, literal
 from tfless.errors import OpError
 from tfless.ir.dtypes import BOOL, INT32, INT64, DType
 from tfless.ir.facts import compatible

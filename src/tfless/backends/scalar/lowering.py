@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfless.backends.llvm import arithmetic
-from tfless.backends.llvm.frame import Frame, Operand, Outside
-from tfless.backends.llvm.program import ABANDONED, FINISHED, FUEL, PAUSED, Program
-from tfless.backends.llvm.rules import COSTS, PASS_ON, RULES
-from tfless.backends.llvm.writer import Cell, Declined, Scalar, literal
+from tfless.backends.scalar import arithmetic
+from tfless.backends.scalar.frame import Frame, Operand, Outside
+from tfless.backends.scalar.program import ABANDONED, FINISHED, FUEL, PAUSED, Program
+from tfless.backends.scalar.rules import COSTS, PASS_ON, RULES
+from tfless.backends.scalar.writer import Cell, Declined, Scalar, literal
 from tfless.ir.blocks import BRANCH, LOOP, Block, captures
 from tfless.ir.dtypes import BOOL, INT64
 from tfless.ir.facts import compatible

@@ -1,7 +1,7 @@
 import pytest
 
-from tfless.backends.llvm import loop
-from tfless.backends.llvm.loop import LlvmLoop
+from tfless.backends.scalar import loop
+from tfless.backends.scalar.loop import ScalarLoop
 
 
 @pytest.fixture(params=[True, False], ids=["llvm", "bytecode"])
@@ -15,11 +15,11 @@ def has_llvm(request, monkeypatch):
 @pytest.fixture
 def statuses(monkeypatch):
     """The status of each turn that a native loop takes during the test."""
-    seen, run = [], LlvmLoop._run
+    seen, run = [], ScalarLoop._run
 
     def recorded(self, words):
         seen.append(run(self, words))
         return seen[-1]
 
-    monkeypatch.setattr(LlvmLoop, "_run", recorded)
+    monkeypatch.setattr(ScalarLoop, "_run", recorded)
     return seen

@@ -9,7 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from tfless.backends.llvm.writer import FRAME, Instruction, Scalar
+from tfless.backends.scalar.writer import FRAME, Instruction, Scalar
 from tfless.ir.dtypes import BOOL, FLOAT32, DType
 from tfless.native.bytecode import CALL_ARGUMENTS, FUNCTIONS, OPCODES, Bytecode
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
-from tfless.backends.llvm.assembly import assemble
-from tfless.backends.llvm.program import FINISHED, FUEL, PAUSED, Program
-from tfless.backends.llvm.turns import Turns
 from tfless.backends.promotion import BYTECODE, LLVM
+from tfless.backends.scalar.assembly import assemble
+from tfless.backends.scalar.program import FINISHED, FUEL, PAUSED, Program
+from tfless.backends.scalar.turns import Turns
 from tfless.kernels.context import Host
 from tfless.native.frames import Code, FrameLayout
 from tfless.resources.locking import Lockable
@@ -29,10 +29,10 @@ _LONGEST_STAY = 32
 """Only a native run measures the work, so a brief loop is handed over again after this many entries."""
 
 
-class LlvmLoop(Lockable):
+class ScalarLoop(Lockable):
     """A `NativeLoop`. The figures that steer it are shared by all threads, and need not be exact."""
 
-    def __init__(self, program: Program, host: Host | None, at_once: bool, outer: LlvmLoop | None) -> None:
+    def __init__(self, program: Program, host: Host | None, at_once: bool, outer: ScalarLoop | None) -> None:
         super().__init__()
         self.backend = LLVM if find_spec("llvmlite") else BYTECODE
         self._program, self._turns, self._at_once = program, Turns(program, host), at_once
@@ -87,8 +87,8 @@ class LlvmLoop(Lockable):
             return None
         with self.lock:
             if self._unpaid is not None and self._unpaid <= 0:
-                from tfless.backends.llvm.machine import MachineCode
-                from tfless.backends.llvm.text import module_text
+                from tfless.backends.scalar.machine import MachineCode
+                from tfless.backends.scalar.text import module_text
 
                 self._code, self._unpaid = MachineCode(module_text(self._program.instructions)), None
             self._code = self._code or assemble(self._program.instructions)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tfless.backends.llvm.writer import Scalar, Writer, literal, supported
+from tfless.backends.scalar.writer import Scalar, Writer, literal, supported
 from tfless.ir.dtypes import BOOL, FLOAT64, DType
 
 Rule: TypeAlias = Callable[..., Scalar]

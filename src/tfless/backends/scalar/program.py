@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from tfless.backends.llvm.writer import Instruction
+from tfless.backends.scalar.writer import Instruction
 from tfless.ir.dtypes import DType
 
 # Whatever the status, the frame's carried values and variables are as they were between two trips.

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfless.backends.llvm.program import Program, Slot
-from tfless.backends.llvm.writer import POINTER, Cell, Declined, Scalar, Writer, literal, pointer_to
+from tfless.backends.scalar.program import Program, Slot
+from tfless.backends.scalar.writer import POINTER, Cell, Declined, Scalar, Writer, literal, pointer_to
 from tfless.ir.dtypes import INT64, DType, Opaque
 from tfless.ir.facts import Fact, compatible
 from tfless.kernels.context import Host

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from oracle import Failure, outcome
-from tfless.backends.llvm import arithmetic
-from tfless.backends.llvm.assembly import assemble
-from tfless.backends.llvm.machine import MachineCode
-from tfless.backends.llvm.program import ABANDONED, FINISHED
-from tfless.backends.llvm.text import module_text
-from tfless.backends.llvm.writer import Writer, literal
+from tfless.backends.scalar import arithmetic
+from tfless.backends.scalar.assembly import assemble
+from tfless.backends.scalar.machine import MachineCode
+from tfless.backends.scalar.program import ABANDONED, FINISHED
+from tfless.backends.scalar.text import module_text
+from tfless.backends.scalar.writer import Writer, literal
 from tfless.ir.dtypes import INT64
 from tfless.ir.graph import Node
 from tfless.ir.op_defs import op_def
