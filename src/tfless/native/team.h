@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "float_mode.h"
+
 enum {
     MOST_MEMBERS = 64,
     SPINS_BEFORE_HELPING = 64,
@@ -39,6 +41,7 @@ typedef struct {
 static struct {
     Share shares[MOST_MEMBERS];
     Job job;
+    FloatMode float_mode; /* the caller's, so that a task's result does not depend on who runs it */
     int helpers;
     atomic_flag hired;
     _Alignas(128) atomic_uint_least64_t call; /* a job's serial number and members; no members once closed */
@@ -122,7 +125,10 @@ static void *help(void *number) {
     for (uint64_t call = 0;;) {
         call = await_call(me, call);
         atomic_fetch_add(&team.inside, 1);
-        if (atomic_load(&team.call) == call) take_part(team.job, me);
+        if (atomic_load(&team.call) == call) {
+            set_float_mode(team.float_mode);
+            take_part(team.job, me);
+        }
         atomic_fetch_sub(&team.inside, 1);
     }
     return NULL;
@@ -164,6 +170,7 @@ static void run_job(Job job) {
     for (int member = 0; member < job.members; member++)
         team.shares[member].begun = team.shares[member].done = 0;
     team.job = job;
+    team.float_mode = get_float_mode();
     uint64_t serial = atomic_load(&team.call) + 256;
     atomic_store(&team.call, serial | job.members);
     if (atomic_load(&team.sleepers)) {
