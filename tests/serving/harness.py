@@ -51,6 +51,8 @@ def export_zoo(path):
     )
     signature("positives", x=floats)(lambda x: {"y": x[x > 0]})
     signature("uneven", x=floats)(lambda x: {"y": x, "twice": tf.concat([x, x], 0)})
+    signature("column_sums", x=("float32", [None, None]))(lambda x: {"y": tf.reduce_sum(x, 0)})
+    signature("zeros", n=("int32", []))(lambda n: {"y": tf.zeros([n])})
     signature("total", x=floats)(lambda x: {"y": tf.reduce_sum(x)})
     signature("with_batch_size", x=("float32", None))(
         lambda x: {"y": x, "n": tf.fill(tf.shape(x)[:1], len_of(x))}

@@ -51,6 +51,11 @@ def test_what_does_not_fit_a_batch_runs_alone(batching):
     assert batching.predict("with_batch_size", timeout=15, x=floats(1))["n"] == [1]
 
 
+def test_an_output_as_long_as_its_batch_by_chance_is_not_shared_out(batching):
+    rows = [[n, n + 1, n + 2, n + 3] for n in (0, 10, 20, 30)]
+    assert together(lambda row: batching.outputs("column_sums", [row]), rows) == rows
+
+
 def test_a_bad_request_does_not_spoil_its_batch(batching):
     replies = together(lambda s: batching.post(signature_name="numbers", inputs=[s]), ["1", "two", "3", "4"])
     assert [reply.get("outputs", status) for status, reply in replies] == [[1], 400, [3], [4]]

@@ -3,8 +3,10 @@
 import gc
 import logging
 import os
+import resource
 import signal
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,6 +22,7 @@ from tfless.cli.common import (
     note,
     open_model,
 )
+from tfless.cli.process import discard_standard_output
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
 
 if TYPE_CHECKING:
@@ -226,6 +229,7 @@ def _run(settings: "Settings", *, must_load: bool) -> None:
     handler.setFormatter(_OneLine("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
     stop, signals = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+    _raise_limit_on_open_files()
     gc.freeze()  # the collection after each unloading pauses requests, so spare it the modules
     with Server(settings) as server:
         if must_load and server.repository.unavailable():
@@ -237,6 +241,13 @@ def _run(settings: "Settings", *, must_load: bool) -> None:
         for number in signals:
             signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
         logging.info("finishing the requests in progress")
+
+
+def _raise_limit_on_open_files() -> None:
+    """The usual soft limit of 1,024 is too few for the connections of as many requests."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has a hard limit that it does not grant
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def _announce(server: "Server") -> None:
@@ -252,7 +263,10 @@ def _announce(server: "Server") -> None:
         for versions in server.repository.models.values():
             if servables := versions.routes.servables:
                 lines.append("  " + curl_line(servables[max(servables)], url))
-    print("\n".join(map(harmless, lines)), flush=True)
+    try:
+        print("\n".join(map(harmless, lines)), flush=True)
+    except OSError:
+        discard_standard_output()  # a server needs none
 
 
 class _OneLine(logging.Formatter):

@@ -4,27 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import time
-import zlib
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
-from tfless.errors import (
-    CancelledError,
-    DeadlineExceededError,
-    InvalidArgumentError,
-    NotFoundError,
-    OpError,
-    ResourceExhaustedError,
-    UnavailableError,
-)
+from tfless.errors import DeadlineExceededError, NotFoundError, OpError, UnavailableError
 from tfless.serving import json_values, metrics, rest
+from tfless.serving.bodies import Event, Receive, TooLargeError, Uploads, decode
+from tfless.serving.cancelling import call_for
+from tfless.serving.connections import CALLER
 from tfless.serving.reporting import as_op_error, message_of
 from tfless.serving.repository import Repository
 from tfless.serving.settings import Settings
 from tfless.serving.workers import Workers
-
-_Event: TypeAlias = Mapping[str, Any]
-_Receive: TypeAlias = Callable[[], Awaitable[_Event]]
 
 HEALTH_PATH = "/healthz"
 _HTTP_STATUS = {
@@ -49,13 +40,6 @@ _CORS_HEADERS = [
 ]
 
 
-class _TooLargeError(ResourceExhaustedError):
-    """Sent as 413, since clients answer a 429 by trying again."""
-
-    def __init__(self, limit: int) -> None:
-        super().__init__(f"the body is larger than {limit:,} bytes, which --max_request_bytes sets")
-
-
 class _Reply(NamedTuple):
     body: bytes
     status: int = 200
@@ -69,10 +53,11 @@ class Application:
     def __init__(self, repository: Repository, recorder: metrics.Metrics, settings: Settings) -> None:
         self._repository, self._metrics, self._settings = repository, recorder, settings
         self._extra_headers = _CORS_HEADERS if settings.allow_cors else []
+        self._uploads = Uploads(settings)
         self.workers = Workers(settings.max_pending_requests)
 
     async def __call__(
-        self, scope: _Event, receive: _Receive, send: Callable[[_Event], Awaitable[None]]
+        self, scope: Event, receive: Receive, send: Callable[[Event], Awaitable[None]]
     ) -> None:
         try:
             body, status, _, content_type = self._own_page(scope) or await self._call_model(scope, receive)
@@ -84,7 +69,7 @@ class Application:
         )
         await send({"type": "http.response.body", "body": body})
 
-    def _own_page(self, scope: _Event) -> _Reply | None:
+    def _own_page(self, scope: Event) -> _Reply | None:
         """What the server answers without a model, and so even when it is at its limit."""
         path = scope["path"]
         if path == HEALTH_PATH:
@@ -97,14 +82,17 @@ class Application:
             raise NotFoundError(f"there is nothing at {path!r}; models are under /v1/models/")
         return _Reply(b"") if scope["method"] == "OPTIONS" and self._settings.allow_cors else None
 
-    async def _call_model(self, scope: _Event, receive: _Receive) -> _Reply:
+    async def _call_model(self, scope: Event, receive: Receive) -> _Reply:
         route = rest.find_route(scope["method"], scope["raw_path"])
         start, timeout, headers = time.monotonic(), self._settings.rest_timeout, dict(scope["headers"])
         try:
             async with asyncio.timeout(timeout):
-                body = await self._read_body(receive, int(headers.get(b"content-length", 0)))
-                is_gzip = headers.get(b"content-encoding") == b"gzip"
-                reply = await self.workers.run(self._answer, route, body, is_gzip, start + timeout)
+                body = await self._uploads.read(receive, int(headers.get(b"content-length", 0)))
+                is_gzip = headers.get(b"content-encoding", b"").lower() == b"gzip"
+                caller = scope["state"][CALLER]
+                reply = await self.workers.run(
+                    call_for, caller, self._answer, route, body, is_gzip, start + timeout
+                )
         except TimeoutError:
             reply = _refusal(DeadlineExceededError(f"the request took longer than {timeout:g} seconds"))
         except Exception as error:
@@ -112,37 +100,14 @@ class Application:
         self._metrics.record(route.name, route.method, "REST", reply.code, start)
         return reply
 
-    async def _read_body(self, receive: _Receive, declared_size: int) -> bytes:
-        chunks, size, limit = [], 0, self._settings.max_request_bytes
-        while max(size, declared_size) <= limit:
-            event = await receive()
-            if event["type"] == "http.disconnect":
-                raise CancelledError("the client went away")
-            chunks.append(event["body"])
-            size += len(event["body"])
-            if size <= limit and not event["more_body"]:
-                return b"".join(chunks)
-        raise _TooLargeError(limit)
-
     def _answer(self, route: rest.Route, body: bytes, is_gzip: bool, deadline: float) -> _Reply:
         try:
-            if is_gzip:
-                body = _inflate(body, self._settings.max_request_bytes)
-            return _Reply(json_values.dumps(rest.answer(self._repository, route, body, deadline)))
+            text = decode(body, is_gzip, self._settings.max_request_bytes)
+            return _Reply(json_values.dumps(rest.answer(self._repository, route, text, deadline)))
         except Exception as error:
             return _refusal(as_op_error(error))
 
 
-def _inflate(data: bytes, limit: int) -> bytes:
-    try:
-        inflated = zlib.decompressobj(zlib.MAX_WBITS + 16).decompress(data, limit + 1)
-    except zlib.error as error:
-        raise InvalidArgumentError(f"the body is not gzip: {error}") from None
-    if len(inflated) > limit:
-        raise _TooLargeError(limit)
-    return inflated
-
-
 def _refusal(error: OpError) -> _Reply:
-    status = 413 if isinstance(error, _TooLargeError) else _HTTP_STATUS.get(error.code, 500)
+    status = 413 if isinstance(error, TooLargeError) else _HTTP_STATUS.get(error.code, 500)
     return _Reply(json_values.dumps({"error": message_of(error)}), status, error.code)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.errors import DeadlineExceededError, InvalidArgumentError, UnimplementedError
+from tfless.errors import CancelledError, DeadlineExceededError, InvalidArgumentError, UnimplementedError
 from tfless.formats.signature_def import find_tensor
 from tfless.ir.dtypes import RESOURCE, Array, is_opaque, string_array
 from tfless.ir.facts import compatible, shape_text
@@ -21,6 +21,7 @@ from tfless.runtime.feeds import Feed
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 from tfless.serving.batching import Batcher, Tensors
+from tfless.serving.cancelling import current_caller
 from tfless.serving.settings import Batching
 
 _PRIVATE_TO_A_RUN = ("TensorArray", "Stack")
@@ -71,6 +72,8 @@ class Endpoint:
         """Like `run`, but never in a batch, and given every input in the signature's order."""
         if (timeout := deadline - time.monotonic()) <= 0:
             raise DeadlineExceededError("the request timed out before it could run")
+        if current_caller().cancelled:
+            raise CancelledError("the client went away")
         for key, shape in self._shapes.items():
             if not compatible(inputs[key].shape, shape):
                 return self._run_with_odd_shape(inputs, timeout, key)
@@ -86,7 +89,7 @@ class Endpoint:
             ) from None
 
     def _complete(self, given: Tensors) -> Tensors:
-        """With the defaults, and in one order, since each order would have a plan of its own."""
+        """The inputs with their defaults, in one order, since each order would have a plan of its own."""
         defaults = self.definition.defaults
         try:
             return {key: given[key] if key in given else defaults[key] for key in self.inputs}

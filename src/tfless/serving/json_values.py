@@ -24,7 +24,6 @@ from tfless.ir.signatures import TensorSpec
 from tfless.resources.runs import QUIET
 from tfless.serving.batching import Tensors
 
-_ACCEPTED_TYPES: dict[str, set[type]] = {"f": {int, float}, "i": {int}, "u": {int}, "b": {bool}}
 _NOT_FINITE = {
     "nan": orjson.Fragment(b"NaN"),
     "inf": orjson.Fragment(b"Infinity"),
@@ -145,7 +144,7 @@ def _input(key: str, value: Any, dtype: DType) -> Array:
 
 
 def _tensor(value: Any, dtype: DType) -> Array:
-    """Flattened level by level, since NumPy would take true for 1, 1.5 for an integer and "1" for a float."""
+    """Nested lists as a tensor. NumPy alone would take true for 1, 1.5 for an integer, "1" for a float."""
     shape: list[int] = []
     items, types = [value], {type(value)}
     while list in types:
@@ -160,7 +159,7 @@ def _tensor(value: Any, dtype: DType) -> Array:
         return np.fromiter(map(_decode_string, items), dtype, len(items)).reshape(shape)
     if dtype.kind == "c":
         raise UnimplementedError("JSON cannot carry complex numbers")
-    accepted = _ACCEPTED_TYPES["f" if is_float(dtype) else dtype.kind.replace("V", "i")]
+    accepted = _accepted_types(dtype)
     if not types <= accepted:
         raise _type_error(next(item for item in items if type(item) not in accepted), dtype)
     try:
@@ -168,6 +167,12 @@ def _tensor(value: Any, dtype: DType) -> Array:
         return QUIET.copy().run(np.array, items, dtype).reshape(shape)
     except (OverflowError, TypeError):
         raise InvalidArgumentError(f"a number does not fit {name_of(dtype)}") from None
+
+
+def _accepted_types(dtype: DType) -> set[type]:
+    if dtype.kind == "b":
+        return {bool}
+    return {int, float} if is_float(dtype) else {int}
 
 
 def _type_error(value: Any, dtype: DType) -> InvalidArgumentError:
@@ -181,8 +186,9 @@ def _decode_string(value: Any) -> bytes:
         raise _type_error(value, STRING)
     # Line breaks and missing padding are accepted, as TensorFlow Serving accepts them.
     text = "".join(value["b64"].split()).rstrip("=")
+    padding = "=" * (-len(text) % 4)
     try:
-        return binascii.a2b_base64(text + "=" * (-len(text) % 4), strict_mode=True)
+        return binascii.a2b_base64(text + padding, strict_mode=True)
     except ValueError:
         raise InvalidArgumentError(f"{reprlib.repr(value['b64'])} is not base64") from None
 

@@ -22,7 +22,9 @@ def printable(text: str) -> str:
 def message_of(error: OpError) -> str:
     """What a client is told. Names from models and requests may be in it, of any length."""
     data = printable(str(error)[: _LONGEST_MESSAGE + 1]).encode()
-    return data[:_LONGEST_MESSAGE].decode(errors="ignore") + "..." * (len(data) > _LONGEST_MESSAGE)
+    if len(data) <= _LONGEST_MESSAGE:
+        return data.decode()
+    return data[:_LONGEST_MESSAGE].decode(errors="ignore") + "..."
 
 
 def as_op_error(error: Exception) -> OpError:

@@ -24,9 +24,9 @@ class Repository:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.models: Mapping[str, Versions] = {}
-        """Those in the config."""
+        """The models in the config."""
         self._known: Mapping[str, Versions] = {}
-        """Also those that once were, which still have a status and perhaps requests to finish."""
+        """The models that are or once were in the config. They keep a status, and may have requests left."""
         self._changing = threading.Lock()
         self._closed = threading.Event()
         self._file_configs: Sequence[ModelConfig] = ()
@@ -93,7 +93,10 @@ class Repository:
             self._release_retired: _RELEASE_INTERVAL,
         }
         due = {chore: time.monotonic() + (wait if wait > 0 else math.inf) for chore, wait in chores.items()}
-        while not self._closed.wait(due[chore := min(due, key=due.__getitem__)] - time.monotonic()):
+        while True:
+            chore = min(due, key=due.__getitem__)
+            if self._closed.wait(due[chore] - time.monotonic()):
+                break
             try:
                 chore()
             except Exception as error:

@@ -28,7 +28,7 @@ _NAMES_OF_GETS = {"": "GetModelStatus", "metadata": "GetModelMetadata"}
 
 class Route(NamedTuple):
     method: str
-    """As the metrics name it."""
+    """The method's name in the metrics."""
     name: str
     version: int | None
     label: str | None

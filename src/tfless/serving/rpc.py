@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,8 @@ import grpc
 from tfless.errors import InvalidArgumentError, PermissionDeniedError
 from tfless.formats.protos import POOL, Message, parse_message
 from tfless.serving import messages, prediction
+from tfless.serving.calls import Calls
+from tfless.serving.cancelling import call_for
 from tfless.serving.metrics import Metrics
 from tfless.serving.reporting import as_op_error, message_of
 from tfless.serving.repository import Repository
@@ -23,17 +25,24 @@ from tfless.serving.settings import Settings, model_configs
 _Handler: TypeAlias = Callable[[Message, float], Message]
 
 
-def make_server(repository: Repository, metrics: Metrics, settings: Settings) -> grpc.Server:
+def make_server(
+    repository: Repository, metrics: Metrics, settings: Settings, calls: Calls, most_connections: int
+) -> grpc.Server:
     """A server with no port yet. It has a thread for each call that it admits, so none waits for another."""
+    stall_milliseconds = int(settings.grpc_stall_timeout * 1000)
     options: dict[str, Any] = {
         "grpc.max_receive_message_length": min(settings.max_request_bytes, 2**31 - 1),
         # Otherwise a second server on the same port would quietly take half the calls.
         "grpc.so_reuseport": 0,
+        "grpc.max_allowed_incoming_connections": most_connections,
+        "grpc.server_handshake_timeout_ms": stall_milliseconds,
+        # Clients reconnect by themselves, and lose no call.
+        "grpc.max_connection_idle_ms": stall_milliseconds,
         **dict(settings.grpc_options),
     }
     return grpc.server(
         ThreadPoolExecutor(settings.max_pending_requests, "tfless-grpc"),
-        handlers=_Services(repository, metrics, settings).handlers(),
+        handlers=_Services(repository, metrics, settings, calls).handlers(),
         options=list(options.items()),
         maximum_concurrent_rpcs=settings.max_pending_requests,
     )
@@ -54,7 +63,8 @@ def read_credentials(ssl_config_file: Path) -> grpc.ServerCredentials:
 
 
 class _Services:
-    def __init__(self, repository: Repository, metrics: Metrics, settings: Settings) -> None:
+    def __init__(self, repository: Repository, metrics: Metrics, settings: Settings, calls: Calls) -> None:
+        self._calls = calls
         self._repository, self._metrics, self._settings = repository, metrics, settings
 
     def handlers(self) -> list[grpc.GenericRpcHandler]:
@@ -68,11 +78,12 @@ class _Services:
             "HandleReloadConfigRequest": self._reload,
         }
         names = [f"{messages.PACKAGE}.{name}" for name in ("PredictionService", "ModelService")]
+        # On the wire a unary request is a stream of one. Read as such, its wait can be seen and ended.
         return [
             grpc.method_handlers_generic_handler(
                 name,
                 {
-                    x.name: grpc.unary_unary_rpc_method_handler(
+                    x.name: grpc.stream_unary_rpc_method_handler(
                         partial(self._call, x.name, x.input_type.full_name, methods[x.name])
                     )
                     for x in POOL.FindServiceByName(name).methods
@@ -82,15 +93,24 @@ class _Services:
         ]
 
     def _call(
-        self, method: str, request_type: str, handler: _Handler, data: bytes, context: grpc.ServicerContext
+        self,
+        method: str,
+        request_type: str,
+        handler: _Handler,
+        requests: Iterator[bytes],
+        context: grpc.ServicerContext,
     ) -> bytes:
+        call = self._calls.open(context)
+        if (data := next(requests, None)) is None:
+            context.abort(grpc.StatusCode.UNIMPLEMENTED, f"{method} takes exactly one request message")
+        call.waiting_since = None
         start, model, code = time.monotonic(), "", "OK"
         try:
             request = parse_message(request_type, data)
             if method != "HandleReloadConfigRequest":
                 model = prediction.model_spec_of(request).name
             timeout = min(context.time_remaining(), self._settings.grpc_timeout)
-            return handler(request, start + timeout).SerializeToString()
+            return call_for(call.cancellation, handler, request, start + timeout).SerializeToString()
         except Exception as cause:
             error = as_op_error(cause)
             code = error.code
@@ -98,6 +118,7 @@ class _Services:
             context.set_details(message_of(error))
             return b""
         finally:
+            call.waiting_since = time.monotonic()
             self._metrics.record(model, method, "GRPC", code, start)
 
     def _on_servable(

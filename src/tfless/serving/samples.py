@@ -89,7 +89,11 @@ def _size(endpoint: Endpoint) -> int:
 
 
 def _zero(dtype: DType) -> Any:
-    return _TEXT if dtype == STRING else 0.0 if is_float(dtype) else False if dtype.kind == "b" else 0
+    if dtype == STRING:
+        return _TEXT
+    if dtype.kind == "b":
+        return False
+    return 0.0 if is_float(dtype) else 0
 
 
 def _string(endpoint: Endpoint) -> bytes:

@@ -14,6 +14,7 @@ from tfless.formats.protos import Message
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.runtime.model import Model
 from tfless.serving import messages
+from tfless.serving.cancelling import let_callers_cancel
 from tfless.serving.endpoints import Endpoint, add_shapeless_feeds
 from tfless.serving.reporting import log
 from tfless.serving.settings import Settings
@@ -27,6 +28,7 @@ class Servable:
     def __init__(self, name: str, version: int, folder: Path, model: Model, settings: Settings) -> None:
         self.name, self.version, self.folder, self.settings = name, version, folder, settings
         self._model = model
+        let_callers_cancel(model.session)
         assert model.graph.stored is not None
         self.stored: StoredModel = model.graph.stored
         self.signatures = self.stored.signatures
@@ -56,7 +58,7 @@ class Servable:
         return self._filtered(key, frozenset(outputs))
 
     def model_spec(self, signature: str | None = None) -> Message:
-        """What a response says of who answered."""
+        """The model, version and signature, as a response names them."""
         spec = messages.new("ModelSpec", name=self.name)
         spec.version.value = self.version
         if signature is not None:
@@ -67,10 +69,12 @@ class Servable:
         return messages.new("SignatureDefMap", signature_def=self.stored.meta_graph.signature_def)
 
     def lease(self) -> bool:
-        """False if it is too late."""
+        """Hold the version for a request. False if it has been retired."""
         with self._lock:
-            self._leases += not self._retired
-            return not self._retired
+            if self._retired:
+                return False
+            self._leases += 1
+            return True
 
     def __enter__(self) -> Self:
         return self

@@ -1,13 +1,15 @@
-"""Starts and stops the whole."""
+"""Starts and stops the repository and the two front ends."""
 
 from __future__ import annotations
 
 import logging
 import math
+import resource
 import socket
 import threading
 from contextlib import ExitStack
-from typing import NamedTuple, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import grpc
 import uvicorn
@@ -15,19 +17,29 @@ import uvicorn
 from tfless.errors import UnavailableError
 from tfless.serving import rpc
 from tfless.serving.asgi import Application
+from tfless.serving.calls import Calls
+from tfless.serving.connections import KEEP_ALIVE_SECONDS, Connection
 from tfless.serving.metrics import Metrics
 from tfless.serving.repository import Repository
 from tfless.serving.settings import Settings
 
-_KEEP_ALIVE_SECONDS = 620
-"""Longer than load balancers keep an idle connection, so that it never closes under their request."""
 _BACKLOG = 2048
+_SHARE_OF_FILES = 0.4
+"""The share of the process's open files that each protocol's connections may take. Models need the rest."""
 
 
 class _Rest(NamedTuple):
     server: uvicorn.Server
     thread: threading.Thread
     application: Application
+
+
+def _most_connections(settings: Settings) -> int:
+    """The most connections for each of the two protocols."""
+    most_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if most_files == resource.RLIM_INFINITY:
+        return settings.max_connections
+    return min(settings.max_connections, int(most_files * _SHARE_OF_FILES))
 
 
 class Server:
@@ -39,6 +51,8 @@ class Server:
         self.metrics = Metrics(self.repository)
         self.grpc_port: int | None = None
         self.rest_port: int | None = None
+        self._most_connections = _most_connections(settings)
+        self._calls = Calls(settings)
         self._grpc: grpc.Server | None = None
         self._rest: _Rest | None = None
 
@@ -63,6 +77,7 @@ class Server:
             self._rest.thread.join(drain_timeout)
         if grpc_stopped:
             grpc_stopped.wait()
+        self._calls.stop_watching()
         # This cancels the runs that are left, and their clients are told before the connections close.
         self.repository.close()
         if self._rest:
@@ -82,10 +97,13 @@ class Server:
             raise UnavailableError(f"cannot listen on {self.address(port)}: {error.strerror}") from None
         self.rest_port = listener.getsockname()[1]
         application = Application(self.repository, self.metrics, self.settings)
+        protocol: Any = partial(
+            Connection, timeout=self.settings.rest_timeout, most_connections=self._most_connections
+        )
         config = uvicorn.Config(
             application,
             interface="asgi3",
-            http="httptools",
+            http=protocol,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -95,7 +113,7 @@ class Server:
             server_header=False,
             date_header=False,
             backlog=_BACKLOG,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=math.ceil(self.settings.drain_timeout) + 1,
         )
         config.load()
@@ -105,7 +123,9 @@ class Server:
         self._rest = _Rest(server, thread, application)
 
     def _start_grpc(self, credentials: grpc.ServerCredentials | None) -> None:
-        server = rpc.make_server(self.repository, self.metrics, self.settings)
+        server = rpc.make_server(
+            self.repository, self.metrics, self.settings, self._calls, self._most_connections
+        )
 
         def listen(address: str) -> int:
             try:
@@ -121,4 +141,5 @@ class Server:
         if self.settings.grpc_socket_path:
             listen(f"unix:{self.settings.grpc_socket_path}")
         server.start()
+        self._calls.start_watching()
         self._grpc = server

@@ -73,6 +73,9 @@ class Settings:
     drain_timeout: float = 30
     max_request_bytes: int = 256 << 20
     max_pending_requests: int = 1024
+    max_connections: int = 65_536
+    grpc_stall_timeout: float = 10
+    """How long a gRPC client may stay silent with no call, or in a call whose place another could use."""
 
 
 def read_model_configs(path: Path) -> list[ModelConfig]:
@@ -126,9 +129,8 @@ def read_batching(path: Path) -> Batching:
     for name, value in given.items():
         if value < least[name]:
             raise InvalidArgumentError(f"{name} must be at least {least[name]}, not {value}")
-    if (
-        execution_size := given.pop("max_execution_batch_size", 0)
-    ) and proto.enable_large_batch_splitting.value:
+    execution_size = given.pop("max_execution_batch_size", 0)
+    if execution_size and proto.enable_large_batch_splitting.value:
         given["max_batch_size"] = execution_size
     sizes = tuple(proto.allowed_batch_sizes)
     batching = Batching(**given, allowed_batch_sizes=sizes)

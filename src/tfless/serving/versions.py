@@ -53,7 +53,10 @@ class _Candidate:
 
 
 class Versions:
-    """One thread at a time changes it. Requests read `routes` and `statuses`, which are replaced whole."""
+    """The loaded versions of one model.
+
+    One thread at a time changes it. Requests read `routes` and `statuses`, which are replaced whole.
+    """
 
     def __init__(self, config: ModelConfig, settings: Settings) -> None:
         self.config, self._settings = config, settings
@@ -63,7 +66,7 @@ class Versions:
         """Why the model is not served as its config asks."""
         self._candidates: dict[int, _Candidate] = {}
         self._asset_sizes: dict[Servable, dict[str, int]] = {}
-        """For every version that is in memory, as they were when it was loaded."""
+        """The sizes that each loaded version's assets had when it was loaded."""
         self._retired: list[Servable] = []
 
     def lease(self, version: int | None, label: str | None) -> Servable:
@@ -192,14 +195,12 @@ class Versions:
         return {number: loaded[number] for number in loaded if number in ranked[:count] + labelled}
 
     def _publish(self, servables: Mapping[int, Servable]) -> None:
-        """A label moves only to a version that is there."""
+        """Route requests to these versions, and retire the others. A label moves only to a loaded version."""
         before = self.routes
-        labels = {
-            label: before.labels[label]
-            if number not in servables and before.labels.get(label) in servables
-            else number
-            for label, number in self.config.labels.items()
-        }
+        labels = dict(self.config.labels)
+        for label, number in self.config.labels.items():
+            if number not in servables and before.labels.get(label) in servables:
+                labels[label] = before.labels[label]
         self.routes = _Routes(servables, labels)
         for servable in self._asset_sizes.keys() - servables.values() - set(self._retired):
             servable.retire()
@@ -249,7 +250,7 @@ def _stamp(folder: Path) -> _Stamp:
 
 
 def _size(path: str) -> int:
-    """-1 for a file that is not there."""
+    """A file's size, or -1 if it is not there."""
     try:
         return os.path.getsize(path)
     except (OSError, ValueError):

@@ -62,7 +62,7 @@ def _replay(servable: Servable) -> None:
 
 
 def _repeat(calls: Sequence[Callable[[float], object]], least: int, seconds: float, timeout: float) -> None:
-    """Each call is given its deadline."""
+    """Repeat the calls at least `least` times and for `seconds`. Each call is given its deadline."""
     rounds, until = 0, time.monotonic() + seconds
     while calls and (rounds < least or time.monotonic() < until):
         for call in calls:
