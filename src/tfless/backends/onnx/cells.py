@@ -9,12 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tfless.backends.onnx.terms import HandBack
 from tfless.backends.promotion import Compiled
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.native.recurrent import PackedCell
 from tfless.resources.runs import current_run
 
 _MULTIPLICATIONS_BETWEEN_CHECKS = 1 << 32
+_LARGEST_STATE = 1e20
+"""A closed gate is 1e-38 and not 0, which shows beside a larger state."""
 
 
 def recurrence(
@@ -28,7 +31,11 @@ def recurrence(
     cell = PackedCell(kind, kernels, biases, recurrents, recurrent_biases, threads)
 
     def run(x: Array, h: Array, c: Array, mask: Array | None = None) -> Sequence[Array]:
+        if not (np.abs(h).max() < _LARGEST_STATE and np.abs(c).max() < _LARGEST_STATE):
+            raise HandBack("a state is huge or not finite")
         x, h, c = x.transpose(x_axes), h.copy(), c.copy()
+        if not len(x):
+            raise HandBack("the loop makes no trip")
         mask = None if mask is None else np.ascontiguousarray(mask).view(np.uint8)
         y = np.empty((len(x), *h.shape), FLOAT32) if keeps_rows else None
         span = _MULTIPLICATIONS_BETWEEN_CHECKS // (cell.multiplications * len(h)) + 1

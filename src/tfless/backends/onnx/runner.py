@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from tfless.backends.onnx.convnets import extract_convnet
-from tfless.backends.onnx.convnets.running import NotFinite
 from tfless.backends.onnx.fusion import fuse, spell_out
 from tfless.backends.onnx.lowering import Lowered
 from tfless.backends.onnx.stages import Stage, cut_into_stages
 from tfless.backends.onnx.tapes import Taping
-from tfless.backends.onnx.terms import Term, in_order
+from tfless.backends.onnx.terms import HandBack, Term, in_order
 from tfless.backends.promotion import ONNX, Compiled
 from tfless.backends.strictness import raise_if_strict
 from tfless.resources.runs import current_run
@@ -63,7 +62,7 @@ class Runner:
             try:
                 for function, pick in self.steps:
                     values += (results := function(*pick(values)))
-            except NotFinite:
+            except HandBack:
                 pass
             except Exception as error:
                 current_run().check()

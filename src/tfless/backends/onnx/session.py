@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from tfless.backends.onnx.stages import Stage
+from tfless.backends.onnx.terms import HandBack
 from tfless.backends.onnx.wire import Model, encode
+from tfless.native.denormals import call_flushing
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import current_run
 
@@ -21,11 +23,24 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _FATAL_ONLY = 4
+_EMPTY_RESULTS = ("Dimension 0 is 0", "Invalid input shape")
+"""How it refuses a loop without trips, and a window that is larger than its picture."""
 _UNWANTED_OPTIMIZERS = [
     "Pad_Fusion",  # takes zeros for a max pool's own padding
     "ConvMulFusion",  # folds in even an infinite scale
     "SkipLayerNormFusion",  # five times slower than its parts
     "DivMulFusion",  # rounds integer quotients differently
+    # These also fire on formulas that only look like theirs.
+    "LayerNormFusionL1",
+    "LayerNormFusionL2",
+    "SimplifiedLayerNormFusion",
+    "GeluFusionL1",
+    "GeluFusionL2",
+    "FastGeluFusion",
+    "QuickGeluFusion",
+    "AttentionFusion",
+    "EmbedLayerNormFusion",
+    "MatMulScaleFusion",
 ]
 
 
@@ -36,7 +51,9 @@ class OnnxSession(Lockable):
         self.has_loop = model.has_loop
         self.weights = model.weights
         """ONNX Runtime may go on reading them."""
-        self.session = _open(model, threads, all(term.count is not None for term in stage.inputs))
+        # Opening a session sets this thread to flush denormals, which `call_flushing` undoes.
+        is_static = all(term.count is not None for term in stage.inputs)
+        self.session = call_flushing(_open, model, threads, is_static)
         self._run = self.session._sess.run  # the public method's checks cost more than a small model
         super().__init__()
 
@@ -46,6 +63,14 @@ class OnnxSession(Lockable):
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.session))
 
     def run(self, *args: Any) -> Sequence[Any]:
+        try:
+            return self._run_until_deadline(args)
+        except Exception as error:
+            if any(words in str(error) for words in _EMPTY_RESULTS):
+                raise HandBack(str(error)) from None
+            raise
+
+    def _run_until_deadline(self, args: Sequence[Any]) -> Sequence[Any]:
         feeds = dict(zip(self.inputs, args))
         if not self.has_loop or (deadline := current_run().deadline) is None:
             return self._run(self.outputs, feeds, None)
@@ -64,6 +89,7 @@ def _open(model: Model, threads: int, is_static: bool) -> Any:
     options.log_severity_level = _FATAL_ONLY
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     options.enable_mem_pattern = is_static  # it keeps a pattern for every shape that it meets
+    options.add_session_config_entry("session.set_denormal_as_zero", "1")
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")

@@ -36,6 +36,10 @@ END = 2**63 - 1
 """Beyond the end of any axis."""
 
 
+class HandBack(Exception):
+    """An engine leaves this run to the kernels, on purpose."""
+
+
 class Unsupported(Exception):
     """ONNX Runtime cannot be trusted to give this node's answer. The message says why."""
 

@@ -14,16 +14,12 @@ from tfless.backends.onnx.convnets.claims import Order, Orders, order_of_input
 from tfless.backends.onnx.convnets.layers import SHAPES_ONLY, Layer
 from tfless.backends.onnx.convnets.steps import Place, Shape, Step, layer_steps, plain_step, result_shape
 from tfless.backends.onnx.convnets.weights import LINE, aligned, pack_weights, round_up
-from tfless.backends.onnx.terms import Term
+from tfless.backends.onnx.terms import HandBack, Term
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.native.convnet import Network
 
 _CONSTANTS, _ARENA, _FIRST_INPUT = range(3)
 _MOST_LAYOUTS = 32
-
-
-class NotFinite(Exception):
-    """Only the kernels know what becomes of numbers that are not finite."""
 
 
 class Recipe(NamedTuple):
@@ -58,7 +54,10 @@ class Convnet:
         """Those of finished runs. A new one would have its pages faulted in again."""
 
     def __call__(self, *inputs: Array) -> Sequence[Array]:
-        layout = self._layout_for(*[x.shape for x in inputs])
+        try:
+            layout = self._layout_for(*[x.shape for x in inputs])
+        except ValueError as error:
+            raise HandBack(str(error)) from None
         try:
             arena = self._arenas.pop()
         except IndexError:
@@ -70,7 +69,7 @@ class Convnet:
         is_sound = layout.network.run(buffers, arena[layout.scratch_start :])
         self._arenas.append(arena)
         if not is_sound:
-            raise NotFinite
+            raise HandBack("only the kernels know what becomes of numbers that are not finite")
         return results
 
 

@@ -143,6 +143,8 @@ def scale_then_shift(term: Term) -> Term | None:
             options = [(shift.inputs[1], shift.inputs[0], 1)]
         for x, k in either_way(scaled, "Mul"):
             for found, gamma in _gains(k):
+                if gamma is not None and (gamma.value is None or not np.isfinite(gamma.value).all()):
+                    continue  # An infinite gain makes NaN here, and an infinity in the fused form.
                 for product, beta, sign in options:
                     if found[0] is x and _is_mean_times(product, k, sign, x, found[1]):
                         return _layer_norm(*found, gamma, beta)

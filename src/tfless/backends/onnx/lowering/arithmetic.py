@@ -25,7 +25,7 @@ from tfless.ir.dtypes import BOOL, DType
 
 for _dtypes, _ops in (
     (NUMBERS, "Abs Add AddV2:Add Greater GreaterEqual:GreaterOrEqual Less LessEqual:LessOrEqual Mul Neg Sub"),
-    (FLOATS, "Ceil Cos Div Exp Floor Inv:Reciprocal IsInf IsNan:IsNaN Log Pow RealDiv:Div Reciprocal"),
+    (FLOATS, "Ceil Cos Div Exp Floor Inv:Reciprocal IsInf IsNan:IsNaN Log RealDiv:Div Reciprocal"),
     (FLOATS, "Relu Rint:Round Round Sin Sqrt Tanh"),
     (SINGLE, "Elu Erf Erfc Selu Sigmoid Softplus Softsign"),
     (DENSE, "LogicalAnd:And LogicalNot:Not LogicalOr:Or"),
@@ -76,6 +76,14 @@ def relu6(x: Term) -> Term:
 @lowering("LeakyRelu", dtypes=SINGLE)
 def leaky_relu(x: Term, *, alpha: float) -> Term:
     return elementwise("LeakyRelu", x, alpha=float(alpha))
+
+
+@lowering("Pow", dtypes=FLOATS)
+def power(x: Term, y: Term, *, require: Require) -> Term:
+    if y.value is None or (y.value == 0.5).any():
+        # NumPy's inner loop takes a square root, which differs at -inf.
+        require(~equal(x, -np.inf))
+    return elementwise("Pow", x, y)
 
 
 @lowering("Square", dtypes=NUMBERS)

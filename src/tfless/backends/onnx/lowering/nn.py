@@ -15,11 +15,13 @@ from tfless.backends.onnx.terms import (
     Term,
     Unsupported,
     constant,
+    elementwise,
     entries_of,
     equal,
     is_finite,
     is_layout,
     known,
+    matmul,
     reduce,
     reshape,
     size_of,
@@ -254,12 +256,13 @@ def fused_batch_norm(
 def local_response_norm(
     x: Term, *, depth_radius: int, bias: float, alpha: float, beta: float, require: Require
 ) -> Term:
-    if min(alpha, beta, bias) <= 0:
-        raise Unsupported("ONNX Runtime takes only positive parameters")
-    require(is_finite(x * x))  # ONNX Runtime keeps a running sum, which never recovers from an infinity
-    x, size = _channels_first(x), 2 * depth_radius + 1
-    attrs = {"size": size, "alpha": float(alpha * size), "beta": float(beta), "bias": float(bias)}
-    return _restored(Term("LRN", [x], x.dtype, x.shape, **attrs))
+    """ONNX Runtime's own LRN keeps a running sum, which never recovers from one large channel."""
+    if min(alpha, beta, bias) <= 0 or (depth := x.shape[-1]) is None:
+        raise Unsupported("a parameter is not positive, or the channels are not counted")
+    require(is_finite(squares := x * x))
+    band = np.abs(np.arange(depth)[:, None] - np.arange(depth)) <= depth_radius
+    sums = matmul(squares, constant(band.astype(x.dtype)))
+    return x * elementwise("Pow", sums * float(alpha) + float(bias), -float(beta))
 
 
 @lowering("DepthToSpace", dtypes=SINGLE)

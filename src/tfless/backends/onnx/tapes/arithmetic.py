@@ -17,7 +17,7 @@ _UFUNCS: dict[str, np.ufunc] = {
     "Abs": np.abs, "Add": np.add, "And": np.logical_and, "Ceil": np.ceil, "Cos": np.cos, "Equal": np.equal,
     "Exp": np.exp, "Floor": np.floor, "Greater": np.greater, "GreaterOrEqual": np.greater_equal,
     "IsInf": np.isinf, "IsNaN": np.isnan, "Less": np.less, "LessOrEqual": np.less_equal, "Log": np.log,
-    "Max": np.maximum, "Min": np.minimum, "Mod": np.remainder, "Mul": np.multiply, "Neg": np.negative,
+    "Max": np.maximum, "Min": np.minimum, "Mod": np.remainder, "Mul": np.multiply,
     "Not": np.logical_not, "Or": np.logical_or, "Pow": np.power, "Reciprocal": np.reciprocal,
     "Round": np.rint, "Sign": np.sign, "Sin": np.sin, "Sqrt": np.sqrt, "Sub": np.subtract, "Tanh": np.tanh,
 }  # fmt: skip
@@ -28,6 +28,11 @@ _REDUCTIONS: dict[str, np.ufunc] = {
 
 def _apply(ufunc: np.ufunc, r: Recorder, *operands: Array) -> Array:
     return r.apply(ufunc, *operands)
+
+
+def _negate(r: Recorder, x: Array) -> Array:
+    """The inner loop of `np.negative` misreads some strides."""
+    return r.apply(np.multiply, x, -1)
 
 
 def _divide(r: Recorder, x: Array, y: Array) -> Array:
@@ -58,11 +63,11 @@ def _elu(r: Recorder, x: Array, scale: float = 1, depth: float = 1) -> Array:
 
 
 def _sigmoid(r: Recorder, x: Array) -> Array:
-    return r.apply(np.divide, 1, r.apply(np.add, r.apply(np.exp, r.apply(np.negative, x)), 1))
+    return r.apply(np.divide, 1, r.apply(np.add, r.apply(np.exp, _negate(r, x)), 1))
 
 
 def _softplus(r: Recorder, x: Array) -> Array:
-    rest = r.apply(np.log1p, r.apply(np.exp, r.apply(np.negative, r.apply(np.abs, x))))
+    rest = r.apply(np.log1p, r.apply(np.exp, _negate(r, r.apply(np.abs, x))))
     return r.apply(np.add, _relu(r, x), rest)
 
 
@@ -131,6 +136,7 @@ OPS: dict[str, Callable[..., Array]] = {
     "LeakyRelu": _leaky_relu,
     "LogSoftmax": partial(_softmax, is_log=True),
     "MatMul": Recorder.matmul,
+    "Neg": _negate,
     "ReduceMean": _mean,
     "Relu": _relu,
     "Selu": partial(_elu, scale=SELU_SCALE, depth=SELU_SCALED_ALPHA),
