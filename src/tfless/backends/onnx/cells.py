@@ -34,7 +34,7 @@ def recurrence(
         if not (np.abs(h).max() < _LARGEST_STATE and np.abs(c).max() < _LARGEST_STATE):
             raise HandBack("a state is huge or not finite")
         x, h, c = x.transpose(x_axes), h.copy(), c.copy()
-        if not len(x):
+        if not len(x) or (mask is not None and len(mask) != len(x)):
             raise HandBack("the loop makes no trip")
         mask = None if mask is None else np.ascontiguousarray(mask).view(np.uint8)
         y = np.empty((len(x), *h.shape), FLOAT32) if keeps_rows else None

@@ -23,7 +23,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _FATAL_ONLY = 4
-_EMPTY_RESULTS = ("Dimension 0 is 0", "Invalid input shape")
+_EMPTY_RESULTS = ("Dimension 0 is 0", "Scan inputs have inconsistent", "Invalid input shape")
 """How it refuses a loop without trips, and a window that is larger than its picture."""
 _UNWANTED_OPTIMIZERS = [
     "Pad_Fusion",  # takes zeros for a max pool's own padding
