@@ -23,9 +23,16 @@ _LEAST_GAIN = 4
 
 
 def gather(
-    block: Block, placement: Placement, make: Callable[[Block], Region], refused: Mapping[Node, str] = {}
+    block: Block,
+    placement: Placement,
+    make: Callable[[Block], Region],
+    refused: Mapping[Node, str] = {},
+    later: Sequence[Block] = (),
 ) -> None:
-    """Rewrite the block, and those nested in it that stay in Python."""
+    """Rewrite the block, and those nested in it that stay in Python.
+
+    The `later` blocks may use this one's values, as a loop's body does those of its head.
+    """
     _unshare_blank_lists(block)
     reads = {node: operands(node) for node in block.nodes}
     reasons = {node: why for node in block.nodes if (why := refused.get(node) or objection(node))}
@@ -48,6 +55,8 @@ def gather(
         value for node in block.nodes for value in reads[node] if stages.get(value.node) != stages[node]
     }
     leaving.update(block.results)
+    for reader in later:
+        leaving.update(reader.results, *map(operands, reader.nodes))
     renamed: dict[Value, Value] = {}
     block.nodes = []
     for stage in sorted(members, reverse=True):
@@ -59,10 +68,12 @@ def gather(
             placement.declined[node] = reasons.get(node, "its region would be too small to pay")
             substitute(Block(nodes=[node]), renamed)
             if not (node.op == REGION or (node.op == LOOP and node.attrs.get("native"))):
-                for inner in node.blocks:
-                    gather(inner, placement, make)
+                for place, inner in enumerate(node.blocks):
+                    gather(inner, placement, make, later=node.blocks[place + 1 :] if node.op == LOOP else ())
         block.nodes += nodes
     block.results = [renamed.get(value, value) for value in block.results]
+    for reader in later:
+        substitute(reader, renamed)
 
 
 def _gain(node: Node) -> int:
