@@ -6,6 +6,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
+from tfless.native.long_sums cimport LONG_SUM, carry_back, carry_over
 from tfless.native.string_arrays cimport contiguous, int64s
 
 cnp.import_array()
@@ -94,12 +95,19 @@ def sum_rows(cnp.ndarray matrix not None, ids, bint wrap, bint mean):
     cdef void* out = cnp.PyArray_DATA(result)
     cdef const int64_t* rows = int64s(chosen)
     cdef int64_t row
+    cdef bint is_long = table.single and size > LONG_SUM
+    cdef cnp.ndarray carried = cnp.PyArray_ZEROS(1, shape + last, cnp.NPY_FLOAT64, 0) if is_long else None
+    cdef double* totals = <double*>carried.data if is_long else NULL
     with nogil:
         for bag in range(bags):
             for i in range(bag * size, (bag + 1) * size):
                 row = rows[i] + table.rows if wrap and rows[i] < 0 else rows[i]
                 if not add_row(out, bag, table, row, rows[i + AHEAD] if i + AHEAD < bags * size else -1):
                     raise ValueError(f"the id {rows[i]} is outside [0, {table.rows})")
+                if is_long and i % LONG_SUM == 0:
+                    carry_over(totals, <float*>out + bag * table.width, table.width)
+            if is_long:
+                carry_back(totals, <float*>out + bag * table.width, table.width)
             if mean:
                 divide_bag(out, bag, table, size)
     return result
@@ -127,6 +135,8 @@ def sum_bags(
     cdef int64_t* counts = int64s(tally)
     cdef Py_ssize_t count = chosen.shape[0], rank = places.shape[1], i
     cdef int64_t bag, row
+    cdef cnp.ndarray carried
+    cdef double* totals = NULL
     with nogil:
         for i in range(count):
             bag, row = entries[i * rank], rows[i]
@@ -137,7 +147,15 @@ def sum_bags(
             if not add_row(out, bag, table, row, rows[i + AHEAD] if i + AHEAD < count else -1):
                 raise ValueError(f"the id {row} is outside [0, {table.rows})")
             counts[bag] += 1
+            if counts[bag] % LONG_SUM == 0 and table.single:
+                if totals == NULL:
+                    with gil:
+                        carried = cnp.PyArray_ZEROS(2, shape, cnp.NPY_FLOAT64, 0)
+                        totals = <double*>carried.data
+                carry_over(totals + bag * table.width, <float*>out + bag * table.width, table.width)
         for bag in range(bags):
+            if counts[bag] >= LONG_SUM and table.single:
+                carry_back(totals + bag * table.width, <float*>out + bag * table.width, table.width)
             if counts[bag] > 1 and power != 0:
                 divide_bag(out, bag, table, counts[bag] if power == 1 else sqrt(counts[bag]))
             elif counts[bag] == 0:

@@ -48,7 +48,6 @@ FUNCTIONS = {
     "tanh": <size_t>&math.tanh, "fabs": <size_t>&math.fabs, "sqrt": <size_t>&math.sqrt,
     "floor": <size_t>&math.floor, "ceil": <size_t>&math.ceil, "rint": <size_t>&math.rint,
     "trunc": <size_t>&math.trunc, "atan2": <size_t>&math.atan2, "pow": <size_t>&math.pow,
-    "copysign": <size_t>&math.copysign,
 }
 
 

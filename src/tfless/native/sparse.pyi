@@ -10,7 +10,12 @@ def fill_rows(row_ids: _Array, row_count: int) -> tuple[_Array, _Array, _Array]:
 def locate_by_splits(row_splits: _Array) -> tuple[_Array, _Array, int]: ...
 def locate_by_row_ids(row_ids: _Array) -> tuple[_Array, _Array, int]: ...
 def reduce_segments(
-    data: _Array, indices: _Array, segment_ids: _Array, segment_count: int, power: float
+    data: _Array,
+    indices: _Array,
+    segment_ids: _Array,
+    segment_count: int,
+    power: float,
+    one_by_one: bool = False,
 ) -> _Array: ...
 def edit_distance(a: _Array, b: _Array) -> int: ...
 def count_bins(

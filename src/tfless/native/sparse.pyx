@@ -7,6 +7,8 @@ cimport numpy as cnp
 from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 
+from tfless.native.long_sums cimport LONG_SUM, carry_back, carry_over
+
 cnp.import_array()
 
 ctypedef fused real:
@@ -147,8 +149,9 @@ def locate_by_row_ids(row_ids):
 
 cdef bint reduce_runs(
     real* out, Py_ssize_t segment_count, real* data, Py_ssize_t row_count, Py_ssize_t width,
-    int64_t* rows, int64_t* segments, Py_ssize_t count, double power,
+    int64_t* rows, int64_t* segments, Py_ssize_t count, double power, double* carried,
 ) noexcept nogil:
+    """`carried` is a row of zeros for long float32 sums, or NULL to add all terms one by one."""
     cdef Py_ssize_t i = 0, start, column
     cdef int64_t row, segment, previous = -1
     cdef real* total
@@ -165,6 +168,10 @@ cdef bint reduce_runs(
             for column in range(width):
                 total[column] += data[row * width + column]
             i += 1
+            if carried and (i - start) % LONG_SUM == 0:
+                carry_over(carried, <float*>total, width)
+        if carried and i - start >= LONG_SUM:
+            carry_back(carried, <float*>total, width)
         if power != 0 and i - start > 1:
             divisor = <real>(i - start) if power == 1 else <real>sqrt(i - start)
             for column in range(width):
@@ -172,8 +179,14 @@ cdef bint reduce_runs(
     return True
 
 
-def reduce_segments(cnp.ndarray data not None, indices, segment_ids, Py_ssize_t segment_count, double power):
-    """Sums of chosen rows of float32 or float64 data, each over its count to a power of 0, 0.5 or 1."""
+def reduce_segments(
+    cnp.ndarray data not None, indices, segment_ids, Py_ssize_t segment_count, double power,
+    bint one_by_one=False,
+):
+    """Sums of chosen rows of float32 or float64 data, each over its count to a power of 0, 0.5 or 1.
+
+    With `one_by_one`, even a long sum is rounded to the data's dtype after each term.
+    """
     cdef bint single = cnp.PyArray_TYPE(data) == cnp.NPY_FLOAT32
     cdef int type_number = cnp.NPY_FLOAT32 if single else cnp.NPY_FLOAT64
     data = cnp.PyArray_FROMANY(data, type_number, 1, 0, PLAIN)
@@ -191,15 +204,19 @@ def reduce_segments(cnp.ndarray data not None, indices, segment_ids, Py_ssize_t 
     cdef void* source = cnp.PyArray_DATA(data)
     cdef int64_t* row = start_of(rows)
     cdef int64_t* segment = start_of(segments)
-    cdef bint valid
+    cdef bint valid, may_carry = single and count >= LONG_SUM and not one_by_one
+    cdef cnp.ndarray scratch = np.zeros(width) if may_carry else None
+    cdef double* carried = <double*>scratch.data if may_carry else NULL
     with nogil:
         if single:
             valid = reduce_runs(
-                <float*>out, segment_count, <float*>source, row_count, width, row, segment, count, power
+                <float*>out, segment_count, <float*>source, row_count, width, row, segment, count, power,
+                carried,
             )
         else:
             valid = reduce_runs(
-                <double*>out, segment_count, <double*>source, row_count, width, row, segment, count, power
+                <double*>out, segment_count, <double*>source, row_count, width, row, segment, count, power,
+                NULL,
             )
     if not valid:
         raise ValueError(
@@ -258,6 +275,10 @@ def count_bins(row_ids, row_count, given_values, bins, given_weights, bint binar
         raise ValueError("there must be a row for each value")
     if cnp.PyArray_SIZE(weights) not in (0, total):
         raise ValueError("the weights must be empty, or one for each value")
+    # A float32 total drifts over many weights, and stops at 2 ** 24 when it counts.
+    cdef bint is_long = cnp.PyArray_SIZE(weights) > LONG_SUM * row_count or total > 1 << 24
+    if is_long and cnp.PyArray_TYPE(weights) == cnp.NPY_FLOAT32:
+        return count_bins(ids, row_count, values, bins, weights.astype(np.float64), binary).astype(np.float32)
     cdef cnp.ndarray counts = np.zeros((row_count, bins), weights.dtype)
     cdef const int64_t* rows = NULL if ids is None else start_of(ids)
     cdef void* amounts = cnp.PyArray_DATA(weights) if cnp.PyArray_SIZE(weights) else NULL

@@ -63,7 +63,7 @@ cdef double digamma(double x) noexcept nogil:
     if x < 0:
         if x == floor(x):
             return NAN
-        total = -M_PI / tan(M_PI * (x - floor(x)))
+        total = -M_PI / tan(M_PI * (x - math.rint(x)))
         x = 1 - x
     while x < 16:
         total -= 1 / x

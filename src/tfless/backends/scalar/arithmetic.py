@@ -107,9 +107,7 @@ def _floor_mod(w: Writer, x: Scalar, y: Scalar) -> Scalar:
 
 def _floor_mod_floats(w: Writer, x: Scalar, y: Scalar) -> Scalar:
     remainder = w.binary("frem", x, y)
-    result = w.select(_rounded_up(w, remainder, y), w.binary("fadd", remainder, y), remainder)
-    zero = w.math("copysign", literal(0, x.dtype), y)
-    return w.select(w.compare("eq", remainder, 0), zero, result)
+    return w.select(_rounded_up(w, remainder, y), w.binary("fadd", remainder, y), remainder)
 
 
 def _integer_power(w: Writer, x: Scalar, y: Scalar) -> Scalar:

@@ -6,6 +6,7 @@ narrower dtype is the wide one and then a step that narrows the result.
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ from tfless.ir.dtypes import BOOL, FLOAT32, DType
 from tfless.native.bytecode import CALL_ARGUMENTS, FUNCTIONS, OPCODES, Bytecode
 
 _STAYS_IN_RANGE = {"and", "or", "xor", "ashr", "lshr", "sdiv", "srem", "udiv", "urem", "fneg", "frem"}
+_LEAST_NORMAL_FLOAT32 = 2.0**-126
 
 
 def assemble(instructions: Sequence[Instruction]) -> Bytecode:
@@ -45,7 +47,7 @@ class _Assembler:
 
     def _register(self, x: Scalar) -> int:
         if x.register is None:
-            bits = struct.unpack("Q", struct.pack("d", x.known))[0] if x.dtype.kind == "f" else x.known
+            bits = struct.unpack("Q", struct.pack("d", _as_double(x)))[0] if x.dtype.kind == "f" else x.known
             return self._reserve(bits % 2**64)
         if x.register not in self._registers:
             self._registers[x.register] = self._reserve(0)
@@ -121,6 +123,12 @@ class _Assembler:
             self._step("extend", r, r, self._reserve(64 - 8 * dtype.itemsize))
         elif dtype.itemsize < 8:
             self._step("and", r, r, self._reserve(256**dtype.itemsize - 1))
+
+
+def _as_double(x: Scalar) -> float:
+    """A float32 denormal counts as zero, but as a double it would be an ordinary number."""
+    is_denormal = x.dtype == FLOAT32 and abs(x.known) < _LEAST_NORMAL_FLOAT32
+    return math.copysign(0.0, x.known) if is_denormal else x.known
 
 
 def _conversion(source: DType, target: DType) -> str:

@@ -9,7 +9,9 @@ from tfless.backends.scalar.writer import FRAME, POINTER, Instruction, Scalar
 from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, DType
 
 _TYPES = {BOOL: "i1", FLOAT32: "float", FLOAT64: "double", POINTER: "ptr"}
-_INTRINSICS = {"fabs", "sqrt", "floor", "ceil", "rint", "trunc", "copysign"}
+_INTRINSICS = {"fabs", "sqrt", "floor", "ceil", "rint", "trunc"}
+_FLUSHES_DENORMALS = '"denormal-fp-math"="preserve-sign,preserve-sign"'
+"""The code runs so, and LLVM must know when it folds constants."""
 
 
 def module_text(instructions: Sequence[Instruction]) -> str:
@@ -20,7 +22,7 @@ def module_text(instructions: Sequence[Instruction]) -> str:
         for x in instructions
         if x.op == "math"
     )
-    header = f"define i64 @run(ptr noalias {_name(FRAME)}) nounwind {{"
+    header = f"define i64 @run(ptr noalias {_name(FRAME)}) nounwind {_FLUSHES_DENORMALS} {{"
     lines = (line for number, x in enumerate(instructions) for line in _lines(x, f"%byte{number}"))
     return "\n".join([*declarations, header, *lines, "}", "!0 = !{}", ""])
 

@@ -71,7 +71,10 @@ def _fake_quant_gradients(
     bottom, top, _ = _nudged(low, high, num_bits, narrow_range)
     within = ((x >= bottom) & (x <= top)) | ((low == 0) & (high == 0))
     axes = tuple(range(x.ndim - low.ndim))
-    return dy * within, (dy * (x < bottom)).sum(axes), (dy * (x > top)).sum(axes)
+    below, above = (
+        (dy * outside).sum(axes, np.float64).astype(dy.dtype) for outside in (x < bottom, x > top)
+    )
+    return dy * within, below, above
 
 
 def _fixed_range(low: float, high: float) -> tuple[np.float32, np.float32]:

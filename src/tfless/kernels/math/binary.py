@@ -34,12 +34,24 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "BitwiseXor": operator.xor,
     "Maximum": np.maximum,
     "Minimum": np.minimum,
-    "Pow": np.power,
-    "Atan2": np.arctan2,
     "NextAfter": np.nextafter,
 }
 for _op, _function in _FUNCTIONS.items():
     kernel(_op)(_function)
+
+
+@kernel("Pow")
+def power(x: Array, y: Array) -> Array:
+    # NumPy takes a square root for an exponent of one half, which is wrong for -inf and -0.0.
+    if y.dtype.kind == "f" and ((y == 0.5).any() if y.ndim else y == 0.5):
+        x = np.where((y == 0.5) & ((x == 0) | np.isinf(x)), abs(x), x)
+    return np.power(x, y)
+
+
+@kernel("Atan2")
+def atan2(y: Array, x: Array) -> Array:
+    # Multiplying flushes denormals. NumPy tells them from zeros by their bits, and then divides 0 by 0.
+    return np.arctan2(y * 1, x * 1)
 
 
 def _equality(compare: Callable[..., Any], if_incompatible: bool) -> Callable[..., Callable[..., Any]]:
@@ -100,13 +112,19 @@ def truncate_mod_integers(x: Array, y: Array, error: type[OpError] = InvalidArgu
     return np.fmod(x, y)
 
 
+def floor_mod_floats(x: Array, y: Array) -> Array:
+    """Unlike `np.remainder`, this gives a zero the sign of `x`."""
+    remainder = np.fmod(x, y)
+    return np.where((remainder != 0) & ((remainder < 0) != (y < 0)), remainder + y, remainder)
+
+
 def _by_kind(integers: Callable[..., Array], others: Callable[..., Array]) -> Callable[..., Any]:
     return lambda *, T: integers if T.kind in "iu" else others
 
 
 kernel_factory("Div", "RealDiv")(_by_kind(truncate_divide_integers, operator.truediv))
 kernel_factory("FloorDiv")(_by_kind(floor_divide_integers, lambda x, y: np.floor(x / y)))
-kernel_factory("FloorMod")(_by_kind(floor_mod_integers, np.remainder))
+kernel_factory("FloorMod")(_by_kind(floor_mod_integers, floor_mod_floats))
 kernel_factory("Mod")(_by_kind(truncate_mod_integers, np.fmod))
 # For these two, TensorFlow gives a division by zero another code.
 kernel_factory("TruncateMod")(_by_kind(partial(truncate_mod_integers, error=InternalError), np.fmod))
@@ -119,11 +137,16 @@ def _zero_where_zero(gate: Array, result: Array) -> Array:
     return np.where(gate == 0, result.dtype.type(0), result)
 
 
+def _zero_where_first_is(x: Array, result: Array) -> Array:
+    """The zeros keep their signs."""
+    return np.where(x == 0, x * 1, result)
+
+
 kernel("DivNoNan")(lambda x, y: _zero_where_zero(y, x / y))
 kernel("MulNoNan")(lambda x, y: _zero_where_zero(y, x * y))
-kernel("Xdivy")(lambda x, y: _zero_where_zero(x, x / y))
-kernel("Xlogy")(in_float32(lambda x, y: _zero_where_zero(x, x * np.log(y))))
-kernel("Xlog1py")(in_float32(lambda x, y: _zero_where_zero(x, x * np.log1p(y))))
+kernel("Xdivy")(lambda x, y: _zero_where_first_is(x, x / y))
+kernel("Xlogy")(in_float32(lambda x, y: _zero_where_first_is(x, x * np.log(y))))
+kernel("Xlog1py")(in_float32(lambda x, y: _zero_where_first_is(x, x * np.log1p(y))))
 
 
 @kernel("SquaredDifference")

@@ -11,7 +11,9 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
+from tfless.kernels.math import blas
 from tfless.kernels.math.precision import widened
+from tfless.kernels.math.sums import accumulator
 from tfless.kernels.registry import kernel
 
 Label: TypeAlias = str | int
@@ -66,7 +68,15 @@ def _arrange(term: Sequence[Label], wanted: Sequence[Label]) -> Callable[[Array]
         order = [term.index(label) for label in wanted]
         return lambda x: x.transpose(order)
     source, target = ([term.index(label) for label in labels] for labels in (term, wanted))
-    return lambda x: np.einsum(x, source, target)
+    if set(term) == set(wanted):
+        return lambda x: np.einsum(x, source, target)
+    summed = set(source) - set(target)
+
+    def add_up(x: Array) -> Array:
+        dtype = accumulator(x.dtype, math.prod(x.shape[axis] for axis in summed))
+        return np.einsum(x, source, target, dtype=dtype).astype(x.dtype, copy=False)
+
+    return add_up
 
 
 def _contract(
@@ -86,7 +96,7 @@ def _contract(
     product_labels = batch + rows + columns
     product_shape = [sizes[label] for label in product_labels]
     arrange_product = _arrange(product_labels, output)
-    multiply = np.multiply if depth == 1 else np.matmul
+    multiply: Callable[..., Array] = np.multiply if depth == 1 else blas.product
 
     def run(a: Array, b: Array) -> Array:
         product = multiply(arrange_left(a).reshape(left_shape), arrange_right(b).reshape(right_shape))

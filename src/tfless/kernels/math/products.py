@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
-
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array, DType
+from tfless.kernels.math.blas import product
 from tfless.kernels.math.precision import is_narrow
 from tfless.kernels.registry import kernel, kernel_factory
 
@@ -18,13 +17,13 @@ def matmul(a: Array, b: Array) -> Array:
         return matmul(a.astype(FLOAT32), b.astype(FLOAT32)).astype(a.dtype)
     if a.ndim > 2 and b.ndim == 2 and a.size:
         # One large product is much faster than one for each element of the batch.
-        return (a.reshape(-1, a.shape[-1]) @ b).reshape(a.shape[:-1] + b.shape[1:])
-    return a @ b
+        return product(a.reshape(-1, a.shape[-1]), b).reshape(a.shape[:-1] + b.shape[1:])
+    return product(a, b)
 
 
 @kernel_factory("MatMul")
 def mat_mul(*, transpose_a: bool, transpose_b: bool, T: DType) -> Callable[[Array, Array], Array]:
-    multiply = matmul if is_narrow(T) else np.matmul
+    multiply: Callable[..., Array] = matmul if is_narrow(T) else product
 
     def run(a: Array, b: Array) -> Array:
         if a.ndim != 2 or b.ndim != 2:

@@ -13,11 +13,10 @@ from tfless.kernels import checks
 from tfless.kernels.array.values import along
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import is_narrow, widened
+from tfless.kernels.math.sums import Axes, add_up
 from tfless.kernels.registry import kernel, kernel_factory
 
-Axes: TypeAlias = tuple[int, ...]
 Reducer: TypeAlias = Callable[[Array, Axes], Array]
-_add_up: Callable[..., Array] = np.add.reduce
 
 
 def extremes(dtype: DType) -> tuple[Any, Any]:
@@ -45,14 +44,27 @@ def _extreme(ufunc: np.ufunc, side: int) -> Callable[[DType, bool], Reducer]:
     return make
 
 
+def _sum(dtype: DType, keep: bool) -> Reducer:
+    def run(x: Array, axes: Axes) -> Array:
+        total = add_up(x, axes, keep)
+        # NumPy starts each sum from 0.0, which would take the sign from a lone -0.0.
+        return x.reshape(total.shape) if total.size == x.size else total
+
+    if is_narrow(dtype):
+        return lambda x, axes: run(x.astype(FLOAT32), axes).astype(dtype)
+    return run
+
+
 def _mean(dtype: DType, keep: bool) -> Reducer:
+    sum_of = _sum(FLOAT32 if is_narrow(dtype) else dtype, keep)
+
     def of_integers(x: Array, axes: Axes) -> Array:
-        total = _add_up(x, axes, np.dtype(f"{dtype.kind}8"), keepdims=keep)
+        total = x.sum(axes, np.dtype(f"{dtype.kind}8"), keepdims=keep)
         count = math.prod(x.shape[axis] for axis in axes)
         return truncate_divide_integers(total, total.dtype.type(count or 1)).astype(dtype)
 
     def of_floats(x: Array, axes: Axes) -> Array:
-        total = _add_up(x, axes, keepdims=keep)
+        total = sum_of(x, axes)
         return total / (x.size // (total.size or 1))
 
     if is_narrow(dtype):
@@ -63,14 +75,14 @@ def _mean(dtype: DType, keep: bool) -> Reducer:
 def _euclidean_norm(dtype: DType, keep: bool) -> Reducer:
     def run(x: Array, axes: Axes) -> Array:
         x = widened(x)
-        total = _add_up(x * x.conj(), axes, x.dtype, keepdims=keep)
+        total = add_up(x * x.conj(), axes, keep)
         return np.sqrt(total.astype(np.float64) if dtype.kind in "iu" else total).astype(dtype)
 
     return run
 
 
 REDUCERS: dict[str, Callable[[DType, bool], Reducer]] = {
-    "Sum": _folding(np.add),
+    "Sum": _sum,
     "Prod": _folding(np.multiply),
     "All": _folding(np.logical_and),
     "Any": _folding(np.logical_or),
@@ -113,6 +125,7 @@ kernel("ArgMin")(_arg_extreme("argmin", 1))
 def _scan(ufunc: np.ufunc) -> Callable[..., Array]:
     def run(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
         position = checks.axis_index(checks.scalar(axis, "axis"), x.ndim)
+        # TensorFlow rounds after each term too, so a long scan drifts here just as it does there.
         terms = widened(np.flip(x, position) if reverse else x)
         totals = ufunc.accumulate(terms, position, terms.dtype)
         if exclusive:

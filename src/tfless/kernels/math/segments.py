@@ -1,4 +1,7 @@
-"""Reductions over the rows that share an id, and counts of ids."""
+"""Reductions over the rows that share an id, and counts of ids.
+
+TensorFlow adds the rows of a segment one by one, in order. So do these, and long sums drift just as its do.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +50,7 @@ def _sorted_segments(data: Array, ids: Array, combine: np.ufunc, mean: bool = Fa
     if ids[0] < 0 or (len(steps) and checks.least(steps) < 0):
         raise InvalidArgumentError("segment_ids must be sorted and not negative")
     if combine is np.add and data.dtype.char in "fd":
-        return reduce_segments(data, np.arange(len(ids)), ids, ids.item(-1) + 1, float(mean))
+        return reduce_segments(data, np.arange(len(ids)), ids, ids.item(-1) + 1, float(mean), one_by_one=True)
     starts = np.concatenate([[0], steps.nonzero()[0] + 1])
     rows = widened(data)
     found = combine.reduceat(rows, starts, 0, rows.dtype)

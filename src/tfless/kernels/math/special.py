@@ -28,7 +28,11 @@ def erf(x: Array) -> Array:
 @kernel("Erfc")
 @in_float32
 def erfc(x: Array) -> Array:
-    return special.erfc(x) if x.itemsize == 8 else special.erfc_from_gaussian(x, np.exp(-np.square(x)))
+    if x.itemsize == 8:
+        return special.erfc(x)
+    # In the tail, exp would magnify the rounding of a float32 square up to a hundred times.
+    gaussian = np.exp(-np.square(x, dtype=FLOAT64)).astype(x.dtype)
+    return special.erfc_from_gaussian(x, gaussian)
 
 
 kernel("Lgamma")(_in_float64(special.log_gamma))

@@ -88,11 +88,16 @@ def _gradient(formula: Callable[[Array, Array], Array]) -> Callable[[Array, Arra
     return run
 
 
-kernel("SigmoidGrad")(_gradient(lambda y, dy: dy * y * (1 - y)))
+def _singular_gradient(formula: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    """For a function whose slope can be infinite. Where no gradient comes in, none goes out."""
+    return _gradient(lambda y, dy: np.where(dy == 0, dy.dtype.type(0), formula(y, dy)))
+
+
+kernel("SigmoidGrad")(_gradient(lambda y, dy: dy * (y * (1 - y))))
 kernel("TanhGrad")(_gradient(lambda y, dy: dy * (1 - y * y)))
-kernel("SqrtGrad")(_gradient(lambda y, dy: 0.5 * dy / y.conj()))
-kernel("RsqrtGrad")(_gradient(lambda y, dy: -0.5 * (dy * y.conj()) * (y * y).conj()))
-kernel("ReciprocalGrad", "InvGrad")(_gradient(lambda y, dy: -dy * (y * y).conj()))
+kernel("SqrtGrad")(_singular_gradient(lambda y, dy: 0.5 * dy / y.conj()))
+kernel("RsqrtGrad")(_singular_gradient(lambda y, dy: -0.5 * (dy * y.conj()) * (y * y).conj()))
+kernel("ReciprocalGrad", "InvGrad")(_singular_gradient(lambda y, dy: -dy * (y * y).conj()))
 
 
 @kernel("CheckNumerics", "CheckNumericsV2", effect=Effect.READS)

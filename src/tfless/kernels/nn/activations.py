@@ -7,6 +7,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
+from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
 from tfless.native.small_arrays import add
@@ -17,17 +18,24 @@ SELU_SCALE = 1.0507009873554805
 SELU_SCALED_ALPHA = 1.7580993408473768
 
 
+def _clip_from_zero(x: Array, top: float) -> Array:
+    number = x.dtype.type
+    clipped = narrow(x.clip(number(0), number(top)), x.dtype)
+    # NumPy's clip lets -0.0 through, and adding zero makes it 0.0.
+    clipped += number(0)
+    return clipped
+
+
 @kernel("Relu")
 def relu(features: Array) -> Array:
     if features.size > _CLIP_PAYS_FROM and features.dtype == FLOAT32:
-        return features.clip(0, np.inf)
+        return _clip_from_zero(features, np.inf)
     return np.maximum(features, features.dtype.type(0))
 
 
 @kernel("Relu6")
 def relu6(features: Array) -> Array:
-    number = features.dtype.type
-    return narrow(features.clip(number(0), number(6)), features.dtype)
+    return _clip_from_zero(features, 6)
 
 
 @kernel("LeakyRelu")
@@ -94,7 +102,7 @@ def elu_grad(gradients: Array, outputs: Array) -> Array:
 @kernel("SeluGrad")
 def selu_grad(gradients: Array, outputs: Array) -> Array:
     g, y = _widen_alike(gradients, outputs)
-    return narrow(np.where(y < 0, g * (y + SELU_SCALED_ALPHA), g * SELU_SCALE), gradients.dtype)
+    return narrow(np.where(y >= 0, g * SELU_SCALE, g * (y + SELU_SCALED_ALPHA)), gradients.dtype)
 
 
 @kernel("SoftplusGrad")
@@ -123,4 +131,4 @@ def bias_add_grad(out_backprop: Array, *, data_format: str) -> Array:
     if rank < 2:
         raise InvalidArgumentError("the gradient needs rank 2 or more")
     axes = tuple(range(rank - 1)) if data_format == "NHWC" else (0, *range(2, rank))
-    return narrow(widened(out_backprop).sum(axes), out_backprop.dtype)
+    return narrow(add_up(widened(out_backprop), axes), out_backprop.dtype)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from tfless.ir.dtypes import Array
+from tfless.kernels.math.blas import product
 from tfless.kernels.nn.windows import Span, taps
 
 _BLOCK_ELEMENTS = 1 << 19
@@ -62,7 +63,7 @@ def correlate(x: Array, weights: Array, spans: Sequence[Span]) -> Array:
         return np.zeros(shape, x.dtype)
     window, groups = math.prod(sizes), x.shape[-1] // depth
     if window == groups == 1 and all(axis.stride == 1 and axis.positions == axis.length for axis in spans):
-        return (x.reshape(-1, depth) @ weights.reshape(depth, outputs)).reshape(shape)
+        return product(x.reshape(-1, depth), weights.reshape(depth, outputs)).reshape(shape)
     view = patches(x, spans)
     if depth == 1 and outputs == groups > 1:
         return _correlate_depthwise(view, weights[..., 0, :], spans[-1])
@@ -70,7 +71,7 @@ def correlate(x: Array, weights: Array, spans: Sequence[Span]) -> Array:
     matrices = _by_group(weights, groups)
     for block in _blocks(shape[:-1], window * x.shape[-1]):
         rows = _patch_matrices(view[block], window, groups, depth)
-        np.matmul(rows, matrices, out=_by_group(result[block], groups))
+        product(rows, matrices, out=_by_group(result[block], groups))
     return result
 
 
@@ -101,7 +102,7 @@ def input_gradient(shape: Sequence[int], weights: Array, grad: Array, spans: Seq
     rows = _by_group(grad, groups)
     share = np.empty((*grad.shape[:-1], shape[-1]), grad.dtype)
     for tap, positions, inputs in taps(spans):
-        np.matmul(rows, _by_group(weights[tap], groups).transpose(0, 2, 1), out=_by_group(share, groups))
+        product(rows, _by_group(weights[tap], groups).transpose(0, 2, 1), out=_by_group(share, groups))
         result[inputs] += share[positions]
     return result
 
@@ -115,5 +116,5 @@ def filter_gradient(x: Array, shape: Sequence[int], grad: Array, spans: Sequence
     view, totals = patches(x, spans), _by_group(result, groups)
     for block in _blocks(grad.shape[:-1], window * x.shape[-1]):
         rows = _patch_matrices(view[block], window, groups, depth)
-        totals += rows.transpose(0, 2, 1) @ _by_group(grad[block], groups)
+        totals += product(rows.transpose(0, 2, 1), _by_group(grad[block], groups))
     return result

@@ -9,6 +9,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, is_float
 from tfless.kernels.array.creation import mirror_pad
+from tfless.kernels.math.blas import product
 from tfless.kernels.math.precision import widened
 from tfless.kernels.math.unary import sigmoid
 from tfless.kernels.nn import activations
@@ -105,7 +106,7 @@ def fused_mat_mul(
 ) -> Array:
     if a.ndim != 2 or b.ndim != 2:
         raise InvalidArgumentError("both operands must be matrices")
-    y = widened(a.T if transpose_a else a) @ widened(b.T if transpose_b else b)
+    y = product(widened(a.T if transpose_a else a), widened(b.T if transpose_b else b))
     return narrow(_finish(y, args, fused_ops, epsilon, leakyrelu_alpha, "NHWC"), a.dtype)
 
 

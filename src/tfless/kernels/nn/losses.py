@@ -10,6 +10,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, INT32, Array, DType
 from tfless.kernels.checks import check_min_rank, check_rank, require
 from tfless.kernels.math.precision import widened
+from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
 from tfless.native.greedy import pool_violators
@@ -27,14 +28,14 @@ def _shifted(logits: Array) -> Array:
 def softmax(logits: Array) -> Array:
     x = _shifted(logits)
     np.exp(x, out=x)
-    x /= np.add.reduce(x, -1, keepdims=True)
+    x /= add_up(x, (-1,), keepdims=True)
     return narrow(x, logits.dtype)
 
 
 @kernel("LogSoftmax")
 def log_softmax(logits: Array) -> Array:
     x = _shifted(logits)
-    x -= np.log(np.add.reduce(np.exp(x), -1, keepdims=True))
+    x -= np.log(add_up(np.exp(x), (-1,), keepdims=True))
     return narrow(x, logits.dtype)
 
 
@@ -46,8 +47,8 @@ def softmax_cross_entropy(features: Array, labels: Array) -> tuple[Array, Array]
         raise InvalidArgumentError("logits and labels must broadcast to a matrix")
     x, targets = _shifted(features), widened(labels)
     powers = np.exp(x)
-    totals = powers.sum(1, keepdims=True)
-    loss = (targets * (np.log(totals) - x)).sum(1)
+    totals = add_up(powers, (1,), keepdims=True)
+    loss = add_up(targets * (np.log(totals) - x), (1,))
     return narrow(loss, features.dtype), narrow(powers / totals - targets, features.dtype)
 
 
@@ -59,7 +60,7 @@ def sparse_softmax_cross_entropy(features: Array, labels: Array) -> tuple[Array,
         raise InvalidArgumentError(f"a label is outside [0, {features.shape[1]})")
     x, chosen = _shifted(features), (np.arange(labels.size), labels)
     backprop = np.exp(x)
-    totals = backprop.sum(1)
+    totals = add_up(backprop, (1,))
     backprop /= totals[:, None]
     backprop[chosen] -= 1
     return narrow(np.log(totals) - x[chosen], features.dtype), narrow(backprop, features.dtype)

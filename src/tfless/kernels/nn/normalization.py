@@ -10,6 +10,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
+from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.nn.windows import is_channels_first, span
 from tfless.kernels.registry import kernel
@@ -32,8 +33,7 @@ def _check_per_channel(x: Array, *vectors: Array) -> None:
 
 
 def _channel_sums(x: Array) -> Array:
-    """NumPy adds along leading axes one element at a time, which loses too much in float32."""
-    return x.sum(tuple(range(x.ndim - 1)), np.float64).astype(x.dtype)
+    return add_up(x, tuple(range(x.ndim - 1)))
 
 
 def _batch_norm(reserved: tuple[Array, ...]) -> Callable[..., tuple[Array, ...]]:

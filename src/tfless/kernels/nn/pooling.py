@@ -12,6 +12,7 @@ import numpy as np
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType
 from tfless.kernels.math.precision import widened
+from tfless.kernels.math.sums import accumulator
 from tfless.kernels.nn.precision import lowest, narrow
 from tfless.kernels.nn.windows import Sliding, Span, pooling_window, taps
 from tfless.kernels.registry import kernel, kernel_factory
@@ -73,7 +74,9 @@ def _max_pool_channels(sliding: Sliding, depth: int, x: Array) -> Array:
 def avg_pool(sliding: Sliding, sizes: Sequence[int], x: Array) -> Array:
     x = sliding.to_channels_last(x)
     spans = _spans(sliding, sizes, x.shape)
-    totals = _fold(widened(x), spans, np.add, 0)
+    terms = widened(x)
+    terms = terms.astype(accumulator(terms.dtype, max(sizes)), copy=False)
+    totals = _fold(terms, spans, np.add, 0)
     totals /= _counts(spans, totals.dtype)
     return sliding.from_channels_last(narrow(totals, x.dtype))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import check_rank, require, scalar
+from tfless.kernels.math.blas import product
 from tfless.kernels.math.precision import widened
 from tfless.kernels.math.unary import sigmoid
 from tfless.kernels.nn.precision import narrow
@@ -47,10 +48,10 @@ def _run_lstm(
         not use_peephole or wci.size == wcf.size == wco.size == cells, "each cell needs its peephole weights"
     )
     results = np.zeros((_LSTM_OUTPUTS, len(x), batch, cells), h.dtype)
-    driven = widened(x[:steps]).reshape(steps * batch, depth) @ weights[:depth] + bias
+    driven = product(widened(x[:steps]).reshape(steps * batch, depth), weights[:depth]) + bias
     order = [gate_order.index(gate) for gate in "icfo"]
     for step, inputs in enumerate(driven.reshape(steps, batch, 4 * cells)):
-        gates = (inputs + h @ weights[depth:]).reshape(batch, 4, cells)
+        gates = (inputs + product(h, weights[depth:])).reshape(batch, 4, cells)
         i, ci, f, o = (gates[:, index] for index in order)
         if use_peephole:
             i, f = i + cs * wci, f + cs * wcf
@@ -98,7 +99,7 @@ def gru_cell(x: Array, h_prev: Array, w_ru: Array, w_c: Array, b_ru: Array, b_c:
     check_rank(x, 2, "x")
     _check_gates(x, h_prev, w_ru, b_ru, 2)
     _check_gates(x, h_prev, w_c, b_c, 1)
-    gates = sigmoid(np.concatenate([x, h_prev], 1) @ w_ru + b_ru)
+    gates = sigmoid(product(np.concatenate([x, h_prev], 1), w_ru) + b_ru)
     reset, update = gates[:, : b_c.size], gates[:, b_c.size :]
-    candidate = np.tanh(np.concatenate([x, h_prev * reset], 1) @ w_c + b_c)
+    candidate = np.tanh(product(np.concatenate([x, h_prev * reset], 1), w_c) + b_c)
     return reset, update, candidate, update * (h_prev - candidate) + candidate

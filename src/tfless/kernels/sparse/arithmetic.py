@@ -10,6 +10,7 @@ import numpy as np
 from tfless.errors import InternalError, InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array, is_float
 from tfless.kernels.checks import axis_index, check_rank
+from tfless.kernels.math import blas
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import (
     Triple,
@@ -169,7 +170,7 @@ def sparse_matmul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -
     """A dense product: the op's name refers only to a hint that many values are zero."""
     check_rank(a, 2, "a")
     check_rank(b, 2, "b")
-    return widened(a.T if transpose_a else a) @ widened(b.T if transpose_b else b)
+    return blas.product(widened(a.T if transpose_a else a), widened(b.T if transpose_b else b))
 
 
 def _reduce(

@@ -13,7 +13,8 @@ from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import define_op
 from tfless.kernels.array.shaping import broadcast_gradient_args, reshape
 from tfless.kernels.checks import vector
-from tfless.kernels.math.reductions import REDUCERS, Axes
+from tfless.kernels.math.reductions import REDUCERS
+from tfless.kernels.math.sums import Axes
 from tfless.kernels.registry import kernel_factory
 from tfless.passes.inference import shape_rule
 from tfless.passes.rewriting import Emit, rule
