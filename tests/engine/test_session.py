@@ -8,6 +8,7 @@ import threading
 import weakref
 
 import numpy as np
+import pandas
 import pytest
 import tensorflow as tf
 from engine.helpers import building, from_text
@@ -428,3 +429,25 @@ def test_a_signature_behaves_alike_on_its_first_and_later_calls():
         assert serve(**{"a'b": 5, "given": [1]})['"'].tolist() == [6]
     total.operation.set_input(0, -x)
     assert serve(**{"a'b": 5, "given": [1]})['"'].tolist() == [4]
+
+
+def test_a_dataframes_columns_are_inputs():
+    scope = tfless.Scope(tfless.Graph())
+    x, word = (tfless.ops.Placeholder(scope, dtype, shape=[None]) for dtype in ("float32", "string"))
+    y = x * tfless.ops.Cast(scope, tfless.ops.StringLength(scope, word), "float32")
+    session = tfless.Session(scope.graph)
+    serve = tfless.Signature(session, {"x": x, "word": word}, {"y": y})
+    frame = pandas.DataFrame({"word": ["a", "abc"], "x": [1.5, 2]}, index=[7, 3])
+    for _ in range(2):
+        assert serve.run(frame)["y"].tolist() == [1.5, 6]
+    by_tensor = frame.rename(columns={key: spec.name for key, spec in serve.inputs.items()})
+    assert session.run(y, by_tensor).tolist() == [1.5, 6]
+    for wrong, words in [
+        (frame.assign(word=["a", None]), "'word' must be"),
+        (frame[["x", "x", "word"]], "same name"),
+        (frame.to_numpy(), "must be a mapping"),
+        ([("x", [1])], "must be a mapping"),
+        (None, "must be a mapping"),
+    ]:
+        with pytest.raises(errors.InvalidArgumentError, match=words):
+            serve.run(wrong)

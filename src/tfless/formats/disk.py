@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import errno
+import fcntl
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias, TypeVar
 
 from tfless import errors
 from tfless.native.files import read_small_file
 
+T = TypeVar("T")
+Stamp: TypeAlias = tuple[int, int, int]
+"""Differs once a file has been changed or replaced."""
+
+_MOST_READS = 20
 _ERRORS: dict[int | None, type[errors.OpError]] = {
     errno.ENOENT: errors.NotFoundError,
     errno.EACCES: errors.PermissionDeniedError,
@@ -68,6 +74,53 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """Threads and processes take turns in this, for each folder. One that is killed ends its turn."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough if a child was forked meanwhile
+        os.close(descriptor)
+
+
+def sync(*paths: Path) -> None:
+    """Wait until these files, or these folders' lists of names, are on the disk."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """None if there is no such file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def read_one_version(paths: Sequence[Path], read: Callable[[], T]) -> T:
+    """Call `read` until none of these files has changed meanwhile, so that it never mixes two saves."""
+    for _ in range(_MOST_READS):
+        before = list(map(stamp_of, paths))
+        try:
+            result = read()
+        except errors.OpError:
+            if list(map(stamp_of, paths)) == before:
+                raise
+        else:
+            if list(map(stamp_of, paths)) == before:
+                return result
+            del result
+    raise errors.AbortedError(f"{str(paths[0])!r} was saved anew during each of {_MOST_READS} reads")
 
 
 def temporary_beside(path: Path) -> Path:

@@ -11,10 +11,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tfless.errors import AlreadyExistsError
-from tfless.formats.disk import file_errors, temporary_beside
+from tfless.formats.asset_checksums import CHECKSUMS_FILE
+from tfless.formats.disk import file_errors, sync, temporary_beside, writing_in
 from tfless.formats.model_files import ASSETS_FOLDER, GRAPH_FILES
 
-_REPLACED = {*GRAPH_FILES, ASSETS_FOLDER, "variables", "fingerprint.pb", "keras_metadata.pb", "debug"}
+_REPLACED = {
+    *GRAPH_FILES,
+    ASSETS_FOLDER,
+    CHECKSUMS_FILE,
+    "variables",
+    "fingerprint.pb",
+    "keras_metadata.pb",
+    "debug",
+}
 _EXTRA_FOLDER = "assets.extra"
 _AT_FDCWD, _EXCHANGE = -100, 2
 
@@ -24,29 +33,38 @@ def replacing_saved_model(path: Path) -> Iterator[Path]:
     """An empty folder, which takes the place of `path` once it is whole and on the disk, and not before."""
     with file_errors():
         path = Path(os.path.realpath(path))
-        extras = _extras(path) if path.exists() else []
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with writing_in(path.parent):
+            _extras(path)  # refuses a folder that is no model before any work is done
         staging = temporary_beside(path)
-        staging.mkdir(parents=True)
+        staging.mkdir()
         try:
             yield staging
-            for extra in extras:
-                if extra.is_dir() and not extra.is_symlink():
-                    shutil.copytree(extra, staging / extra.name, symlinks=True)
-                else:
-                    shutil.copy2(extra, staging / extra.name, follow_symlinks=False)
-            _sync(*(item for item in staging.rglob("*") if not item.is_symlink()), staging)
-            if path.exists():
-                shutil.copymode(path, staging)
-                _exchange(staging, path)
-            else:
-                staging.rename(path)
-            _sync(path.parent)
+            with writing_in(path.parent):
+                _take_place(staging, path)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
+def _take_place(staging: Path, path: Path) -> None:
+    for extra in _extras(path):
+        if extra.is_dir() and not extra.is_symlink():
+            shutil.copytree(extra, staging / extra.name, symlinks=True)
+        else:
+            shutil.copy2(extra, staging / extra.name, follow_symlinks=False)
+    sync(*(item for item in staging.rglob("*") if not item.is_symlink()), staging)
+    if path.exists():
+        shutil.copymode(path, staging)
+        _exchange(staging, path)
+    else:
+        staging.rename(path)
+    sync(path.parent)
+
+
 def _extras(path: Path) -> list[Path]:
     """What is kept beside the model in its folder, such as notes and warm-up requests, and so stays."""
+    if not path.exists():
+        return []
     if not path.is_dir() or (
         any(path.iterdir()) and not any((path / name).is_file() for name in GRAPH_FILES)
     ):
@@ -58,15 +76,6 @@ def _extras(path: Path) -> list[Path]:
                 f"{str(item)!r} is no part of a SavedModel, so its folder is not replaced"
             )
     return extras
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _exchange(first: Path, second: Path) -> None:

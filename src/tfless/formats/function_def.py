@@ -6,6 +6,7 @@ and a parameter by its bare name.
 
 from __future__ import annotations
 
+import weakref
 from functools import partial
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
@@ -20,10 +21,11 @@ _MAX_OUTPUTS = 2**20
 
 
 def function_from_proto(proto: Message, library: Library) -> Function:
+    """A strong reference to the library would be a cycle, and keep the whole file in memory after its use."""
     function = Function(
         proto.signature.name,
         partial(_read_signature, proto),
-        partial(_read_body, proto, library),
+        partial(_read_body, proto, weakref.proxy(library)),
         lambda: decode_attrs(proto.attr),
     )
     function.origin = proto

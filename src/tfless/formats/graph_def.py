@@ -8,6 +8,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.formats.function_def import fill_function_proto, function_from_proto
 from tfless.formats.nodes import fill_node_proto, unwired_nodes
 from tfless.formats.protos import Message, message_class, parse_message
+from tfless.ir.back_edges import cut_loops_after
 from tfless.ir.collector import collector_paused
 from tfless.ir.graph import Graph, Node, Value
 
@@ -39,6 +40,7 @@ def graph_from_proto(proto: Message) -> Graph:
         _wire(node, graph.nodes)
         if node.op == "Placeholder" and graph.producer <= LAST_PRODUCER_WITHOUT_SCALAR_SHAPES:
             _widen_empty_shape(node.origin)
+    cut_loops_after(graph, graph.nodes.values())
     return graph
 
 

@@ -9,6 +9,7 @@ from tfless.errors import DataLossError
 from tfless.formats.graph_def import fill_graph_proto
 from tfless.formats.model_files import ASSETS_COLLECTION, INIT_COLLECTIONS
 from tfless.formats.protos import Message, message_class, parse_message
+from tfless.formats.shared_names import Naming, write_shared_names
 from tfless.formats.signature_def import fill_signature_proto
 from tfless.ir.graph import Graph
 from tfless.ir.signatures import SignatureDef
@@ -60,12 +61,14 @@ def serialize_saved_model(
     variables: Sequence[VariableNodes],
     init_op: str,
     assets: Mapping[str, str],
+    namings: Sequence[Naming],
     original: Message | None,
 ) -> bytes:
     """`assets` gives a file name for each node that holds a path. `original` lends its collections."""
     saved_model = message_class("tensorflow.SavedModel")(saved_model_schema_version=1)
     meta_graph = saved_model.meta_graphs.add(meta_info_def={"tags": tags})
     fill_graph_proto(meta_graph.graph_def, graph)
+    write_shared_names(meta_graph.graph_def, namings)
     for key, signature in signatures.items():
         fill_signature_proto(meta_graph.signature_def[key], signature, graph)
     for node_name, file_name in assets.items():

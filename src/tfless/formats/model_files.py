@@ -66,6 +66,8 @@ class StoredModel:
     """By the name of the node that gives the path, which is now a constant."""
     folder: Path | None = None
     """What the model's ops may read, with links resolved."""
+    checksums: dict[Path, int] = field(default_factory=dict)
+    """Those that the files of its assets were recorded with, and had when they were loaded."""
 
 
 def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = None) -> StoredModel:
@@ -74,14 +76,14 @@ def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = 
     given = Path(text).absolute()
     with file_errors():
         if given.is_dir():
-            return _read_saved_model(_graph_file(given), tags, given.resolve())
+            return read_saved_model(_graph_file(given), tags, given.resolve())
         if not given.exists():
             raise NotFoundError(f"there is no model at {text!r}")
         if kind := _OTHER_FORMATS.get(given.suffix.lower()):
             raise UnimplementedError(f"{text!r} is {kind}")
         if given.name in GRAPH_FILES:
             # The file may have been put among strangers, so their folder is not the model's own.
-            return _read_saved_model(given, tags, given.parent.resolve() / ASSETS_FOLDER)
+            return read_saved_model(given, tags, given.parent.resolve() / ASSETS_FOLDER)
         if given.suffix == ".meta":
             model = _from_meta_graph(_read_message(given, "MetaGraphDef"), given)
             model.checkpoint = _checkpoint_beside(given)
@@ -90,6 +92,15 @@ def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = 
         return StoredModel(
             graph, message_class("tensorflow.MetaGraphDef")(), init_ops=_init_all_tables(graph)
         )
+
+
+def version_files(path: str | os.PathLike[str]) -> list[Path]:
+    """Files of which at least one is replaced whenever the model at `path` is saved anew."""
+    given = Path(os.fsdecode(path))
+    if given.suffix == ".meta" and not os.path.isdir(given):
+        return [given, given.with_suffix(".index")]
+    folder = given.parent if given.name in GRAPH_FILES else given
+    return [folder / name for name in (*GRAPH_FILES, f"{CHECKPOINT_PREFIX}.index")]
 
 
 def tag_sets(path: Path) -> list[list[str]]:
@@ -139,7 +150,8 @@ def _checkpoint_beside(meta_file: Path) -> str:
     return prefix + shards if is_sharded_v1 else prefix
 
 
-def _read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Path) -> StoredModel:
+def read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Path) -> StoredModel:
+    """`path` is that of the graph file, and `readable` the folder that the model's ops may read."""
     meta_graphs = _read_message(path, "SavedModel").meta_graphs
     if not meta_graphs:
         raise DataLossError(f"{str(path)!r} holds no graph")

@@ -31,6 +31,10 @@ _FIELDS = {
 }
 
 
+_MOST_BYTES_REPEATED = 2**24
+"""A larger tensor of one repeated value is a view of that value, since its branch may never run."""
+
+
 def shape_from_proto(proto: Message) -> tuple[int | None, ...] | None:
     if proto.unknown_rank:
         return None
@@ -71,6 +75,8 @@ def _flat_values(proto: Message, dtype: DType, size: int) -> Array:
     if len(values) >= size:
         return values[:size]
     limits.check(size * dtype.itemsize, limits.MAX_DECLARED_TENSOR_BYTES, "bytes in a declared tensor")
+    if len(values) == 1 and size * dtype.itemsize > _MOST_BYTES_REPEATED:
+        return np.broadcast_to(values, size)
     filled = np.full(size, b"", dtype) if dtype == STRING else np.zeros(size, dtype)
     if len(values):
         filled[: len(values)] = values

@@ -15,7 +15,7 @@ from tfless.ir.dtypes import DType, Opaque
 from tfless.ir.facts import Fact, relax
 from tfless.ir.graph import Node, Value
 from tfless.kernels.registry import Effect, effect_of
-from tfless.passes.folding import fold
+from tfless.passes.folding import Folder
 from tfless.passes.hoisting import hoist_invariants
 from tfless.passes.inference import infer
 from tfless.passes.liveness import drop_unused
@@ -40,6 +40,9 @@ class _Simplifier:
         self._computed: dict[Any, list[Value]] = {}
         self._constants: dict[Any, Value] = {}
         self._rules = rules_by_op()
+        self._folder = Folder()
+        self._depth = 0
+        """Of loops and branches, whose nodes may never run."""
         self._measured: set[Node] = set()
         self._consumed: set[Node] = set()
 
@@ -120,7 +123,8 @@ class _Simplifier:
         node.facts = [fact._replace(value=None) if fact.value is not None else fact for fact in facts]
         if is_pure:
             known = [fact.value for fact in facts]
-            tensors = known if known and all(x is not None for x in known) else fold(node)
+            is_known = known and all(x is not None for x in known)
+            tensors = known if is_known else self._folder.fold(node, may_never_run=self._depth > 0)
             if tensors is not None:
                 self._measured.update(map(_measured_node, node.inputs))
                 return [self._constant(x, dtype) for x, dtype in zip(tensors, node.output_dtypes)]
@@ -135,7 +139,9 @@ class _Simplifier:
         """Write a nested block. What is computed in it is forgotten afterwards."""
         outer, known = self._out, len(self._computed)
         self._out = []
+        self._depth += 1
         yield self._out
+        self._depth -= 1
         self._out = outer
         while len(self._computed) > known:
             self._computed.popitem()

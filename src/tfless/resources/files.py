@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from tfless.errors import InvalidArgumentError, PermissionDeniedError
 from tfless.native.files import existing_real_path
+from tfless.resources.memory_files import MemoryFile
 
 AnyPath: TypeAlias = str | bytes | os.PathLike[str]
 
@@ -30,11 +31,24 @@ class FileAccess:
         self.read_roots = _roots(allow_read)
         self.write_roots = _roots(allow_write)
         self._checkpoints: list[str] = []
+        self.in_memory: dict[Path, MemoryFile] = {}
+        """The files of a model that came in a pickle."""
         self.granted: set[tuple[str, str]] | None = None
         """If a set, it gathers ("read" or "write", path as spelt) for all that is allowed."""
 
     def readable(self, path: AnyPath) -> Path:
-        return self._grant(path, self.read_roots + self.write_roots, "read", "allow_read")
+        return self.locate(self._grant(path, self.read_roots + self.write_roots, "read", "allow_read"))
+
+    def locate(self, path: Path) -> Path:
+        """What to open for a path, allowed or not."""
+        return self.in_memory.get(path, path) if self.in_memory else path
+
+    def files_in(self, path: AnyPath) -> list[Path]:
+        """Those in a readable folder, at any depth, or else the file itself."""
+        root = self.readable(path)
+        if held := [file for file in self.in_memory if file.is_relative_to(root)]:
+            return held
+        return [item for item in root.rglob("*") if not item.is_dir()] if root.is_dir() else [root]
 
     def writable(self, path: AnyPath) -> Path:
         return self._grant(path, self.write_roots, "write", "allow_write")
@@ -59,7 +73,7 @@ class FileAccess:
         """For restore ops alone, which give out nothing that does not match its checksum."""
         for prefix in tuple(self._checkpoints):
             if path.startswith(prefix) and _CHECKPOINT_SUFFIX.fullmatch(path, len(prefix)):
-                return resolve(path)
+                return self.locate(resolve(path))
         return self.readable(path)
 
 

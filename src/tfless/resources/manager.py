@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from tfless.errors import InvalidArgumentError, NotFoundError
@@ -74,16 +75,21 @@ class ResourceManager(Lockable):
         key = (container or "localhost", name, kind)
         return self.handles.get(key) or self.handles.setdefault(key, Handle(key[0], name))
 
+    def add_name(self, handle: Handle, name: str, kind: type[Resource]) -> None:
+        """Let a second name, in the same container, lead to a handle."""
+        self.handles[handle.container, name, kind] = handle
+
     def node_state(self, node_name: str, make: Callable[[], T]) -> T:
         with self.lock:
-            if node_name not in self._node_states:
-                self._node_states[node_name] = make()
-            return self._node_states[node_name]
+            if (state := self._node_states.get(node_name)) is None:
+                state = self._node_states[node_name] = make()
+            return state
 
     def close(self) -> None:
-        private = [state for state in self._node_states.values() if isinstance(state, Handle)]
+        """Runs in other threads may still be making and destroying resources."""
+        private = [state for state in self._node_states.copy().values() if isinstance(state, Handle)]
         for handle in [*self.handles.values(), *private]:
-            if handle.resource is not None:
+            with suppress(NotFoundError):
                 handle.destroy()
         self.handles.clear()
         self._node_states.clear()

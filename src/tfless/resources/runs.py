@@ -16,6 +16,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from tfless.errors import CancelledError, DeadlineExceededError
+from tfless.native.denormals import call_flushing
+from tfless.resources.forks import FORKING, rest, yield_to_fork
 from tfless.resources.locking import Lockable
 
 T = TypeVar("T")
@@ -34,6 +36,11 @@ class Cancellation:
         self.cancelled = True
         announce_change()
 
+    def check(self) -> None:
+        """State is freed as soon as a session closes, so what a run has made since then must not be used."""
+        if self.cancelled:
+            raise CancelledError("the session was closed") from None
+
 
 class Run:
     __slots__ = ("cancellation", "deadline", "resources")
@@ -45,9 +52,14 @@ class Run:
         """What lives only as long as the run, such as temporary variables."""
 
     def check(self) -> None:
-        """Raise if the run should end. Whatever may go on for long calls this now and then."""
+        """Raise if the run should end. Whatever may go on for long calls this now and then.
+
+        Another thread may fork meanwhile, so the caller must not be in the middle of changing state.
+        """
+        if FORKING:
+            yield_to_fork()
         if self.cancellation.cancelled:
-            raise CancelledError("the session was closed")
+            self.cancellation.check()
         if self.deadline is not None and time.monotonic() > self.deadline:
             raise DeadlineExceededError("the run timed out")
 
@@ -59,12 +71,16 @@ QUIET = contextvars.Context()
 """NumPy keeps its error state in the context. `QUIET.copy().run(f)` is a tenth of the cost of `errstate`."""
 QUIET.run(np.seterr, all="ignore")
 
+# A dtype's limits are worked out on first use, and NumPy 2.1 warns if denormals are flushed at that time.
+np.finfo(np.float32)
+np.finfo(np.float64)
+
 
 def call_in_run(run: Run, function: Callable[..., T], *args: Any) -> T:
-    """Call `function` as part of `run`, with NumPy's warnings off. New threads start with this."""
+    """Call `function` as part of `run`, with warnings off and denormals flushed. New threads start here."""
     context = QUIET.copy()
     context.run(CURRENT_RUN.set, run)
-    return context.run(function, *args)
+    return context.run(call_flushing, function, *args)
 
 
 class _Changes(Lockable):
@@ -99,7 +115,8 @@ def finish(work: Waiting[T]) -> T:
             run = current_run()
             run.check()
             if not can_go_on:
-                _wait_for_change(seen, run.deadline)
+                rest(_wait_for_change, seen, run.deadline)
+                yield_to_fork()
     except StopIteration as stop:
         return stop.value
     finally:

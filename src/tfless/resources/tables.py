@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,8 @@ class HashTable(Table):
     """Filled once, and then read without a lock."""
 
     pairs: Pairs | None = None
+    source: tuple[Path, bytes] | None = None
+    """The vocabulary file as it was read, for a save to copy: by then the file may have changed or gone."""
 
     def size(self) -> int:
         return 0 if self.pairs is None else len(self.pairs.map)
@@ -294,6 +297,10 @@ class DenseHashTable(Table):
         rows = self._key_rows(keys)
         with self.lock:
             self._buckets.remove(rows)
+
+    def reserved_keys(self) -> list[Array]:
+        """The empty key, and the deleted key if there is one."""
+        return [row.reshape(self.key_shape) for row in self._reserved[: 1 + self._can_remove]]
 
     def _key_rows(self, keys: Array) -> Array:
         count, width = len(keys) if keys.ndim else 1, self._reserved.shape[1]

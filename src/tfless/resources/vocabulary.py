@@ -37,7 +37,8 @@ class Layout(NamedTuple):
 def initialize_from_file(table: HashTable, path: Path, layout: Layout) -> None:
     _check_index(layout.key_index, table.key_dtype, "keys")
     _check_index(layout.value_index, table.value_dtype, "values")
-    lines = _read_lines(path)
+    contents = _read(path)
+    lines = _lines(contents)
     wanted = len(lines) if layout.vocab_size < 0 else layout.vocab_size
     if not lines and wanted > 0:
         raise InvalidArgumentError(f"{path} is empty, but vocab_size is {wanted}")
@@ -55,6 +56,8 @@ def initialize_from_file(table: HashTable, path: Path, layout: Layout) -> None:
                 (check_repeats if error else table.initialize)(keys, values)
             except FailedPreconditionError as repeat:
                 error = FailedPreconditionError(f"in {path}, {repeat}")
+            if error is None:
+                table.source = path, contents
     if error:
         raise error
 
@@ -66,17 +69,20 @@ def _check_index(index: int, dtype: DType, role: str) -> None:
         raise InvalidArgumentError(f"whole lines cannot be {role} of {name_of(dtype)}")
 
 
-def _read_lines(path: Path) -> list[bytes]:
+def _read(path: Path) -> bytes:
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # reading a pipe or a device might never end
             raise FailedPreconditionError(f"the vocabulary file {path} is not a regular file")
-        data = path.read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         raise NotFoundError(f"the vocabulary file {path} does not exist") from None
     except OSError as error:
         kind = PermissionDeniedError if isinstance(error, PermissionError) else FailedPreconditionError
         raise kind(f"cannot read the vocabulary file {path}: {error.strerror}") from None
-    lines = data.removesuffix(b"\r").replace(b"\r\n", b"\n").split(b"\n")
+
+
+def _lines(contents: bytes) -> list[bytes]:
+    lines = contents.removesuffix(b"\r").replace(b"\r\n", b"\n").split(b"\n")
     return lines if lines[-1] else lines[:-1]
 
 

@@ -55,6 +55,10 @@ def register_kernel(
     return register
 
 
+def is_registered(op: str) -> bool:
+    return op in _REGISTERED
+
+
 def _checked(function: Callable[..., Any], definition: OpDef, attrs: Mapping[str, Any]) -> Callable[..., Any]:
     """Other kernels and compiled code trust a kernel's dtypes, so those of a user's are made sure of."""
     keywords = {name: attrs[name] for name in keywords_of(function)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +28,7 @@ class Engine:
         self.threads = threads or _available_cores()
         self.resources = ResourceManager()
         self.cancellation = Cancellation()
+        self.is_closed = False
         self.plans: weakref.WeakSet[Any] = weakref.WeakSet()
         self._callees: dict[tuple[str, str], _Callee] = {}
         if threads is not None:
@@ -43,9 +45,12 @@ class Engine:
         return lambda *arguments: finish(start(arguments))
 
     def close(self) -> None:
+        self.is_closed = True
         self.cancellation.cancel()
-        for plan in list(self.plans):
-            plan.close()
+        # Other threads may be adding plans, so the set cannot be iterated.
+        with suppress(KeyError):
+            while True:
+                self.plans.pop().close()
         self.resources.close()
         self._callees.clear()
 

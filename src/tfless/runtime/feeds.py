@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +38,16 @@ class Feed(NamedTuple):
             wanted = name_of(self.dtype) + shape_text(self.shape)
             raise InvalidArgumentError(f"the feed {self.name!r} must be {wanted}, but {error}") from None
         return tensor
+
+
+def as_mapping(given: Any, what: str) -> Mapping[Any, Any]:
+    """Takes whatever has keys, such as a pandas DataFrame, whose columns are then the values."""
+    if not callable(getattr(given, "keys", None)):
+        raise InvalidArgumentError(f"{what} must be a mapping, such as a dict, not a {type(given).__name__}")
+    mapping = dict(given)
+    if len(mapping) < len(list(given.keys())):
+        raise InvalidArgumentError(f"two of {what} have the same name")
+    return mapping
 
 
 def as_tensor(given: Any, dtype: DType) -> Any:

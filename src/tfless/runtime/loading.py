@@ -7,14 +7,18 @@ import warnings
 from collections.abc import Iterable
 
 from tfless.errors import OpError, PermissionDeniedError
-from tfless.formats.model_files import Restorer, StoredModel, read_model
-from tfless.resources.files import AnyPath
+from tfless.formats.disk import read_one_version
+from tfless.formats.model_files import Restorer, StoredModel, read_model, version_files
+from tfless.resources.files import AnyPath, FileAccess
+from tfless.resources.forks import delays_fork
+from tfless.runtime.assets import check_assets
 from tfless.runtime.graph import Graph
 from tfless.runtime.model import Model
 from tfless.runtime.session import CompileMode, Session
 from tfless.runtime.signature import Signature
 
 
+@delays_fork
 def load(
     path: str | os.PathLike[str],
     tags: str | Iterable[str] | None = None,
@@ -29,10 +33,22 @@ def load(
     `tags` chooses among a SavedModel's graphs; by default the only one, or else the one tagged "serve".
     The other options are those of `Session`.
     """
-    stored = read_model(path, tags)
-    graph = Graph.from_ir(stored.graph)
-    session = Session(graph, compile=compile, threads=threads, allow_read=allow_read, allow_write=allow_write)
-    return start(session, stored)
+    # An iterator would be empty at a second attempt.
+    wanted = tags if tags is None or isinstance(tags, str) else list(tags)
+    allowed = FileAccess(allow_read, allow_write)
+
+    def attempt() -> Model:
+        stored = read_model(path, wanted)
+        session = Session(
+            Graph.from_ir(stored.graph),
+            compile=compile,
+            threads=threads,
+            allow_read=allowed.read_roots,
+            allow_write=allowed.write_roots,
+        )
+        return start(session, stored)
+
+    return read_one_version(version_files(path), attempt)
 
 
 def start(session: Session, stored: StoredModel) -> Model:
@@ -41,7 +57,8 @@ def start(session: Session, stored: StoredModel) -> Model:
     if stored.folder is not None:
         session.files.read_roots.append(stored.folder)
     try:
-        if stored.restorer is not None and needs_checkpoint(stored):
+        check_assets(stored, session.files)
+        if stored.restorer is not None and (session.files.in_memory or needs_checkpoint(stored)):
             run_restorer(session, stored.restorer, stored.checkpoint)
         _initialize(session, stored)
     except BaseException:

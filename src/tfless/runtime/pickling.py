@@ -11,9 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from tfless.formats.disk import file_errors
-from tfless.formats.model_files import ASSETS_FOLDER
+from tfless.formats.model_files import ASSETS_FOLDER, GRAPH_FILES, StoredModel, read_saved_model
 from tfless.ir.signatures import DEFAULT_KEY
-from tfless.runtime.loading import load
+from tfless.resources.forks import delays_fork
+from tfless.resources.memory_files import MEMORY_FOLDER, MemoryFile
+from tfless.runtime.custom_ops import is_registered
+from tfless.runtime.graph import Graph
+from tfless.runtime.loading import load, start
 from tfless.runtime.model import Model
 from tfless.runtime.saving import save
 from tfless.runtime.session import Session
@@ -31,7 +35,32 @@ def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> t
     return files, session.options
 
 
+@delays_fork
 def unpack_model(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
+    """From memory, since a pool's worker is killed without a chance to tidy up."""
+    folder = Path(MEMORY_FOLDER)
+    held = {folder / name: MemoryFile.holding(folder / name, data) for name, data in files.items()}
+    stored = read_saved_model(held[folder / GRAPH_FILES[0]], None, folder)
+    if stored.assets and _has_registered_kernel(stored):
+        return _unpack_on_disk(files, options)
+    session = Session(Graph.from_ir(stored.graph), **options)
+    session.files.in_memory = held
+    model = start(session, stored)
+    # Only assets can be needed again.
+    session.files.in_memory = {
+        path: held[path] for path in held if path.is_relative_to(folder / ASSETS_FOLDER)
+    }
+    return model
+
+
+def _has_registered_kernel(stored: StoredModel) -> bool:
+    graph_def = stored.meta_graph.graph_def
+    bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
+    return any(is_registered(node.op) for nodes in bodies for node in nodes)
+
+
+def _unpack_on_disk(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
+    """For a kernel of the program's own, which may open an asset by its path."""
     with file_errors():
         folder = Path(tempfile.mkdtemp(prefix="tfless-"))
         try:
@@ -42,12 +71,8 @@ def unpack_model(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Mode
         except BaseException:
             shutil.rmtree(folder)
             raise
-        # Only assets can be needed again, and a pool's worker ends without a chance to tidy up.
-        if (folder / ASSETS_FOLDER).exists():
-            shutil.rmtree(folder / "variables", ignore_errors=True)
-            weakref.finalize(model.session, _remove, folder, os.getpid())
-        else:
-            shutil.rmtree(folder)
+        shutil.rmtree(folder / "variables", ignore_errors=True)
+    weakref.finalize(model.session, _remove, folder, os.getpid())
     return model
 
 

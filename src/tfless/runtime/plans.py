@@ -8,6 +8,7 @@ from typing import Any
 
 from tfless.backends.dataflow.steps import Watch
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, ResourceExhaustedError
+from tfless.ir.back_edges import cut_loops_after
 from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
@@ -15,12 +16,13 @@ from tfless.native.feeds import as_results
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.structure import Unstructured
 from tfless.passes.support import missing_ops, reached_nodes, refuse_missing
+from tfless.resources.forks import delays_fork
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Run, call_in_run
 from tfless.resources.variables import Guard
 from tfless.runtime.compiler import Compilation, compile_body
 from tfless.runtime.engine import Engine
-from tfless.runtime.entry import generate_entry
+from tfless.runtime.entry import generate_entry, results_too_large
 from tfless.runtime.feeds import Feed, private_copy
 
 
@@ -51,6 +53,8 @@ class Plan(Lockable):
         except (MemoryError, RecursionError):
             raise ResourceExhaustedError("the graph is too large, or nested too deeply, to plan") from None
         engine.plans.add(self)
+        if engine.is_closed:
+            self.close()
 
     def watched(self, watch: Watch) -> Callable[..., list[Any]]:
         """Like `run`, on the dataflow executor, with each kernel's action passed through `watch`."""
@@ -59,6 +63,7 @@ class Plan(Lockable):
     def close(self) -> None:
         self.run, self.compilation = _refuse, None
 
+    @delays_fork
     @collector_paused()
     def _build(self) -> None:
         engine, fetched = self._engine, self._fetched
@@ -68,6 +73,7 @@ class Plan(Lockable):
         nodes = needed_nodes([*(value.node for value in tensors if value not in fed), *targets], fed)
         refuse_missing(missing_ops(reached_nodes(nodes, tensors, targets, engine.library), engine.library))
         body = extract(nodes[::-1], self._fed, tensors, targets)
+        cut_loops_after(body, body.nodes.values())
         self.feeds = [Feed.of(value, param.attrs["T"]) for value, param in zip(self._fed, body.params)]
         self.node_count = len(nodes)
         is_tensor = [isinstance(item, Value) for item in fetched]
@@ -107,6 +113,7 @@ def _refuse(*arguments: Any) -> list[Any]:
     raise FailedPreconditionError("the session is closed")
 
 
+@delays_fork
 def _run_interpreted(
     engine: Engine,
     function: Callable[..., Sequence[Any]],
@@ -116,5 +123,13 @@ def _run_interpreted(
     *given: Any,
 ) -> list[Any]:
     arguments = [private_copy(feed.convert(value)) for feed, value in zip(feeds, given, strict=True)]
-    results = iter(as_results(list(call_in_run(Run(engine.cancellation, timeout), function, *arguments))))
+    try:
+        run = Run(engine.cancellation, timeout)
+        results = iter(as_results(list(call_in_run(run, function, *arguments))))
+    except MemoryError:
+        raise results_too_large() from None
+    except Exception:
+        engine.cancellation.check()
+        raise
+    engine.cancellation.check()
     return [next(results) if wanted else None for wanted in is_tensor]

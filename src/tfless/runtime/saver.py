@@ -14,6 +14,7 @@ from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import attr_bytes
 from tfless.ir.signatures import SignatureDef
 from tfless.resources.files import FileAccess
+from tfless.resources.tables import Table
 from tfless.runtime.plans import Plan
 from tfless.runtime.session import Session
 from tfless.runtime.state import State
@@ -56,6 +57,7 @@ class Saver:
 
     def initialized(self, states: Sequence[State]) -> list[State]:
         """Those that hold something now. A mutable table always does."""
+        states = [state for state in states if state.can_be_opened]
         probes = {
             state: self._probe(state) for state in states if state.is_static_table or not state.is_table
         }
@@ -106,6 +108,10 @@ class Saver:
     def _handle(self, state: State) -> Value:
         if state not in self._handles:
             node = state.node
+            if state.private_name:
+                resources = self._session.resources
+                private = resources.handle(node.attrs["container"], state.private_name, Table)
+                resources.add_name(private, node.attrs["shared_name"], Table)
             if state.in_function or self.graph.nodes.get(node.name) is not node:
                 constants = [Value(self.add("Const", **value.node.attrs), 0) for value in node.inputs]
                 node = self.add(node.op, constants, **node.attrs)

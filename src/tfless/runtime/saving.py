@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping
-from itertools import chain, count
-from pathlib import Path, PurePath
+from functools import partial
+from pathlib import Path
 
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from tfless.formats.checkpoints import open_checkpoint
 from tfless.formats.checkpoints.base import Checkpoint
-from tfless.formats.disk import file_errors, open_regular
+from tfless.formats.disk import file_errors, read_one_version
 from tfless.formats.folders import replacing_saved_model
 from tfless.formats.graph_def import LAST_PRODUCER_WITHOUT_SCALAR_SHAPES
 from tfless.formats.meta_graph import serialize_saved_model
-from tfless.formats.model_files import ASSETS_FOLDER, CHECKPOINT_PREFIX, GRAPH_FILES, SERVE_TAG, Asset
+from tfless.formats.model_files import CHECKPOINT_PREFIX, GRAPH_FILES, SERVE_TAG
 from tfless.ir.facts import compatible, shape_text
 from tfless.ir.op_defs import attr_bytes
 from tfless.ir.signatures import DEFAULT_KEY, SignatureDef
-from tfless.resources.files import FileAccess, resolve
+from tfless.resources.files import resolve
+from tfless.resources.forks import delays_fork
+from tfless.runtime.assets import copy_assets
 from tfless.runtime.loading import run_restorer
 from tfless.runtime.saver import Saver
 from tfless.runtime.session import Session
@@ -27,6 +28,7 @@ from tfless.runtime.signature import Signature
 from tfless.runtime.state import Inventory, State
 
 
+@delays_fork
 def save(
     path: str | os.PathLike[str],
     session: Session,
@@ -46,7 +48,7 @@ def save(
     stored = session.graph.stored
     if tags is None:
         tags = stored.tags if stored and stored.tags else SERVE_TAG
-    inventory = Inventory(session.graph)
+    inventory = Inventory(session.graph, session.resources)
     saver = Saver(session, inventory.initializers)
     definitions = {key: saver.without_refs(x) for key, x in _definitions(session, signatures).items()}
     states = _present(saver, inventory.states)
@@ -67,7 +69,8 @@ def save(
             saver=nodes,
             variables=saver.variables,
             init_op=init_op.name,
-            assets=_copy_assets(session, folder / ASSETS_FOLDER),
+            assets=copy_assets(session, folder),
+            namings=[naming for state in states for naming in state.namings],
             original=stored.meta_graph if stored else None,
         )
         (folder / GRAPH_FILES[0]).write_bytes(data)
@@ -96,42 +99,10 @@ def _present(saver: Saver, states: list[State]) -> list[State]:
     return present
 
 
-def _copy_assets(session: Session, folder: Path) -> dict[str, str]:
-    """Gives the name of its file for each node that holds an asset's path."""
-    graph = session.graph
-    loaded = graph.stored.assets if graph.stored else {}
-    paths = {node.name: os.fsdecode(node.attrs["value"][()]) for node in graph.assets}
-    assets = loaded | {node: Asset(os.path.basename(path), path) for node, path in paths.items()}
-    names: dict[str, str] = {}
-    for node_name, asset in assets.items():
-        if asset.path not in names:
-            name = names[asset.path] = _free_name(asset.name, set(names.values()))
-            # A model may list an asset that it neither has nor uses.
-            if node_name not in loaded or os.path.exists(asset.path):
-                _copy_asset(asset.path, folder / name, session.files)
-    return {node_name: names[asset.path] for node_name, asset in assets.items()}
-
-
-def _free_name(wanted: str, taken: set[str]) -> str:
-    path = PurePath(wanted)
-    if path.is_absolute() or ".." in path.parts or not path.name:
-        path = PurePath(path.name.lstrip(".") or "asset")
-    names = chain([str(path)], (str(path.with_stem(f"{path.stem}_{number}")) for number in count(1)))
-    return next(name for name in names if name not in taken)
-
-
-def _copy_asset(source: str, target: Path, files: FileAccess) -> None:
-    """Only what the model may read: a copy would otherwise carry any file of this machine away."""
-    root = files.readable(source)
-    for item in [path for path in root.rglob("*") if not path.is_dir()] if root.is_dir() else [root]:
-        copy = target / item.relative_to(root)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with open_regular(files.readable(item)) as original, copy.open("wb") as file:
-            shutil.copyfileobj(original, file)
-
-
 def _changeable(session: Session) -> list[State]:
-    return [state for state in Inventory(session.graph).states if not state.is_static_table]
+    return [
+        state for state in Inventory(session.graph, session.resources).states if not state.is_static_table
+    ]
 
 
 def save_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None:
@@ -142,15 +113,21 @@ def save_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None:
 
 
 def restore_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None:
-    path, saver, states = os.fsdecode(prefix), Saver(session), _changeable(session)
+    path = os.fsdecode(prefix)
+    read_one_version([Path(f"{path}.index")], partial(_restore, session, path))
+
+
+def _restore(session: Session, path: str) -> None:
+    saver, states = Saver(session), _changeable(session)
     with file_errors():
         checkpoint = open_checkpoint(path, resolve)
         found = [state for state in states if checkpoint.find(attr_bytes(state.entries[0].key))]
-        absent = set(states).difference(found)
+        # TensorFlow's checkpoints hold no state that only a call site leads to.
+        absent = {state for state in states if not state.sites}.difference(found)
         needed = [*saver.initialized(list(absent)), *(state for state in absent if state.initializer)]
         if found and not needed:
             for state in found:
-                _check_shape(state, checkpoint, session.graph.ir.producer)
+                _check_fit(state, checkpoint, session.graph.ir.producer)
             saver.restore(saver.build(found), path)
         elif session.graph.stored and session.graph.stored.restorer:
             # The checkpoint is not one of ours, and only the model knows its keys.
@@ -162,7 +139,11 @@ def restore_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None
             )
 
 
-def _check_shape(state: State, checkpoint: Checkpoint, producer: int) -> None:
+def _check_fit(state: State, checkpoint: Checkpoint, producer: int) -> None:
+    if not state.can_be_opened:
+        raise FailedPreconditionError(
+            f"{state.node} cannot be restored until a run has computed its empty and deleted keys"
+        )
     if state.is_table or state.slice_spec:
         return
     declared, stored = state.node.attrs["shape"], checkpoint.find(attr_bytes(state.name))

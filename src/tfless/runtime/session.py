@@ -11,7 +11,9 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.resources.files import AnyPath, FileAccess
+from tfless.resources.forks import delays_fork
 from tfless.runtime.engine import Engine
+from tfless.runtime.feeds import as_mapping
 from tfless.runtime.graph import Graph
 from tfless.runtime.nests import leaves, mirror
 from tfless.runtime.plans import Plan
@@ -28,6 +30,7 @@ class Session:
     that the graph's ops may touch.
     """
 
+    @delays_fork
     def __init__(
         self,
         graph: Graph,
@@ -60,7 +63,8 @@ class Session:
 
         Tensors and ops are given by name ("y:0", "train") or as the builder's objects. An op gives None.
         """
-        feeds = feeds or {}
+        if type(feeds) is not dict:
+            feeds = {} if feeds is None else as_mapping(feeds, "the feeds")
         plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, leaves(fetches))))
         return mirror(fetches, iter(plan.run(timeout, *feeds.values())))
 
@@ -87,18 +91,21 @@ class Session:
             self.run_once(self.graph.initializers[self._initialized].name)
             self._initialized += 1
 
+    @delays_fork
     def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
         """Write the variables and mutable tables as a V2 checkpoint, replacing an old one in one step."""
         from tfless.runtime.saving import save_checkpoint
 
         save_checkpoint(self, prefix)
 
+    @delays_fork
     def restore_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
         """Set the variables and mutable tables from a checkpoint: tfless's, or the loaded model's own."""
         from tfless.runtime.saving import restore_checkpoint
 
         restore_checkpoint(self, prefix)
 
+    @delays_fork
     def explain(self, fetches: Any, feeds: Iterable[Any] = (), *, source: bool = False) -> str:
         """The plan as text: which nodes go where and why, and with `source` the generated Python."""
         from tfless.runtime.explanation import explain

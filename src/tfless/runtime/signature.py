@@ -13,6 +13,8 @@ from tfless.ir.facts import Shape
 from tfless.ir.graph import Value
 from tfless.ir.signatures import SignatureDef, Sparse, TensorSpec, components, compose, decompose
 from tfless.passes.pruning import needed_nodes
+from tfless.resources.forks import delays_fork
+from tfless.runtime.feeds import as_mapping
 from tfless.runtime.plans import Plan
 from tfless.runtime.session import Session
 
@@ -61,7 +63,9 @@ class Signature:
         __call__ = property(attrgetter("_call"))
 
     def run(self, inputs: Mapping[str, Any], timeout: float | None = None) -> dict[str, Any]:
-        """Like a call, with the inputs in a mapping. `timeout` is in seconds."""
+        """Like a call, with the inputs in a mapping or a DataFrame. `timeout` is in seconds."""
+        if type(inputs) is not dict:
+            inputs = as_mapping(inputs, "the inputs")
         try:
             plan, rewirings, gather, keys = self._calls[tuple(inputs)]
         except KeyError:
@@ -127,6 +131,7 @@ class Signature:
         if missing:
             raise InvalidArgumentError(f"these inputs are missing: {sorted(missing)}")
 
+    @delays_fork
     def __reduce__(self) -> tuple[Any, ...]:
         from tfless.runtime.pickling import pack, unpack_signature
 

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
-from tfless.errors import InvalidArgumentError, OpError
+from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.meta_graph import variable_slices
+from tfless.formats.shared_names import Naming
+from tfless.ir.control_flow import GRADIENT_PREFIX
 from tfless.ir.dtypes import STRING, DType
-from tfless.ir.graph import AttrVariable, Node
+from tfless.ir.graph import AttrVariable, Node, Value
 from tfless.ir.op_defs import op_def
 from tfless.kernels.state.variables import ANONYMOUS_NAME
 from tfless.passes.pruning import needed_nodes
+from tfless.resources.manager import ResourceManager
+from tfless.resources.tables import DenseHashTable, Table
+from tfless.runtime.call_sites import Site, find_sites
 from tfless.runtime.graph import Graph
 
 _KINDS = {
@@ -51,6 +56,22 @@ class State:
     in_function: bool = False
     has_aliases: bool = False
     initializer: Node | None = None
+    sites: list[Site] = field(default_factory=list)
+    """If only calls tell which resource a function's node has: those calls. `node` then stands in for it."""
+    private_name: str = ""
+    """The session's name for a table that is private to one of these sites, where `node` has a shared one."""
+
+    @property
+    def namings(self) -> list[Naming]:
+        """What a saved graph must write into its functions for them to find this state."""
+        name = self.node.attrs["shared_name"]
+        unnamed = [site for site in self.sites if site.node.attrs["shared_name"] != name]
+        return [Naming(site.calls, site.node.name, name) for site in unnamed]
+
+    @property
+    def can_be_opened(self) -> bool:
+        """A dense table cannot, if its reserved keys are computed by a function that has yet to run."""
+        return len(self.node.inputs) == len(op_def(self.node.op).inputs)
 
     @property
     def is_table(self) -> bool:
@@ -71,7 +92,13 @@ class State:
         return [Entry(self.name, attrs["dtype"], self.slice_spec)]
 
 
-def _address(node: Node) -> Address | None:
+def _is_private(node: Node) -> bool:
+    attrs = node.attrs
+    return _KINDS[node.op] == "table" and not attrs["shared_name"] and not attrs["use_node_name_sharing"]
+
+
+def _address(node: Node, name_in_run: str = "") -> Address | None:
+    """In a run, the name of a function's node starts with those of its callers."""
     if (kind := _KINDS.get(node.op)) is None:
         return None
     try:
@@ -81,8 +108,7 @@ def _address(node: Node) -> Address | None:
     if (name := node.attrs["shared_name"]) == ANONYMOUS_NAME:
         return None
     if not name and kind != "variable":
-        is_private = kind == "table" and not node.attrs["use_node_name_sharing"]
-        name = f"_{node.name}" if is_private else node.name
+        name = f"_{name_in_run or node.name}" if _is_private(node) else node.name
     return kind, node.attrs["container"] or "localhost", name
 
 
@@ -93,11 +119,17 @@ class Inventory:
     the variables that they set to the path of an asset.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, resources: ResourceManager) -> None:
         self._by_address = _find_states(graph)
+        if not all(map(_is_reachable_by_name, _in_functions(graph))):
+            _add_call_sites(self._by_address, graph, resources)
         self.initializers = _initializers(graph)
         asset_names = {node.name for node in graph.assets} | set(graph.stored.assets if graph.stored else ())
-        reached = map(self._state_of, needed_nodes(self.initializers))
+        needed = {node.name: node for node in needed_nodes(self.initializers)}
+        reached = [self._state_of(node) for node in needed.values()]
+        for state in self._by_address.values():
+            if any(site.calls[0].node in needed for site in state.sites):
+                reached.append(state)
         remade = {state for state in reached if state and state.is_static_table}
         for node in self.initializers:
             if (state := self.target_of(node)) is not None:
@@ -133,25 +165,61 @@ def _find_states(graph: Graph) -> dict[Address, State]:
             states[address].has_aliases = True
         elif address is not None:
             states[address] = State(node, *slices.get(node.name, (node.name, "")))
-    for node in _shared_in_functions(graph):
+    for node in filter(_is_reachable_by_name, _in_functions(graph)):
         if (address := _address(node)) is not None:
             state = states.setdefault(address, State(node, "/".join(("shared", *address)), in_function=True))
             state.has_aliases = True
     return states
 
 
-def _shared_in_functions(graph: Graph) -> Iterator[Node]:
-    """Nodes of function bodies whose resource a copy of them in the main graph would find too."""
+def _in_functions(graph: Graph) -> Iterator[Node]:
+    """The nodes of function bodies that lead to state."""
     for function in graph.ir.library.values():
         with suppress(OpError):  # a body that cannot be decoded has never run
-            for node in function.body.nodes.values():
-                if (
-                    node.op in _KINDS
-                    and node.attrs.get("shared_name")
-                    and all(value.node.op == "Const" for value in node.inputs)
-                    and not any(isinstance(value, AttrVariable) for value in node.attrs.values())
-                ):
-                    yield node
+            yield from [node for node in function.body.nodes.values() if node.op in _KINDS and node.attrs]
+
+
+def _is_reachable_by_name(node: Node) -> bool:
+    """Whether a copy of a function's node in the main graph would find the same resource."""
+    return (
+        bool(node.attrs.get("shared_name"))
+        and all(value.node.op == "Const" for value in node.inputs)
+        and not any(isinstance(value, AttrVariable) for value in node.attrs.values())
+    )
+
+
+def _add_call_sites(states: dict[Address, State], graph: Graph, resources: ResourceManager) -> None:
+    """Add the state in functions that has no shared name, or that a caller gives attributes or inputs."""
+    for site in find_sites(graph.ir, lambda node: node.op in _KINDS):
+        if (address := _address(site.node, site.name)) is None:
+            continue
+        if address not in states:
+            states[address] = _state_at(site, address, resources)
+        state = states[address]
+        state.has_aliases = True
+        if state.sites and state.sites[0] is not site:
+            state.sites.append(site)
+
+
+def _state_at(site: Site, address: Address, resources: ResourceManager) -> State:
+    kind, container, name = address
+    private_name = name if _is_private(site.node) else ""
+    if private_name and site.is_recursive:
+        raise UnimplementedError(f"the table {site.name!r} is private to each call of a recursive function")
+    if any(call.function.name.startswith(GRADIENT_PREFIX) for call in site.calls):
+        raise UnimplementedError(f"the {kind} {site.name!r} lies in the gradient of a function")
+    shared_name = f"private/{site.name}" if private_name else name
+    inputs = site.node.inputs
+    if any(value.node.op != "Const" for value in inputs):
+        table = resources.handle(container, name, Table).resource
+        inputs = list(map(_constant, table.reserved_keys())) if isinstance(table, DenseHashTable) else []
+    node = Node(site.name, site.node.op, inputs, {**site.node.attrs, "shared_name": shared_name})
+    key = "/".join(("shared", kind, container, shared_name))
+    return State(node, key, in_function=True, sites=[site], private_name=private_name)
+
+
+def _constant(tensor: Any) -> Value:
+    return Value(Node("key", "Const", attrs={"dtype": tensor.dtype, "value": tensor}), 0)
 
 
 def _initializers(graph: Graph) -> Sequence[Node]:

@@ -6,6 +6,7 @@ import enum
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from tfless.ir.back_edges import clear_after
 from tfless.ir.control_flow import ENTERS, EXITS, MERGES, NEXT_ITERATIONS, SWITCHES
 from tfless.ir.graph import Body, Node
 from tfless.passes.frames import Frame, assign_frames, breadth_first
@@ -83,3 +84,6 @@ class Program:
         self.steps = steps
         self.roots = [steps[node] for node in order if not node.inputs and not node.controls]
         self.results = body.results
+        self._body = body
+        """Its loops are cut once it is freed."""
+        clear_after(self, [step.edges for step in steps.values() if step.kind is Kind.NEXT_ITERATION])

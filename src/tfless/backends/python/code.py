@@ -31,9 +31,10 @@ def generate(block: Block, host: Host | None = None, *, rarely_falls_back: bool 
     printer = Printer(host, partial(_compile_on_first_use if rarely_falls_back else compile_block, host=host))
     printer.function(block)
     namespace = printer.globals
-    namespace["blame"] = partial(_blame, printer.lines, namespace)
+    namespace["blame"] = partial(_blame, printer.lines)
     exec(compile("\n".join(line.text for line in printer.lines), "<tfless plan>", "exec"), namespace)
-    return Code(namespace["run"], printer.lines, block)
+    # Left among its own globals, the function would keep the weights until the cycle collector ran.
+    return Code(namespace.pop("run"), printer.lines, block)
 
 
 def compile_block(block: Block, host: Host | None = None) -> Compiled:
@@ -45,11 +46,11 @@ def _compile_on_first_use(block: Block, host: Host | None) -> Compiled:
     return lambda *arguments: compiled()(*arguments)
 
 
-def _blame(
-    lines: Sequence[Line], constants: dict[str, Any], error: Exception, values: dict[str, Any]
-) -> Exception:
+def _blame(lines: Sequence[Line], error: Exception, values: dict[str, Any]) -> Exception:
     assert error.__traceback__ is not None
+    del values["error"]  # the frame keeps this dict, and the error's traceback keeps the frame
     _, node, inputs = lines[error.__traceback__.tb_lineno - 1]
     if node is None:
         return error
+    constants = error.__traceback__.tb_frame.f_globals
     return failure(error, node, [values.get(name, constants.get(name)) for name in inputs])

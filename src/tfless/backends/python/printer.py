@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -15,10 +16,13 @@ from tfless.ir.graph import Node, Value
 from tfless.kernels.calling import output_adapters
 from tfless.kernels.context import Host
 from tfless.kernels.registry import bind, find_kernel
+from tfless.resources.forks import FORKING
 from tfless.resources.runs import current_run, finish
 
 _SCALAR_TRIPS_IN_A_TURN = 128
 """A loop of scalar ops checks for a time-out, and offers itself to its back end, after this many trips."""
+_CHECK = "if forking or cancellation.cancelled or (deadline and clock() > deadline): this_run.check()"
+"""Comes before each op that may be slow. Its tests save a call that would cost as much as a small op."""
 
 
 class Line(NamedTuple):
@@ -31,7 +35,13 @@ class Line(NamedTuple):
 class Printer:
     def __init__(self, host: Host | None, fallback_for: Callable[[Block], Compiled]) -> None:
         self.lines: list[Line] = []
-        self.globals: dict[str, Any] = {"finish": finish, "current_run": current_run, **FUNCTIONS}
+        self.globals: dict[str, Any] = {
+            "finish": finish,
+            "current_run": current_run,
+            "forking": FORKING,
+            "clock": time.monotonic,
+            **FUNCTIONS,
+        }
         self._host, self._fallback_for = host, fallback_for
         self._names: dict[Value, str] = {}
         self._constants: dict[tuple[Value, bool], str] = {}
@@ -40,6 +50,9 @@ class Printer:
 
     def function(self, block: Block) -> None:
         self._line(f"def run({', '.join(map(self._declare, block.params))}):")
+        if any(map(_may_be_slow, block.walk())):
+            self._line("    this_run = current_run()")
+            self._line("    deadline, cancellation = this_run.deadline, this_run.cancellation")
         self._line("    try:")
         self._depth = 2
         self._block(block)
@@ -83,6 +96,8 @@ class Printer:
             if value.node in made_here and value not in kept and not _is_small(value):
                 dying.setdefault(node, []).append(value)
         for node in block.nodes:
+            if _may_be_slow(node):
+                self._line(_CHECK)
             if node.op == LOOP:
                 self._loop(node)
             elif node.op == BRANCH:
@@ -192,6 +207,11 @@ def _is_small(value: Value) -> bool:
 
 def _leaves(loop: Node) -> list[Node]:
     return [node for block in loop.blocks for node in block.walk() if node.op not in (LOOP, BRANCH)]
+
+
+def _may_be_slow(node: Node) -> bool:
+    """Whether a time-out, a close or a fork gets its turn before the node. A loop has checks of its own."""
+    return node.op == REGION or not (node.blocks or _is_scalar_work(node))
 
 
 def _is_scalar_work(node: Node) -> bool:

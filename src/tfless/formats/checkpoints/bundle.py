@@ -79,7 +79,7 @@ class Bundle(Checkpoint):
         path = self._locate(shard_name(self.prefix, entry.shard_id, self.shards))
         with open_regular(path) as file:
             try:
-                if not 0 <= entry.offset <= entry.offset + entry.size <= os.fstat(file.fileno()).st_size:
+                if not 0 <= entry.offset <= entry.offset + entry.size <= file.seek(0, os.SEEK_END):
                     raise ValueError("the file is cut short")
                 file.seek(entry.offset)
                 if dtype == STRING:

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import IO
 
 from tfless import limits
-from tfless.errors import DataLossError
+from tfless.errors import AbortedError, DataLossError
 from tfless.formats.checksums import masked_crc32c
-from tfless.formats.disk import open_regular
+from tfless.formats.disk import open_regular, stamp_of
 from tfless.formats.varints import read_varint, read_varints, write_varints
 
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -32,6 +32,7 @@ class Table:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._stamp = stamp_of(path)
         self._size = path.stat().st_size
         footer = self._read(self._size - _FOOTER_BYTES, _FOOTER_BYTES)
         try:
@@ -66,7 +67,11 @@ class Table:
             raise self._corrupt("it is cut short")
         with open_regular(self.path) as file:
             file.seek(offset)
-            return file.read(size)
+            data = file.read(size)
+        # A block of a newer file would match its own checksum, and bring tensors of another save.
+        if stamp_of(self.path) != self._stamp:
+            raise AbortedError(f"the checkpoint file {str(self.path)!r} was replaced while it was being read")
+        return data
 
     def _corrupt(self, why: str) -> DataLossError:
         return DataLossError(f"the checkpoint file {str(self.path)!r} is corrupt: {why}")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from tfless.formats.checkpoints.bundle import HEADER_KEY, VERSION, Bundle, shard
 from tfless.formats.checkpoints.slices import fill_slice_proto, parse_slice, slice_key
 from tfless.formats.checkpoints.table import write_table
 from tfless.formats.checksums import masked_crc32c
-from tfless.formats.disk import file_errors, replacing
+from tfless.formats.disk import file_errors, replacing, sync, writing_in
 from tfless.formats.protos import Message, message_class, parse_message
 from tfless.formats.tensors import fill_shape_proto
 from tfless.formats.varints import write_varints
@@ -35,8 +36,7 @@ def write_bundle(prefix: str, items: Sequence[Item], locate: Locator) -> None:
     Only the index can be replaced in one step, and a shard's name holds the number of shards. So if the
     old checkpoint uses the name that the new shard needs, a copy that claims two shards stands in meanwhile.
     """
-    with file_errors():
-        locate(f"{prefix}.index").parent.mkdir(parents=True, exist_ok=True)
+    with _sole_writer(prefix, locate):
         for shards in (2, 1) if _shard_count(prefix, locate) == 1 else (1,):
             outdated = _shard_count(prefix, locate)
             with replacing(locate(shard_name(prefix, 0, shards))) as file:
@@ -46,6 +46,15 @@ def write_bundle(prefix: str, items: Sequence[Item], locate: Locator) -> None:
                 if not (path := locate(shard_name(prefix, shard, outdated))).exists():
                     break
                 path.unlink()
+
+
+@contextmanager
+def _sole_writer(prefix: str, locate: Locator) -> Iterator[None]:
+    folder = locate(f"{prefix}.index").parent
+    with file_errors():
+        folder.mkdir(parents=True, exist_ok=True)
+        with writing_in(folder):
+            yield
 
 
 def _shard_count(prefix: str, locate: Locator) -> int:
@@ -111,8 +120,12 @@ def _write_tensor(file: IO[bytes], item: Item) -> Message:
 
 def _write_index(prefix: str, entries: Mapping[bytes, Message], shards: int, locate: Locator) -> None:
     header = message_class("tensorflow.BundleHeaderProto")(num_shards=shards, version={"producer": VERSION})
-    with replacing(locate(f"{prefix}.index")) as file:
+    path = locate(f"{prefix}.index")
+    # After a power cut the index must not be newer than its shards, nor older than the removal of others.
+    sync(path.parent)
+    with replacing(path) as file:
         write_table(file, {key: m.SerializeToString() for key, m in {HEADER_KEY: header, **entries}.items()})
+    sync(path.parent)
 
 
 def merge_bundles(prefixes: Sequence[str], target: str, locate: Locator) -> None:
@@ -130,9 +143,9 @@ def merge_bundles(prefixes: Sequence[str], target: str, locate: Locator) -> None
                 _add_entry(entries, key, entry)
         index = locate(f"{target}.index")
         moves = [(locate(old), locate(shard_name(target, i, len(shard_ids)))) for old, i in shard_ids.items()]
-        index.parent.mkdir(parents=True, exist_ok=True)
-        for old, new in moves:
-            old.replace(new)
-        _write_index(target, entries, len(shard_ids), locate)
+        with _sole_writer(target, locate):
+            for old, new in moves:
+                old.replace(new)
+            _write_index(target, entries, len(shard_ids), locate)
         for old_index in {locate(f"{prefix}.index") for prefix in prefixes} - {index}:
             old_index.unlink()

@@ -33,6 +33,11 @@ class Scope:
             self._children[owner, side] = Scope(self, owner, side)
         return self._children[owner, side]
 
+    def detach(self) -> list[Scope]:
+        """Forget the other scopes. Gives those that were its children."""
+        children, self._children, self.path = list(self._children.values()), {}, ()
+        return children
+
     def encloses(self, other: Scope) -> bool:
         return len(other.path) >= len(self.path) and other.path[len(self.path) - 1] is self
 
@@ -96,6 +101,12 @@ class Scopes:
                 self._check_back_edge(node)
         if any(self._of(result) is not self.root for result in body.results):
             raise Unstructured("a fetched tensor may be dead")
+
+    def __del__(self) -> None:
+        """Scopes refer to one another, and would keep the graph's constants until a collection."""
+        pending = [self.root]
+        while pending:
+            pending += pending.pop().detach()
 
     def _of(self, value: Value) -> Scope:
         node = value.node

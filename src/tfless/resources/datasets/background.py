@@ -12,6 +12,7 @@ from collections.abc import Callable
 from tfless.errors import AbortedError, OpError
 from tfless.resources.datasets.base import Dataset, Element, Interruption, Item, Stage, Stream
 from tfless.resources.datasets.states import PASS_STATES, call_in_pass
+from tfless.resources.forks import delays_fork
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Cancellation, Run, Waiting, announce_change, call_in_run, finish
 
@@ -95,8 +96,7 @@ class _Crew(Lockable):
                 self._pulling, self._busy = True, self._busy + 1
                 self._places.append(place)
             try:
-                item = self._pull()
-                place.append(None if item is None else self._work(item))
+                place.append(self._make())
             except BaseException as error:
                 place.append(error)
             with self._changed:
@@ -104,6 +104,11 @@ class _Crew(Lockable):
                 if self._paused:
                     self._changed.notify_all()
             announce_change()
+
+    @delays_fork
+    def _make(self) -> Item | None:
+        item = self._pull()
+        return None if item is None else self._work(item)
 
     def _pull(self) -> Item | None:
         item = None
