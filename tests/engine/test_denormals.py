@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import tfless
 from oracle import MODES, check_graph, v1
-from tfless.native.denormals import call_flushing
+from tfless.native.denormals import call_flushing, may_have_met_denormals
 
 SMALL = np.float32(1e-20)
 """Its square is denormal."""
@@ -87,3 +87,15 @@ def test_products_that_threads_share(factors, product, mode):
         before = threadpool_info()
         assert not open_session(mode, threads=2).run(y.name, feeds).any()
         assert threadpool_info()[: len(before)] == before
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.complex64, np.complex128])
+def test_which_products_are_repeated_on_one_thread(dtype):
+    def is_repeated(factor, total):
+        operand, result = (np.array([[0, -0.0, 1, -1e-3] * 9 + [x]], dtype) for x in (factor, total))
+        return call_flushing(may_have_met_denormals, operand, result.T, 100)
+
+    least_normal = np.finfo(dtype).smallest_normal
+    assert not is_repeated(least_normal, 1e-15)
+    assert is_repeated(-least_normal / 4, 1) and is_repeated(np.inf, 1)
+    assert is_repeated(1, least_normal / 4) and is_repeated(1, -least_normal * 1000)

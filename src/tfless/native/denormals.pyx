@@ -3,6 +3,7 @@
 
 cimport numpy as cnp
 from libc.float cimport DBL_EPSILON, DBL_MIN, FLT_EPSILON, FLT_MIN
+from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
@@ -18,6 +19,10 @@ ctypedef fused real:
     float
     double
 
+ctypedef fused bits:
+    int32_t
+    int64_t
+
 
 def call_flushing(function, /, *args):
     """Call `function` with this thread flushing denormals, and then put the thread's mode back."""
@@ -29,32 +34,28 @@ def call_flushing(function, /, *args):
         set_float_mode(before)
 
 
-cdef inline bint is_zero(real x) noexcept nogil:
-    """By the bits, since a comparison would take a denormal for zero."""
-    cdef int32_t single_bits
-    cdef int64_t double_bits
+cdef bint bits_between(const bits* numbers, Py_ssize_t count, bits low, bits high) noexcept nogil:
+    cdef bits all_but_sign = INT32_MAX if bits is int32_t else INT64_MAX
+    cdef bits magnitude, signs = 0
+    cdef Py_ssize_t i
+    for i in range(count):
+        magnitude = numbers[i] & all_but_sign
+        # Both differences are negative only in between. Unlike comparisons, they vectorise on any processor.
+        signs |= (low - magnitude) & (magnitude - high)
+    return signs < 0
+
+
+cdef bint has_between(const real* numbers, Py_ssize_t count, real low, real high) noexcept nogil:
+    """Whether a magnitude lies strictly between the bounds. Floats are in the order of their bits."""
+    cdef real[2] bounds = [low, high]
+    cdef int32_t[2] narrow
+    cdef int64_t[2] wide
     if real is float:
-        memcpy(&single_bits, &x, sizeof(x))
-        return single_bits & INT32_MAX == 0
+        memcpy(narrow, bounds, sizeof(narrow))
+        return bits_between(<const int32_t*>numbers, count, narrow[0], narrow[1])
     else:
-        memcpy(&double_bits, &x, sizeof(x))
-        return double_bits & INT64_MAX == 0
-
-
-cdef bint has_tiny(const real* numbers, Py_ssize_t count, real bound) noexcept nogil:
-    cdef int found = 0
-    cdef Py_ssize_t i
-    for i in range(count):
-        found |= (abs(numbers[i]) < bound) & (not is_zero(numbers[i]))
-    return found
-
-
-cdef bint has_large(const real* numbers, Py_ssize_t count, real bound) noexcept nogil:
-    cdef int found = 0
-    cdef Py_ssize_t i
-    for i in range(count):
-        found |= abs(numbers[i]) > bound
-    return found
+        memcpy(wide, bounds, sizeof(wide))
+        return bits_between(<const int64_t*>numbers, count, wide[0], wide[1])
 
 
 cdef bint is_suspect(
@@ -63,10 +64,13 @@ cdef bint is_suspect(
     cdef real least_normal = FLT_MIN if real is float else DBL_MIN
     cdef real epsilon = FLT_EPSILON if real is float else DBL_EPSILON
     cdef real large = 1 / epsilon
-    if has_tiny(factors, factor_count, least_normal) or has_large(factors, factor_count, large):
+    cdef real zero = 0, beyond_infinity = NAN
+    if has_between(factors, factor_count, zero, least_normal):
         return True
-    # Flushing a term, or its factor from the other operand, then changes it by `least_normal * large` at most.
-    return has_tiny(sums, sum_count, <real>(least_normal * large / epsilon * depth))
+    if has_between(factors, factor_count, large, beyond_infinity):
+        return True
+    # Flushing a term, or its other factor, then changes it by `least_normal * large` at most.
+    return has_between(sums, sum_count, zero, <real>(least_normal * large / epsilon * depth))
 
 
 def may_have_met_denormals(cnp.ndarray operand not None, cnp.ndarray product not None, Py_ssize_t depth):

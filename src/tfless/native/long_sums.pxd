@@ -1,4 +1,4 @@
-"""A long float32 sum goes block by block into a float64 total, or it would drift. See kernels/math/sums.py."""
+"""A long float32 sum goes block by block into a float64 total, or it would drift."""
 
 cdef enum:
     LONG_SUM = 1024
