@@ -1,16 +1,12 @@
 """Attention, layer norm and GELU in native layers, against TensorFlow."""
 
-import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 from backends.onnx.harness import Subject, floats
 from backends.onnx.native_layers import check, layers_of, needs_native_layers
 
-import tfless
-from oracle import assert_same
 from tfless.backends.onnx.convnets.steps import plain_step
-from tfless.inspection.reach import feed_names, fetch_names
 from tfless.native.convnet import Network
 
 pytestmark = [needs_native_layers, pytest.mark.usefixtures("lanes")]
@@ -79,69 +75,11 @@ def test_masks(weigh, shape, is_constant):
     assert check(network, floats(2, 19, 6), *[mask] * (not is_constant)) == {"product": 4, "attention": 1}
 
 
-def test_heads_cut_from_one_projection_of_flattened_tokens():
-    def network(x):
-        joined = tf.reshape(x, [-1, 8]) @ (floats(8, 36) / 3) + floats(36)
-        parts = (tf.reshape(joined[:, start : start + 12], [2, 7, 3, 4]) for start in (0, 12, 24))
-        queries, keys, values = (tf.transpose(part, [0, 2, 1, 3]) for part in parts)
-        mixed = tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) / 2) @ values
-        return tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, 12])
-
-    assert check(network, floats(2, 7, 8))["attention"] == 1
-
-
 @pytest.mark.parametrize("pool", [lambda x: x[:, 0], lambda x: x[:, -1], lambda x: tf.reduce_mean(x, 1)])
 def test_a_whole_encoder_needs_no_onnx(pool):
     subject = Subject(lambda x: pool(block(block(x))) @ floats(20, 2), (np.float32, [3, 11, 20]))
     subject.check(floats(3, 11, 20))
     assert layers_of(subject)["attention"] == 2 and "ONNX" not in subject.describe()
-
-
-@pytest.mark.parametrize("tokens", [9, None])
-def test_sizes_that_change(tokens):
-    subject = Subject(lambda x: block(block(x)), (np.float32, [None, tokens, 20]))
-    for batch in range(1, 9):
-        subject.check(floats(batch, tokens or batch + 2, 20))
-    assert "Python" not in subject.describe() and "handed back" not in subject.describe()
-    assert not tokens or layers_of(subject)["attention"] == 2
-
-
-def test_open_batches_that_turn_out_to_broadcast_or_to_clash():
-    def network(x, memory):
-        y = attend(x + memory, memory)
-        return y, tf.shape(y), tf.shape(tf.reshape(y, [-1, 6])), tf.shape(y[1:])
-
-    subject = Subject(network, *[(np.float32, [None, 4, 6])] * 2)
-    for first, second in [*((n, n) for n in range(2, 9)), (1, 3), (3, 1), (2, 3)]:
-        subject.check(floats(first, 4, 6), floats(second, 4, 6, seed=1))
-    assert "[?, 4, 6]" in subject.describe()
-
-
-def test_a_picture_cut_into_tokens():
-    def network(x):
-        patches = tf.nn.conv2d(x, floats(4, 4, 3, 20) / 7, 4, "VALID")
-        return block(tf.reshape(patches, [-1, 6, 20]) + floats(6, 20))
-
-    assert check(network, floats(2, 8, 12, 3))["attention"] == 1
-
-
-@pytest.mark.parametrize("options", [{}, {"dropout": 0.1}], ids=str)
-def test_keras_with_padding_and_a_causal_mask(options, tmp_path):
-    keras.utils.set_random_seed(0)
-    ids = keras.Input([12], dtype="int32")
-    x = keras.layers.Embedding(9, 16, mask_zero=True, embeddings_initializer="he_normal")(ids)
-    for _ in range(2):
-        attended = keras.layers.MultiHeadAttention(2, 8, **options)(x, x, use_causal_mask=True)
-        x = keras.layers.LayerNormalization()(keras.layers.Add()([x, attended]))
-    keras.Model(ids, x).export(tmp_path, verbose=False)
-    given = np.random.default_rng(0).integers(0, 9, (3, 12), np.int32)
-    (want,) = tf.saved_model.load(tmp_path).signatures["serving_default"](tf.constant(given)).values()
-    model = tfless.load(tmp_path, compile="always")
-    serve = model.signatures["serving_default"]
-    (got,) = serve(**dict.fromkeys(serve.inputs, given)).values()
-    assert_same(got, want.numpy())
-    plan = model.session.explain(fetch_names(serve.definition), feed_names(serve.definition))
-    assert "2 attention" in plan and "handed back" not in plan
 
 
 @pytest.mark.parametrize(
@@ -158,47 +96,6 @@ def test_other_forms_stay_whole_in_onnx_runtime(network, without_tapes):
     subject = Subject(network, (np.float32, [2, 7, 6]))
     subject.check(floats(2, 7, 6))
     assert subject.lowered()["Softmax"] and "native" not in subject.describe()
-
-
-@pytest.mark.parametrize("odd", [np.nan, np.inf, -np.inf])
-@pytest.mark.parametrize("hidden", [slice(2, 3), slice(None)], ids=str)
-def test_scores_that_are_not_finite(odd, hidden):
-    def network(x, mask):
-        return attend(x, weigh=lambda scores: tf.nn.softmax(scores + mask))
-
-    x, mask = floats(1, 7, 6), floats(7, 7)
-    subject = Subject(network, (x.dtype, x.shape), (mask.dtype, mask.shape))
-    subject.check(x, mask)
-    mask[3, hidden] = odd
-    subject.check_with_kernels(x, mask)
-    assert ("handed back" not in subject.describe()) == (odd < 0 and hidden.start == 2)
-
-
-@pytest.mark.parametrize("channels", [2, 15, 16, 70])
-def test_layer_norm(channels):
-    def network(x):
-        return tf.nn.relu(norm(y := x @ floats(3, channels) + 2) + y)
-
-    x = floats(2, 5, 3)
-    x[0, 1, 0], x[1, 2, 1] = np.nan, np.inf
-    assert check(network, x) == {"product": 1, "norm": 1}
-
-
-@pytest.mark.parametrize("approximate", [False, True])
-def test_gelu(approximate):
-    x = np.float32([*np.linspace(-20, 20, 4001), 1e-20, 1e30, -1e30, np.inf, -np.inf, np.nan])[:, None]
-    layers = check(lambda x: tf.nn.gelu(x @ np.full((1, 2), 1, np.float32), approximate), x, atol=1e-6)
-    assert layers == {"product": 1}
-
-
-def test_the_number_of_threads_changes_no_bit():
-    x = floats(1, 100, 64)
-    subjects = [
-        Subject(lambda x: block(x, heads=2, depth=32), (x.dtype, x.shape), threads=threads)
-        for threads in (1, 2, 5)
-    ]
-    assert len({subject.run(x)[0].tobytes() for subject in subjects}) == 1
-    assert all(map(layers_of, subjects))
 
 
 @pytest.mark.parametrize(

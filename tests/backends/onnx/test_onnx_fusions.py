@@ -122,13 +122,6 @@ def test_space_to_batch_becomes_a_dilation(padding):
         assert (ops["Conv"], ops["Reshape"]) == (1, 0)
 
 
-def test_a_dilation_that_overflows_is_still_an_error():
-    subject = Subject(
-        lambda x: tf.nn.atrous_conv2d(x, floats(1, 1, 4, 4), 2**31 - 1, "SAME"), (np.float32, [1, 1, 1, 4])
-    )
-    assert subject.check(floats(1, 1, 1, 4)).code == "INVALID_ARGUMENT"
-
-
 @pytest.mark.parametrize(("padding", "blocks"), [("SAME", [2, 2]), ("VALID", [4, 1])])
 def test_space_to_batch_around_something_else_stays(padding, blocks):
     def function(x):

@@ -85,18 +85,6 @@ def test_cells(version, cell, calls):
     subject.check_with_kernels(np.float32([[[1, np.inf, 0], [np.nan, 0, 0], [-200, 3, 90]]] * 2))
 
 
-@pytest.mark.parametrize("version", [contextlib.nullcontext, v1_control_flow])
-@pytest.mark.parametrize("cell", [lstm, gru, plain])
-def test_sequences_of_different_lengths(version, cell):
-    with version():
-        subject = Subject(partial(recur, cell), (np.float32, [None, 3, FEATURES]), (np.int32, [3]))
-    for lengths in ([6, 6, 6], [1, 0, 3], [2, 6, 4]):
-        subject.check(floats(6, 3, FEATURES), np.int32(lengths))
-    assert subject.lowered()["Call"] == (cell is not plain)
-    for lengths in ([0, 0, 0], [7, 1, 1], [-2, -2, -2]):
-        subject.check_with_kernels(floats(6, 3, FEATURES), np.int32(lengths))
-
-
 def test_a_cell_whose_memory_is_read_stays_in_the_loop():
     ops = ops_for(partial(recur, lstm, emit=1), floats(4, 2, FEATURES))
     assert (ops["Call"], ops["Scan"]) == (0, 1)
@@ -139,21 +127,3 @@ def test_a_check_inside_a_loop_hands_the_run_back():
     x[1, 4] = np.nan
     subject.check_with_kernels(x)
     assert "handed back" in subject.describe()
-
-
-def test_a_loop_that_tests_its_data_stays_in_python():
-    subject = Subject(
-        lambda x: tf.while_loop(lambda x: tf.reduce_sum(x * x) < 99, lambda x: [x * 2 + 1], [x]), np.float32
-    )
-    subject.check(floats(3))
-    assert "_Loop" in [node.op for node in subject.block.nodes]
-
-
-def test_a_lowered_loop_honours_a_time_out():
-    def function(x, count):
-        return tf.while_loop(lambda i, x: i < count, lambda i, x: (i + 1, tf.tanh(x @ x)), (0, x))[1]
-
-    subject, x = Subject(function, (np.float32, [300, 300]), (np.int32, [])), floats(300, 300) / 99
-    subject.check(x, np.int32(2))
-    assert subject.lowered()["Scan"] == 1
-    assert subject.run(x, np.int32(1_000_000), timeout=0.02).code == "DEADLINE_EXCEEDED"

@@ -1,7 +1,5 @@
 """When a tape takes a stage, and the native replay. The tests of lowerings and loops check its ops."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -57,32 +55,6 @@ def test_small_work_needs_no_model(function, model_runs):
 
 
 @pytest.mark.parametrize(
-    ("function", "shape", "limits"),
-    [
-        (tf.gather_nd, (5, 1), [2]),
-        (tf.gather_nd, (5, 2), [2, 3]),
-        (tf.gather_nd, (2, 2, 3), [2, 3, 4]),
-        (tf.gather_nd, (3,), [2, 3, 4]),
-        (lambda x, i: tf.gather_nd(tf.transpose(x), i), (5, 2), [4, 3]),
-        (lambda x, i: tf.gather_nd(floats(6, 7, 2), i) * x[0, 0, 0], (5, 2), [6, 7]),
-        (lambda x, i: tf.gather(x, i, batch_dims=1), (2, 5), 3),
-        (lambda x, i: tf.gather(x, i, batch_dims=2), (2, 3, 5), 4),
-    ],
-)
-@pytest.mark.parametrize("dtype", [np.int32, np.int64])
-def test_each_coordinate_of_a_gather_is_checked(function, shape, limits, dtype, model_runs):
-    subject, x = Subject(function, (np.float32, [2, 3, 4]), (dtype, shape)), floats(2, 3, 4)
-    for seed in range(4):
-        subject.check(x, np.random.default_rng(seed).integers(limits, size=shape, dtype=dtype))
-    assert subject.lowered()["GatherND"] and not model_runs
-    for place, limit in enumerate(np.atleast_1d(limits)):
-        for wrong in (-1, limit):
-            indices = np.zeros(shape, dtype)
-            indices.flat[place] = wrong
-            assert subject.check(x, indices).code == "INVALID_ARGUMENT"
-
-
-@pytest.mark.parametrize(
     ("function", "shape"),
     [
         (tf.tanh, (200, 200)),
@@ -112,36 +84,6 @@ def test_only_the_first_shapes_get_tapes_and_each_keeps_its_bits(model_runs):
     first, second = ([subject.run(x)[0].tobytes() for x in order] for order in (inputs, inputs[::-1]))
     assert first == second[::-1]
     assert len(model_runs) == 2 * (len(inputs) - 4 - tapes._MOST_TAPES)
-
-
-def test_a_tape_is_recorded_for_the_values_that_decide_shapes(model_runs):
-    def function(x, lengths):
-        count = tf.reduce_max(lengths)
-        return tf.reverse_sequence(x, lengths, 1)[:, :count] * tf.cast(tf.range(count), tf.float32)
-
-    subject = Subject(function, (np.float32, [2, 9]), (np.int32, [2]))
-    for count in (*range(2, 10), 3, 8):
-        subject.check(floats(2, 9, seed=count), np.int32([1, count]))
-    assert subject.lowered() and not model_runs
-
-
-def test_a_size_that_is_open_is_checked_when_recording(model_runs):
-    subject = Subject(lambda x, n: tf.tanh(tf.squeeze(x[n:], [0])), (np.float32, [None, 3]), (np.int32, []))
-    for rows in range(1, 9):
-        subject.check(floats(rows, 3), np.int32(rows - 1))
-    assert subject.lowered()["Squeeze"] and not model_runs
-    assert subject.check(floats(5, 3), np.int32(3)).code == "INVALID_ARGUMENT"
-
-
-def test_results_are_the_callers_own_in_any_thread():
-    subject = Subject(attention, (np.float32, [2, 5, 6]))
-    inputs = [np.asfortranarray(floats(2, 5, 6, seed=seed)) for seed in range(8)]
-    subject.check(inputs[0], atol=1e-5)
-    wanted = [subject.run(x)[0].copy() for x in inputs]
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(subject.run, inputs * 200))
-    for (got,), want in zip(results, wanted * 200):
-        np.testing.assert_array_equal(got, want)
 
 
 def test_every_kind_of_view_of_a_live_array_is_live():

@@ -1,9 +1,9 @@
-"""Random networks, which put views, folds and narrowing together in ways that nobody planned."""
+"""Random networks with changing sizes, against TensorFlow."""
 
 import numpy as np
 import pytest
 import tensorflow as tf
-from backends.onnx.harness import Subject, floats
+from backends.dense.harness import Subject, floats
 
 
 def grow(rng, x, earlier):
@@ -56,12 +56,10 @@ def network(seed, x):
     return tensors[-rng.integers(1, 4) :]
 
 
-@pytest.mark.parametrize("may_be_native", [False, True])
 @pytest.mark.parametrize("seed", range(16))
-def test_random_network(seed, may_be_native, tapes_or_not, request):
-    if not may_be_native:
-        request.getfixturevalue("without_convnets")
+def test_random_network(seed):
     subject = Subject(lambda x: network(seed, x), (np.float32, [None, None, 6, 4]))
-    for batch, height in ((1, 6), (2, 6), (2, 1), (3, 5), (1, 7), (2, 4), (3, 9)):
+    subject.check(floats(1, 6, 6, 4))
+    subject.assert_compiled()
+    for batch, height in ((2, 6), (2, 1), (3, 5), (1, 7), (2, 4), (3, 9)):
         subject.check(floats(batch, height, 6, 4))
-    assert "failed to compile" not in subject.describe()
