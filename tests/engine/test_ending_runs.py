@@ -53,6 +53,18 @@ def test_a_time_out_ends_a_run_without_a_loop(mode):
 
 
 @every_mode
+def test_a_time_out_ends_a_long_chain_of_dense_ops(mode):
+    scope = tfless.Scope(tfless.Graph())
+    y = x = ops.Placeholder(scope, "float32", shape=[None])
+    for _ in range(40):
+        y = ops.Sin(scope, ops.Cumsum(scope, y, 0))
+    session, feeds = tfless.Session(scope.graph, compile=mode), {x: np.ones(2**19, np.float32)}
+    session.run(y, feeds)
+    with pytest.raises(errors.DeadlineExceededError):
+        session.run(y, feeds, timeout=0.005)
+
+
+@every_mode
 def test_closing_ends_a_run_without_a_loop(mode):
     _, x, y, session = acting(mode, 2)
     ACTIONS.extend([session.close, list])

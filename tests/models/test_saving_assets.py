@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 from models.exports import export_counting_v2, v1_loaded, v2_loaded
 
 import tfless
@@ -78,6 +79,30 @@ def test_editing_a_vocabulary_as_the_manual_says(saved):
     assert tfless.load(saved)(word="blue")["id"] == 0
     os.truncate(saved / "assets/words.txt", 5)
     assert outcome(tfless.load, saved).code == "DATA_LOSS"
+
+
+def test_editing_a_vocabulary_whose_table_a_function_makes(tmp_path):
+    (tmp_path / "words.txt").write_text("red\nblue\n")
+    with tf.Graph().as_default() as graph:
+        make = tf.function(
+            lambda: tf.raw_ops.HashTableV2(key_dtype=tf.string, value_dtype=tf.int64, shared_name="t")
+        )
+        table, path = make(), tf.constant(str(tmp_path / "words.txt"), name="path")
+        tf.raw_ops.InitializeTableFromTextFileV2(
+            table_handle=table, filename=path, key_index=-2, value_index=-1, name="fill"
+        )
+        tf.raw_ops.LookupTableFindV2(
+            table_handle=table, keys="blue", default_value=tf.constant(-1, tf.int64), name="id"
+        )
+    ours = tfless.Graph.from_bytes(graph.as_graph_def().SerializeToString())
+    ours.initializers.append(ours.ir.nodes["fill"])
+    ours.assets.append(ours.ir.nodes["path"])
+    with tfless.Session(ours) as session:
+        session.initialize()
+        tfless.save(saved := tmp_path / "model", session)
+    (saved / "assets/words.txt").write_text("blue\nred\n")
+    (saved / CHECKSUMS).unlink()
+    assert tfless.load(saved).session.run("id:0") == 0
 
 
 def test_tensorflow_ignores_the_checksums_and_may_save_over_them(tmp_path):

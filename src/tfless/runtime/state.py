@@ -17,7 +17,7 @@ from tfless.ir.op_defs import op_def
 from tfless.kernels.state.variables import ANONYMOUS_NAME
 from tfless.passes.pruning import needed_nodes
 from tfless.resources.manager import ResourceManager
-from tfless.resources.tables import DenseHashTable, Table
+from tfless.resources.tables import DenseHashTable, HashTable, Table
 from tfless.runtime.call_sites import Site, find_sites
 from tfless.runtime.graph import Graph
 
@@ -121,15 +121,15 @@ class Inventory:
 
     def __init__(self, graph: Graph, resources: ResourceManager) -> None:
         self._by_address = _find_states(graph)
-        if not all(map(_is_reachable_by_name, _in_functions(graph))):
-            _add_call_sites(self._by_address, graph, resources)
+        callers_of = _add_call_sites(self._by_address, graph, resources) if any(_in_functions(graph)) else {}
         self.initializers = _initializers(graph)
         asset_names = {node.name for node in graph.assets} | set(graph.stored.assets if graph.stored else ())
         needed = {node.name: node for node in needed_nodes(self.initializers)}
         reached = [self._state_of(node) for node in needed.values()]
-        for state in self._by_address.values():
-            if any(site.calls[0].node in needed for site in state.sites):
-                reached.append(state)
+        for address, callers in callers_of.items():
+            called = self._by_address[address]
+            if not callers.isdisjoint(needed) and (called.sites or _is_vocabulary(address, resources)):
+                reached.append(called)
         remade = {state for state in reached if state and state.is_static_table}
         for node in self.initializers:
             if (state := self.target_of(node)) is not None:
@@ -188,8 +188,14 @@ def _is_reachable_by_name(node: Node) -> bool:
     )
 
 
-def _add_call_sites(states: dict[Address, State], graph: Graph, resources: ResourceManager) -> None:
-    """Add the state in functions that has no shared name, or that a caller gives attributes or inputs."""
+def _add_call_sites(
+    states: dict[Address, State], graph: Graph, resources: ResourceManager
+) -> dict[Address, set[str]]:
+    """Add the state in functions that has no shared name, or that a caller gives attributes or inputs.
+
+    Gives, for all state in functions, the nodes of the main graph whose calls lead to it.
+    """
+    callers: dict[Address, set[str]] = {}
     for site in find_sites(graph.ir, lambda node: node.op in _KINDS):
         if (address := _address(site.node, site.name)) is None:
             continue
@@ -199,6 +205,14 @@ def _add_call_sites(states: dict[Address, State], graph: Graph, resources: Resou
         state.has_aliases = True
         if state.sites and state.sites[0] is not site:
             state.sites.append(site)
+        callers.setdefault(address, set()).add(site.calls[0].node)
+    return callers
+
+
+def _is_vocabulary(address: Address, resources: ResourceManager) -> bool:
+    _, container, name = address
+    table = resources.handle(container, name, Table).resource
+    return isinstance(table, HashTable) and table.source is not None
 
 
 def _state_at(site: Site, address: Address, resources: ResourceManager) -> State:

@@ -73,9 +73,12 @@ class Runner:
                     return results[: self.count]
         self.credit = self.credit - 1 if self.credit > -_PATIENCE else 1
         self.handed_back += 1
-        results = self.fallback(*args)
-        if crash is not None:
-            raise_if_strict(crash)
+        try:
+            results = self.fallback(*args)
+            if crash is not None:
+                raise_if_strict(crash)
+        finally:
+            del crash  # its traceback holds this frame, and so the weights
         return results
 
     def __str__(self) -> str:

@@ -23,6 +23,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _FATAL_ONLY = 4
+_SLOW_BYTES = 2**20
+"""On smaller inputs a timer would cost too much of the run."""
 _EMPTY_RESULTS = ("Dimension 0 is 0", "Scan inputs have inconsistent", "Invalid input shape")
 """How it refuses a loop without trips, and a window that is larger than its picture."""
 _UNWANTED_OPTIMIZERS = [
@@ -72,7 +74,8 @@ class OnnxSession(Lockable):
 
     def _run_until_deadline(self, args: Sequence[Any]) -> Sequence[Any]:
         feeds = dict(zip(self.inputs, args))
-        if not self.has_loop or (deadline := current_run().deadline) is None:
+        deadline = current_run().deadline
+        if deadline is None or not (self.has_loop or any(arg.nbytes >= _SLOW_BYTES for arg in args)):
             return self._run(self.outputs, feeds, None)
         options = onnxruntime.RunOptions()
         timer = threading.Timer(min(deadline - time.monotonic(), 1e6), setattr, (options, "terminate", True))
