@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 CONFORMANCE ?= ../shared/conformance
+RELEASED ?= ../shared/released
+COUNT ?= 100000
+SEED ?= 0
 NATIVE = $(wildcard src/tfless/native/*.pyx src/tfless/native/*.pxd src/tfless/native/*.h)
 
 export ORT_DISABLE_TELEMETRY = 1
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-install check-models bench generate clean
+.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs bench generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -26,8 +29,14 @@ lint: $(VENV)/installed
 conformance: $(VENV)/installed  ## Replay recorded TensorFlow answers against the committed floor
 	$(BIN)/python tools/check_conformance.py $(CONFORMANCE)
 
+check-released: $(VENV)/installed  ## Open the models, checkpoints and pickles that released versions stored
+	$(BIN)/python $(RELEASED)/check.py
+
 check-install:  ## Install the wheel, the sdist and the repository afresh, and try each
 	$(PYTHON) tools/check_install.py
+
+check-random-graphs: $(VENV)/installed  ## Compare COUNT compiled random graphs with the kernels, from number SEED
+	PYTHONPATH=tests $(BIN)/python -m backends.dense.random_graphs.long_form --count $(COUNT) --seed $(SEED)
 
 check-models: $(VENV)/installed  ## Compare ten Keras applications with TensorFlow
 	$(BIN)/python tools/check_keras_applications.py
