@@ -54,8 +54,9 @@ def computed(monkeypatch):
     def measuring(node, host):
         def call(*inputs):
             result = bind(node, host)(*inputs)
-            array = np.asarray(result, object if isinstance(result, bytes) else None)
-            sizes.append(sum(map(len, array.flat)) if array.dtype == object else array.nbytes)
+            for output in result if isinstance(result, tuple | list) else [result]:
+                array = np.asarray(output, object if isinstance(output, bytes) else None)
+                sizes.append(sum(map(len, array.flat)) if array.dtype == object else array.nbytes)
             return result
 
         return call
