@@ -154,6 +154,14 @@ def counter():
     return export("counter", serve, module, x=tf.TensorSpec([None], "float32"))
 
 
+@functools.cache
+def counter_by_row():
+    """Like `counter`, but its only output has an axis for the rows, so that it is run in batches."""
+    source = counter()
+    serve = lambda x: {"y": source.function(x)["y"]}  # noqa: E731
+    return export("counter-by-row", serve, source.module, x=tf.TensorSpec([None], "float32"))
+
+
 def example(**features):
     def feature(values):
         if isinstance(values[0], bytes):

@@ -12,7 +12,7 @@ import numpy as np
 
 from tfless.batch.arrow import arrow_type, pa, rank_of, rows_of, to_arrow
 from tfless.batch.choosing import choose_signature, with_outputs
-from tfless.batch.cluster import Shipment, refuse_state_change
+from tfless.batch.cluster import BroadcastSignature, refuse_state_change
 from tfless.batch.feeding import Feeder, Feeding
 from tfless.batch.interface import describe
 from tfless.batch.pictures import Pictures
@@ -61,7 +61,7 @@ def predict(
     from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
     from pyspark.sql.types import StructType
 
-    if min(1 if value is None else value for value in (top, batch_size)) < 1:
+    if any(value is not None and value < 1 for value in (top, batch_size)):
         raise InvalidArgumentError("top and batch_size must be at least 1")
     with ExitStack() as stack:
         if not isinstance(model, Model | Signature):
@@ -76,23 +76,31 @@ def predict(
             columns or {}, keep or (), constants or {}, batch_size, None, Pictures(pixels, resize)
         )
         feeder = Feeder(interface, rows_of(schema.empty_table(), 0), feeding)
+        for binding in feeder.bindings:
+            if any(_is_binary(schema.field(name).type) for name in binding.columns):
+                feeding.pictures.check_range(binding.field)  # here, and not in each task
         kept = schema.names if keep is None else feeder.kept
         if error_column in kept:
             raise InvalidArgumentError(f"there is a column {error_column!r} already")
-        scorer = Scorer(feeder, Ranking(top, labels), [*kept, *filter(None, [error_column])])
+        error_columns = [error_column] if error_column else []
+        scorer = Scorer(feeder, Ranking(top, labels), [*kept, *error_columns])
         ranks = _ranks(dataframe, chosen, scorer)
         fields = [pa.field(x.name, arrow_type(_signed(x.dtype), ranks[x.name])) for x in scorer.outputs]
-        shipment = Shipment(dataframe.sparkSession.sparkContext, chosen)
+        broadcast = BroadcastSignature(dataframe.sparkSession.sparkContext, chosen)
 
-    added = [*fields, *([pa.field(error_column, pa.string())] if error_column else [])]
+    added = [*fields, *(pa.field(name, pa.string()) for name in error_columns)]
     result = [*(dataframe.schema[name] for name in kept), *from_arrow_schema(pa.schema(added)).fields]
     needed = list(dict.fromkeys([*kept, *(name for binding in feeder.bindings for name in binding.columns)]))
-    feeder.settle(needed)
+    feeder.restrict_to(needed)
     # mapInArrow reads a dot in a column's name as a path, so the columns go to it under plain names.
     source = dataframe.toDF(*(f"c{place}" for place in range(len(schema.names))))
     source = source.select(*(f"c{schema.names.index(name)}" for name in needed))
-    task = partial(_score_batches, shipment, scorer, needed, kept, fields, error_column)
+    task = partial(_score_batches, broadcast, scorer, needed, kept, fields, error_column)
     return source.mapInArrow(task, StructType(result))
+
+
+def _is_binary(kind: Any) -> bool:
+    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
 
 
 def _signed(dtype: DType) -> DType:
@@ -115,7 +123,7 @@ def _ranks(dataframe: DataFrame, signature: Signature, scorer: Scorer) -> dict[s
 
 
 def _score_batches(
-    shipment: Shipment,
+    broadcast: BroadcastSignature,
     scorer: Scorer,
     names: Sequence[str],
     kept: Sequence[str],
@@ -123,7 +131,7 @@ def _score_batches(
     error_column: str | None,
     batches: Iterable[Any],
 ) -> Iterator[Any]:
-    signature = shipment.signature()
+    signature = broadcast.signature()
     for batch in (unnamed.rename_columns(names) for unnamed in batches):
         parts: list[list[Any]] = [[pa.array([], field.type)] for field in fields]
         problems: list[str | None] = [None] * batch.num_rows

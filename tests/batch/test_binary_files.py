@@ -1,8 +1,10 @@
 """Parquet, TFRecord, NumPy's files and folders."""
 
+import base64
 import datetime
 import decimal
 import io
+import json
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +13,7 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
-from scoring_models import echo, example, examples, export, identity, run, score, written
+from scoring_models import echo, example, examples, export, identity, run, score, tfless_command, written
 
 MATRIX = np.arange(3000 * 4, dtype=np.float32).reshape(3000, 4)
 
@@ -132,13 +134,29 @@ def test_pictures_of_several_sizes_are_not_padded(tmp_path, pictures):
 
 def test_pictures_are_resized_and_scaled_only_on_request(tmp_path, pictures):
     model = identity((None, 8, 6, 3))
-    refused = score(model, tmp_path)
-    refused.check_error("file 'c.bmp'", "--resize")
-    assert "--pixels" in refused.err
+    score(model, tmp_path, "--pixels", "0..1").check_error("file 'c.bmp'", "--resize")
     expected = [tf.image.resize(x, [8, 6]) / 127.5 - 1 for x in pictures]
     np.testing.assert_allclose(
         score(model, tmp_path, "--resize", "--pixels", "-1..1").column("y"), expected, atol=1e-6
     )
+
+
+def test_a_float_input_needs_the_range_of_its_pixels(tmp_path, pictures):
+    model, path = identity((None, 8, 6, 3)), tmp_path / "b.png"
+    numbers = {"x": pictures[1].numpy().tolist()}
+    encoded = {"x": {"b64": base64.b64encode(path.read_bytes()).decode()}}
+    late = written(tmp_path, "late.jsonl", f"{json.dumps(numbers)}\n{json.dumps(encoded)}\n")
+    pq.write_table(pa.table({"x": [path.read_bytes()]}), tmp_path / "a.parquet")
+    for data in (path, late, tmp_path / "a.parquet"):
+        score(model, data, "--bad-rows", tmp_path / "bad.csv").check_error("'x'", "--pixels 0..1")
+        assert score(model, data, "--pixels", "0..255").column("y")[-1] == numbers["x"]
+
+
+@pytest.mark.parametrize("command", ["explain", "verify"])
+def test_other_commands_take_the_range_of_pixels_too(tmp_path, pictures, command):
+    arguments = [command, identity((None, 8, 6, 3)).path, "--data", tmp_path / "b.png"]
+    tfless_command(*arguments).check_error("--pixels")
+    assert tfless_command(*arguments, "--pixels", "0..1").status == 0
 
 
 def test_picture_layouts(tmp_path, pictures):

@@ -14,12 +14,13 @@ import numpy as np
 import pyarrow as pa
 import pyspark
 import pytest
+import tensorflow as tf
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
 from test_docs import ROOT, python_blocks
 
 import tfless
-from scoring_models import classifier, counter, examples, identity, score, written
+from scoring_models import classifier, counter, examples, export, identity, score, written
 from tfless.spark import predict
 
 pytestmark = pytest.mark.skipif(
@@ -131,6 +132,20 @@ def test_examples_and_bad_rows(spark):
 def test_an_undeclared_rank_and_an_unsigned_type(spark):
     frame = spark.range(2, numPartitions=1).selectExpr("array(id, 200) as x")
     assert [row.y for row in predict(frame, identity(None, "uint8").path).collect()] == [[0, 200], [1, 200]]
+
+
+def test_a_row_gets_its_own_total(spark):
+    model = export("spark-total", lambda x: {"total": tf.reduce_sum(x)}, x=tf.TensorSpec([None], "int64"))
+    frame = spark.range(1, 4, numPartitions=1).toDF("x")
+    assert [row.total for row in predict(frame, model.path).collect()] == [1, 2, 3]
+
+
+def test_pictures_for_a_float_input_need_their_range(spark):
+    white = tf.io.encode_png(np.full((1, 1, 3), 255, np.uint8)).numpy()
+    frame, model = spark.createDataFrame(pa.table({"x": [white]})), identity((None, 1, 1, 3)).path
+    with pytest.raises(tfless.errors.InvalidArgumentError, match="pixels"):
+        predict(frame, model, error_column="error")
+    assert predict(frame, model, pixels=(0, 1)).collect()[0].y == [[[1, 1, 1]]]
 
 
 def test_a_change_of_state_is_refused(frame, tmp_path):

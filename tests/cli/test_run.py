@@ -14,7 +14,7 @@ import pytest
 import tensorflow as tf
 
 import tfless
-from scoring_models import classifier, counter, echo, examples, export, identity, run, scaled, score, written
+from scoring_models import classifier, counter_by_row, echo, examples, identity, run, scaled, score, written
 
 COMMAND = [sys.executable, "-m", "tfless"]
 
@@ -106,16 +106,6 @@ def test_best_classes(tmp_path):
     score(classifier(), data, "--labels", written(tmp_path, "e.json", "{}")).check_error("'second'")
 
 
-def test_outputs_that_are_not_for_each_row(tmp_path):
-    data = written(tmp_path, "in.csv", "x\n1\n2\n2\n")
-    together = score(counter(), data)
-    assert together.column("total") == [5, 5, 5]
-    assert "--batch-size 1" in together.err
-    assert score(counter(), data, "--batch-size", 1).column("total") == [1, 3, 5]
-    distinct = export("distinct", lambda x: {"y": tf.unique(x).y}, x=tf.TensorSpec([None]))
-    score(distinct, data).check_error("'y'", "--row-by-row")
-
-
 BAD = "word,x\na,1\nb,oops\nb,2\nb,-1\nshort\nc,3\n"
 
 
@@ -142,7 +132,7 @@ def test_it_fails_if_no_row_is_good(tmp_path):
 
 def test_a_model_with_state_is_not_run_twice(tmp_path):
     data = written(tmp_path, "in.csv", "x\n1\n-1\n")
-    score(counter(), data, "--bad-rows", tmp_path / "bad.csv").check_error("line 2 to line 3", "state")
+    score(counter_by_row(), data, "--bad-rows", tmp_path / "bad.csv").check_error("line 2 to line 3", "state")
 
 
 def test_a_failure_leaves_the_old_output(tmp_path, words):
@@ -282,14 +272,17 @@ def test_version():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"tfless {tfless.__version__}\n"
 
 
-def test_termination_leaves_no_file(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_termination_leaves_no_file(tmp_path, number):
     arguments = [*COMMAND, "run", identity((None,)).path, "--data", "-", "--out", tmp_path / "out.csv"]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        arguments, stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    ) as process:
         process.stdin.write(b"x\n" + b"1.00000\n" * 50_000)  # more than a pipe holds, so scoring has begun
         process.stdin.flush()
         assert len(os.listdir(tmp_path)) == 1
-        process.terminate()
-        assert process.wait() == 128 + signal.SIGTERM
+        process.send_signal(number)
+        assert process.wait() == 128 + number
     assert not os.listdir(tmp_path)
 
 

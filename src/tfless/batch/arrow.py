@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tfless.batch.rows import Column, Rows
+from tfless.batch.columns import Column
+from tfless.batch.rows import Rows
 from tfless.batch.texts import as_json, as_plain, widened
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import DType
@@ -18,7 +19,7 @@ try:
 except ImportError:
     raise UnimplementedError("Parquet and Spark need pyarrow: pip install 'tfless[arrow]'") from None
 
-__all__ = ["arrow_type", "from_arrow", "inferred", "pa", "pq", "rank_of", "rows_of", "to_arrow"]
+__all__ = ["arrow_type", "inferred", "pa", "pq", "rank_of", "rows_of", "to_arrow"]
 
 
 def rows_of(batch: Any, rows_before: int) -> Rows:
@@ -26,25 +27,6 @@ def rows_of(batch: Any, rows_before: int) -> Rows:
     if len(set(names)) < len(names):
         raise InvalidArgumentError(f"two columns are called {max(names, key=names.count)!r}; rename one")
     return Rows(dict(zip(names, batch.columns)), range(rows_before + 1, rows_before + batch.num_rows + 1))
-
-
-def from_arrow(array: Any) -> Column:
-    """Numbers, and lists of them that have one length, become a NumPy array."""
-    shape, inner = [len(array)], array
-    while len(inner) and not inner.null_count:
-        kind = inner.type
-        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
-            return inner.to_numpy(zero_copy_only=False).reshape(shape)
-        if isinstance(kind, pa.FixedShapeTensorType):
-            return inner.to_numpy_ndarray().reshape(*shape, *kind.shape)
-        if not (pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)):
-            break
-        lengths = inner.value_lengths().to_numpy()
-        if (lengths != lengths[0]).any():
-            break
-        shape.append(int(lengths[0]))
-        inner = inner.flatten()
-    return array.to_pylist()
 
 
 def arrow_type(dtype: DType, rank: int) -> Any:
@@ -55,7 +37,7 @@ def arrow_type(dtype: DType, rank: int) -> Any:
 
 
 def rank_of(column: Column) -> int:
-    """Of the first row of an output."""
+    """The rank of an output's first row."""
     return getattr(column[0], "ndim", 0) if len(column) else 0
 
 

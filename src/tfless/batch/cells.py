@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfless.batch.columns import Column
 from tfless.batch.fields import Field, Form
 from tfless.batch.numbers import MISSING, Notation, as_array, narrowed
 from tfless.batch.pictures import Pictures
-from tfless.batch.rows import Column, shown
+from tfless.batch.rows import shown
 from tfless.ir.dtypes import Array, DType, string_array
 from tfless.ir.facts import Shape, compatible, element_count, shape_text
 from tfless.ir.signatures import Ragged
@@ -28,7 +29,7 @@ _NESTED = (list, np.ndarray)
 class BadCellsError(Exception):
     def __init__(self, problems: dict[int, str]) -> None:
         self.problems = problems
-        """By the index of the row."""
+        """What is wrong with each bad cell, by the index of its row."""
 
 
 class CellReader(NamedTuple):
@@ -68,7 +69,7 @@ class CellReader(NamedTuple):
         return not cell and self.delimited and _may_be_empty(field)
 
     def _present(self, column: Column, field: Field) -> Array:
-        """Quicker than `is_missing`. What it overlooks does not pass `_block`."""
+        """A quick mask of the cells that have values. A missing one that it overlooks fails in `_block`."""
         if isinstance(column, np.ndarray) or (self.delimited and field.is_text and not _may_be_empty(field)):
             return np.ones(len(column), bool)
         if not self.delimited:

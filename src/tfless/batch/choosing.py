@@ -20,7 +20,7 @@ _MOST_SUGGESTED = 8
 
 
 def choose_signature(signatures: Mapping[str, T], key: str | None) -> T:
-    """The one named, or else the default, or else the only one."""
+    """The signature that is named, or else the only one, or else the default."""
     if key is None:
         key = next(iter(signatures)) if len(signatures) == 1 else DEFAULT_KEY
     if key not in signatures:
@@ -30,7 +30,7 @@ def choose_signature(signatures: Mapping[str, T], key: str | None) -> T:
 
 
 def with_outputs(signature: Signature, keys: Sequence[str]) -> Signature:
-    """With only these outputs, or with all if there are none."""
+    """The signature with only these outputs, or with all if none are named."""
     if unknown := [key for key in keys if key not in signature.outputs]:
         raise NotFoundError(f"there is no output {unknown[0]!r}; the outputs are {listed(signature.outputs)}")
     outputs = {key: signature.outputs[key] for key in keys or signature.outputs}
@@ -40,7 +40,7 @@ def with_outputs(signature: Signature, keys: Sequence[str]) -> Signature:
 def signature_to_run(
     model: Model, key: str | None = None, inputs: Sequence[str] = (), outputs: Sequence[str] = ()
 ) -> Signature:
-    """One of the model's own or, if it has none or `inputs` are given, one between tensors of its graph."""
+    """A signature of the model or, if it has none or `inputs` are given, one made from its tensors."""
     if key is not None or (model.signatures and not inputs):
         if inputs:
             raise InvalidArgumentError("--input names tensors of the graph, so it cannot go with --signature")

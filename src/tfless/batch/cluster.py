@@ -1,4 +1,4 @@
-"""Scoring on Spark's workers. The model is shipped once, and loaded once in each worker process."""
+"""Scoring on Spark's workers. The model is broadcast once, and loaded once in each worker process."""
 
 from __future__ import annotations
 
@@ -29,10 +29,10 @@ except ImportError:
     raise UnimplementedError("Spark needs pyspark: pip install 'tfless[spark]'") from None
 
 _MOST_LOADED = 4
-_STRETCHES_A_TASK = 16
+_CHUNKS_A_TASK = 16
 
 _loaded: OrderedDict[str, Signature] = OrderedDict()
-"""In a worker: by the digest of what was shipped, the most recently used last."""
+"""A worker's loaded signatures by their digests, with the most recently used last."""
 
 
 def refuse_state_change(interface: Interface) -> None:
@@ -43,7 +43,7 @@ def refuse_state_change(interface: Interface) -> None:
         )
 
 
-class Shipment:
+class BroadcastSignature:
     """A signature as the workers get it, with the model's present state."""
 
     def __init__(self, context: Any, signature: Signature) -> None:
@@ -52,7 +52,7 @@ class Shipment:
         self._broadcast = context.broadcast(packed)
 
     def signature(self) -> Signature:
-        """Call this in a task."""
+        """The signature, loaded at most once in each worker. Call this in a task."""
         if self._digest not in _loaded:
             files, options = pickle.loads(self._broadcast.value)
             task = TaskContext.get()
@@ -70,7 +70,7 @@ class Shipment:
 
 @contextmanager
 def spark_context(master: str) -> Iterator[Any]:
-    """The process's own, if it has one, and otherwise a new one. Spark's errors become OpErrors."""
+    """The process's Spark context, or a new one if it has none. Spark's errors become OpErrors."""
     try:
         if active := SparkSession.getActiveSession():
             yield active.sparkContext
@@ -90,22 +90,24 @@ def spark_context(master: str) -> Iterator[Any]:
 
 
 def score_on_spark(
-    context: Any, signature: Signature, scorer: Scorer, stretches: Iterable[Rows]
+    context: Any, signature: Signature, scorer: Scorer, chunks: Iterable[Rows]
 ) -> Iterator[Scored | BadRow]:
-    """What `Scorer.score` gives for each stretch. They go out in rounds, to keep memory flat."""
-    shipment, pending = Shipment(context, signature), iter(stretches)
-    task = partial(_score_stretch, shipment, scorer)
-    while this_round := list(islice(pending, context.defaultParallelism * _STRETCHES_A_TASK)):
+    """What `Scorer.score` gives for each chunk. They go out in rounds, to keep memory flat."""
+    broadcast, pending = BroadcastSignature(context, signature), iter(chunks)
+    task = partial(_score_chunk, broadcast, scorer)
+    while this_round := list(islice(pending, context.defaultParallelism * _CHUNKS_A_TASK)):
         tasks = min(context.defaultParallelism, len(this_round))
         for result in context.parallelize(this_round, tasks).flatMap(task).collect():
             if isinstance(result, OpError):
                 raise result
             yield result
-    shipment.destroy()
+    broadcast.destroy()
 
 
-def _score_stretch(shipment: Shipment, scorer: Scorer, rows: Rows) -> Iterator[Scored | BadRow | OpError]:
+def _score_chunk(
+    broadcast: BroadcastSignature, scorer: Scorer, rows: Rows
+) -> Iterator[Scored | BadRow | OpError]:
     try:
-        yield from scorer.score(shipment.signature(), rows)
+        yield from scorer.score(broadcast.signature(), rows)
     except OpError as error:
         yield error  # raised here, it would be retried in vain and reach the driver as a Java trace

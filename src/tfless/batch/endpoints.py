@@ -11,8 +11,10 @@ from tfless.ir.dtypes import is_opaque
 from tfless.ir.graph import Graph, Node, Value
 from tfless.passes.pruning import needed_nodes
 
-_UPKEEP_OPS = re.compile(r"(Resource)?(Sparse)?(Apply|Assign|Scatter[A-MO-Z])|Save|Restore|.*Summary|.*Grad$")
-_UPKEEP_SCOPES = re.compile(r"(^|/)(gradients|save)(_\d+)?/")
+_AUXILIARY_OPS = re.compile(
+    r"(Resource)?(Sparse)?(Apply|Assign|Scatter[A-MO-Z])|Save|Restore|.*Summary|.*Grad$"
+)
+_AUXILIARY_SCOPES = re.compile(r"(^|/)(gradients|save)(_\d+)?/")
 _NOT_RESULTS = DATAFLOW_OPS | {"Placeholder", "PlaceholderWithDefault", "Shape", "Size", "Rank"}
 _BRANCH_MARKS = ("/switch_t", "/switch_f")
 """TensorFlow gives each branch a copy of its condition, which nothing need read."""
@@ -22,7 +24,7 @@ def likely_outputs(graph: Graph) -> list[str]:
     """The last tensors that are computed from a placeholder, other than for training or saving."""
     users: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in graph.nodes.values():
-        if not _UPKEEP_OPS.match(node.op) and not _UPKEEP_SCOPES.search(node.name):
+        if not _AUXILIARY_OPS.match(node.op) and not _AUXILIARY_SCOPES.search(node.name):
             for value in node.inputs:
                 users[value.node].append(node)
     pending = [node for node in graph.nodes.values() if node.op.startswith("Placeholder")]

@@ -17,11 +17,11 @@ _PARSERS = {
     "ParseExample", "ParseExampleV2", "ParseSingleExample", "ParseSequenceExample", "ParseSequenceExampleV2",
     "ParseSingleSequenceExample",
 }  # fmt: skip
-_KEEPS_ALL = dict.fromkeys(
+_PASS_ALL_ELEMENTS = dict.fromkeys(
     ["Identity", "Reshape", "Squeeze", "ExpandDims", "EnsureShape", "PlaceholderWithDefault", *ENTERS], 0
 )
-_KEEPS_SOME = {
-    **_KEEPS_ALL,
+_PASS_SOME_ELEMENTS = {
+    **_PASS_ALL_ELEMENTS,
     **dict.fromkeys(["StridedSlice", "GatherV2", "TensorListGetItem", "TensorListFromTensor", *SWITCHES], 0),
     **dict.fromkeys(["TensorArrayReadV3", "TensorArrayScatterV3"], 2),
 }
@@ -69,7 +69,7 @@ def _readers(
         if (
             node.op in ops
             and node.inputs
-            and (source := _origin(node.inputs[0], call, _KEEPS_SOME, keys)) in keys
+            and (source := _origin(node.inputs[0], call, _PASS_SOME_ELEMENTS, keys)) in keys
         ):
             yield keys[source], node, call
 
@@ -95,7 +95,9 @@ def _origin(value: Value, call: _Call | None, through: Mapping[str, int], fed: M
         seen.add(value)
         node = value.node
         if node.op == "_Arg" and call is not None:
-            index = node.attrs["index"] + (call.node.op in IFS or call.node.op in CASES)
+            index = node.attrs["index"]
+            if call.node.op in IFS or call.node.op in CASES:
+                index += 1  # the first input selects the branch
             node, call = call
         else:
             index = through.get(node.op, len(node.inputs))
@@ -107,7 +109,7 @@ def _origin(value: Value, call: _Call | None, through: Mapping[str, int], fed: M
 
 def _features(node: Node, call: _Call | None) -> list[Field]:
     def constant(value: Value) -> Array | None:
-        source = _origin(value, call, _KEEPS_ALL, {}).node
+        source = _origin(value, call, _PASS_ALL_ELEMENTS, {}).node
         return source.attrs.get("value") if source.op == "Const" else None
 
     attrs = node.attrs

@@ -13,14 +13,14 @@ from unicodedata import normalize
 import numpy as np
 
 from tfless.batch.cells import BadCellsError, CellReader, fitted
+from tfless.batch.columns import Column, without_arrow
 from tfless.batch.fields import Field, Form
 from tfless.batch.interface import Interface
 from tfless.batch.matching import Binding, Choices, Header, match_columns
 from tfless.batch.numbers import Notation
 from tfless.batch.pictures import Pictures
-from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Column, Origin, Rows, plain, shown
+from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Origin, Rows, shown
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import is_float
 from tfless.ir.facts import element_count
 from tfless.ir.signatures import Ragged, Sparse
 from tfless.native.example_encoding import encode_examples
@@ -31,7 +31,7 @@ SAMPLE_ROWS = 1024
 
 @dataclass(frozen=True)
 class Feeding:
-    """The user's choices."""
+    """The user's choices of how rows become inputs."""
 
     columns: Choices = field(default_factory=dict)
     keep: Sequence[str] = ()
@@ -64,16 +64,9 @@ class Feeder:
         self.kept = list(dict.fromkeys([FILE, *kept] if sample.origin is Origin.FILES else kept))
         self._match(sample)
         self._cells = CellReader(self._notation(sample), feeding.pictures, sample.origin is Origin.DELIMITED)
-        self._watches_text = not feeding.tidy_text
-        self._watch_text(sample)
-        for _, wanted, columns in self.bindings:
-            is_picture = is_float(wanted.dtype) and isinstance(_first(sample, columns[0]), bytes)
-            if is_picture and not feeding.pictures.pixels:
-                warnings.warn(
-                    f"{wanted} gets pixels from 0 to 255; if the model was trained on others,"
-                    " pass --pixels 0..1 or --pixels -1..1",
-                    stacklevel=2,
-                )
+        self._decimal_point = sample.decimal_point
+        self._checks_text = not feeding.tidy_text
+        self._warn_of_untidy_text(sample)
 
     def _match(self, rows: Rows) -> None:
         choices = dict(self._feeding.columns)
@@ -82,8 +75,8 @@ class Feeder:
         self.bindings = match_columns(self.interface, rows, choices, self.kept)
         self._names = set(rows.columns)
 
-    def settle(self, names: Iterable[str]) -> None:
-        """Say that rows will have only these of the sample's columns, and keep them matched as they are."""
+    def restrict_to(self, names: Iterable[str]) -> None:
+        """Expect rows with only these of the sample's columns, and keep the present matches."""
         self._names = set(names)
 
     def _notation(self, sample: Rows) -> Notation:
@@ -95,40 +88,40 @@ class Feeder:
         texts = (text for name in numeric for text in sample.columns[name][:SAMPLE_ROWS])
         return Notation.seen_in(texts, "." if sample.decimal_point else None)
 
-    def _watch_text(self, rows: Rows) -> None:
-        """Text is fed as it is, so say once if it has something that people do not see and models do."""
-        names = [name for x in self.bindings if x.field.is_text for name in x.columns]
-        for name in names if self._watches_text else ():
+    def _warn_of_untidy_text(self, rows: Rows) -> None:
+        """Text is fed as it is, so warn once of what people do not see in it and models do."""
+        if not self._checks_text:
+            return
+        for name in [name for x in self.bindings if x.field.is_text for name in x.columns]:
             cells = rows.columns[name]
-            if (
-                isinstance(cells, list | tuple)
-                and not _is_plain_text(cells)
-                and (tidied := _tidied(cells)) != list(cells)
-            ):
-                index = next(i for i, cell in enumerate(cells) if cell != tidied[i])
-                is_composed = normalize("NFC", cells[index]) == cells[index]
-                odd = "outer or no-break spaces" if is_composed else "decomposed accents"
-                warnings.warn(
-                    f"{rows.place(index)}, column {name!r}: {shown(cells[index])} has {odd}; the model gets"
-                    " text exactly as it is, unless you pass --tidy-text",
-                    stacklevel=2,
-                )
-                self._watches_text = False
-                return
+            if (index := _first_untidy(cells)) is None:
+                continue
+            is_composed = normalize("NFC", cells[index]) == cells[index]
+            odd = "outer or no-break spaces" if is_composed else "decomposed accents"
+            warnings.warn(
+                f"{rows.place(index)}, column {name!r}: {shown(cells[index])} has {odd}; the model gets"
+                " text exactly as it is, unless you pass --tidy-text",
+                stacklevel=2,
+            )
+            self._checks_text = False
+            return
 
     def batches(self, rows: Rows) -> Iterator[Batch | BadRow]:
-        """Every row once: in a batch, in order, or as a bad row."""
+        """The good rows in batches, in order, and each bad row by itself."""
         if rows.columns.keys() != self._names:
             self._match(rows)  # records may bring new keys at any time
-        self._watch_text(rows)
+        self._warn_of_untidy_text(rows)
         yield from rows.unreadable
         for start in range(0, len(rows), self.batch_size):
-            yield from self.convert(rows.part(start, start + self.batch_size))
+            yield from self.convert(rows.slice(start, start + self.batch_size))
 
     def convert(self, rows: Rows) -> Iterator[Batch | BadRow]:
-        """The same, for rows that are few enough for one call."""
+        """Batches and bad rows from rows that are few enough for one call."""
         problems: dict[int, BadRow] = {}
-        values = [self._read(rows, binding, problems) for binding in self.bindings]
+        reader = self._cells
+        if rows.decimal_point != self._decimal_point:  # a part with another delimiter has its own notation
+            reader = reader._replace(notation=self._notation(rows))
+        values = [self._read(reader, rows, binding, problems) for binding in self.bindings]
         if problems:
             yield from problems.values()
             if good := [index for index in range(len(rows)) if index not in problems]:
@@ -137,22 +130,22 @@ class Feeder:
             # Padding could change the answers, so each run of rows of one shape is a call of its own.
             changes = [i for i in range(1, len(rows)) if any(x[i].shape != x[i - 1].shape for x in uneven)]
             for start, stop in pairwise([0, *changes, len(rows)]):
-                yield self._batch(rows.part(start, stop), [_part(x, start, stop) for x in values])
+                yield self._batch(rows.slice(start, stop), [_sliced(x, start, stop) for x in values])
         else:
             yield self._batch(rows, values)
 
-    def _read(self, rows: Rows, binding: Binding, problems: dict[int, BadRow]) -> Any:
-        """A `Ragged` for a list or feature, and otherwise an array or a list of uneven ones."""
+    def _read(self, reader: CellReader, rows: Rows, binding: Binding, problems: dict[int, BadRow]) -> Any:
+        """A field's values: a `Ragged` for a list or feature, or else an array or a list of uneven ones."""
 
         def read(name: str, wanted: Field) -> Any:
-            reader = self._cells.tensors if wanted.form is Form.DENSE else self._cells.lists
-            cells = plain(rows.columns[name])
+            convert = reader.tensors if wanted.form is Form.DENSE else reader.lists
+            cells = without_arrow(rows.columns[name])
             if rows.origin is Origin.FILES and name == CONTENT and binding.key in self.interface.base64:
                 cells = list(map(base64.urlsafe_b64encode, cells))
             elif self._feeding.tidy_text and wanted.is_text:
                 cells = _tidied(cells)
             try:
-                return reader(cells, wanted)
+                return convert(cells, wanted)
             except BadCellsError as error:
                 for index, problem in error.problems.items():
                     problems.setdefault(index, rows.bad(index, problem, name))
@@ -161,7 +154,7 @@ class Feeder:
         _, wanted, names = binding
         if len(names) == 1:
             return read(names[0], wanted)
-        is_list = wanted.form in (Form.SPARSE, Form.RAGGED) or (wanted.form, wanted.shape) == _LIST_FEATURE
+        is_list = _takes_any_length(wanted)
         each = wanted._replace(shape=(None,)) if is_list else Field(wanted.name, wanted.dtype, ())
         parts = [read(name, each) for name in names]
         if problems:
@@ -176,7 +169,7 @@ class Feeder:
     def _batch(self, rows: Rows, values: list[Any]) -> Batch:
         size = self.interface.fixed_size or len(rows)
         if size > len(rows):
-            values = [_filled(value, size) for value in values]
+            values = [_padded(value, size) for value in values]
         feeds: dict[str, Any] = {}
         features: dict[str, list[Any]] = {key: [] for key, x in self.interface.features.items() if x}
         for (key, wanted, _), value in zip(self.bindings, values):
@@ -194,11 +187,17 @@ class Feeder:
         return Batch(rows, {**self._feeding.constants, **feeds}, size)
 
 
-_LIST_FEATURE = (Form.FEATURE, (None,))
+def _takes_any_length(wanted: Field) -> bool:
+    if wanted.form is Form.FEATURE:
+        return wanted.shape == (None,)
+    return wanted.form is not Form.DENSE
 
 
-def _first(rows: Rows, name: str) -> Any:
-    return plain(rows.columns[name][:1])[0] if len(rows) else None
+def _first_untidy(cells: Column) -> int | None:
+    if not isinstance(cells, list | tuple) or _is_plain_text(cells):
+        return None
+    pairs = enumerate(zip(cells, _tidied(cells)))
+    return next((index for index, (cell, tidy) in pairs if isinstance(cell, str) and cell != tidy), None)
 
 
 def _is_plain_text(cells: Sequence[Any]) -> bool:
@@ -216,14 +215,14 @@ def _tidied(cells: Column) -> list[Any]:
     ]
 
 
-def _part(value: Any, start: int, stop: int) -> Any:
+def _sliced(value: Any, start: int, stop: int) -> Any:
     if isinstance(value, Ragged):
         splits = value.row_splits[start : stop + 1]
         return Ragged(value.values[splits[0] : splits[-1]], splits - splits[0])
     return np.stack(value[start:stop]) if isinstance(value, list) else value[start:stop]
 
 
-def _filled(value: Any, size: int) -> Any:
+def _padded(value: Any, size: int) -> Any:
     if not isinstance(value, Ragged):
         return value[np.minimum(np.arange(size), len(value) - 1)]
     values, splits = value

@@ -14,7 +14,7 @@ class Form(enum.Enum):
     SPARSE = enum.auto()
     RAGGED = enum.auto()
     FEATURE = enum.auto()
-    """Of a tf.Example. A sparse or ragged one has the shape `(None,)`."""
+    """A feature of a tf.Example. A sparse or ragged one has the shape `(None,)`."""
 
 
 class Field(NamedTuple):

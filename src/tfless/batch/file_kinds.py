@@ -44,15 +44,22 @@ _SUFFIXES = {
 }
 
 
-def format_of(path: Path) -> Format:
-    if path.is_dir():
-        return Format.files
+def suffix_of(path: Path) -> str:
+    """The ending that tells a file's format, without ".gz"."""
     # Shards are named like "train.tfrecord-00000-of-00008".
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix.partition("-")[0]
-    for kind, suffixes in _SUFFIXES.items():
-        if suffix in suffixes:
-            return kind
-    if suffix in (".xlsx", ".xls", ".ods"):
+    return Path(path.name.lower().removesuffix(".gz")).suffix.partition("-")[0]
+
+
+def format_by_name(path: Path) -> Format | None:
+    suffix = suffix_of(path)
+    return next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), None)
+
+
+def format_of(path: Path) -> Format:
+    """The format of a file, which its name must tell."""
+    if kind := format_by_name(path):
+        return kind
+    if suffix_of(path) in (".xlsx", ".xls", ".ods"):
         raise InvalidArgumentError(f"{str(path)!r} is a workbook; save its sheet as CSV")
     raise InvalidArgumentError(
         f"the name {path.name!r} does not tell its format; pass --format with one of {', '.join(Format)}"

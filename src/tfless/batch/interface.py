@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from tfless.batch.features import base64_inputs, find_features
 from tfless.batch.fields import Field, Form
 from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.signature_def import find_tensor
+from tfless.ir.blocks import Block, operands
 from tfless.ir.dtypes import RESOURCE, is_opaque, storage_dtype
 from tfless.ir.facts import Fact, Shape, element_count, is_static, refine
 from tfless.ir.graph import Graph, Node, Value
@@ -30,23 +31,37 @@ _WRITES_WITHIN_RUN = re.compile(r"TensorArray|Stack|Delete|Destroy|Mutex")
 class Interface(NamedTuple):
     inputs: dict[str, Field]
     features: dict[str, list[Field]]
-    """Of the inputs that take serialized tf.Examples."""
+    """The features of each input that takes serialized tf.Examples."""
     base64: set[str]
     """The inputs that take a file's bytes in base64."""
     outputs: dict[str, TensorSpec]
     batched: bool
-    """If not, a call takes one row and its outputs, whole, are that row's."""
+    """Whether the inputs have an axis for the rows. If not, a row is a call's whole inputs."""
     fixed_size: int | None
     """The only number of rows that a call takes."""
     state_change: str | None
     """A node through which a call changes what later calls see."""
+    pooled_outputs: list[str]
+    """The outputs that depend on the rows but have no axis for them, so that a call may hold one row only."""
 
     def batch_size(self, wanted: int | None = None) -> int:
         if self.fixed_size and wanted not in (None, self.fixed_size):
             raise InvalidArgumentError(f"the model takes batches of {self.fixed_size} only, not {wanted}")
+        if self.fixed_size:
+            return self.fixed_size
+        if self.pooled_outputs:
+            return 1
         shapes = [x.shape for x in self.inputs.values() if x.form is Form.DENSE and x.shape is not None]
         elements = sum(element_count(shape) or _MOST_ELEMENTS // _UNSIZED_ROWS for shape in shapes)
-        return self.fixed_size or wanted or min(_MOST_ROWS, _MOST_ELEMENTS // max(elements, 1) or 1)
+        rows_that_fit = _MOST_ELEMENTS // max(elements, 1)
+        return wanted or max(1, min(_MOST_ROWS, rows_that_fit))
+
+
+def lacks_row_axis(spec: TensorSpec, fixed_size: int | None) -> bool:
+    """Whether an output's shape shows that its first axis is not that of the rows."""
+    if spec.shape is None:
+        return False
+    return spec.shape == () or spec.shape[0] not in (None, fixed_size)
 
 
 class _Run(NamedTuple):
@@ -79,14 +94,28 @@ def describe(
     shapes = [spec.shape for spec in specs.values() if spec.shape is not None]
     sizes = {shape[0] for shape in shapes if shape and shape[0] is not None}
     batched = not row_by_row and () not in shapes and len(sizes) <= 1
+    fixed_size = next(iter(sizes), None) if batched else 1
+    state_change = find_state_change(reached, graph)
+    outputs = _outputs(graph, signature, run)
+    pooled = [key for key, spec in outputs.items() if batched and lacks_row_axis(spec, fixed_size)]
+    if pooled and not state_change:
+        dependent = _dependent_outputs(graph, signature, run, specs)
+        pooled = [key for key in pooled if key in dependent]
+    if pooled and fixed_size not in (None, 1):
+        raise InvalidArgumentError(
+            f"the model takes {fixed_size} rows at a time and gives one {pooled[0]!r} for them all, so a row"
+            " has no score of its own; choose other outputs with --output, or pass --row-by-row if each row"
+            " holds a whole input"
+        )
     return Interface(
         {key: _field(key, spec, batched, is_optional(key)) for key, spec in specs.items()},
         {key: x for key, x in find_features(graph, signature).items() if key in specs},
         base64_inputs(graph, signature),
-        _outputs(graph, signature, run),
+        outputs,
         batched,
-        next(iter(sizes), None) if batched else 1,
-        find_state_change(reached, graph),
+        fixed_size,
+        state_change,
+        pooled,
     )
 
 
@@ -113,17 +142,15 @@ def _field(key: str, spec: TensorSpec, batched: bool, optional: bool) -> Field:
 
 
 def _outputs(graph: Graph, signature: SignatureDef, run: _Run) -> dict[str, TensorSpec]:
-    """With the shapes that follow from the graph, where the signature leaves them open."""
+    """The outputs, with the shapes that follow from the graph, where the signature leaves them open."""
     outputs = dict(signature.outputs)
     for key, spec in outputs.items():
         if is_opaque(spec.dtype) or type(spec.name) is tuple:
             raise UnimplementedError(f"the output {key!r} cannot be written to a file; choose with --output")
     if all(spec.shape is not None and is_static(spec.shape[1:]) for spec in outputs.values()):
         return outputs
-    declared = {x.name: x.shape for x in signature.inputs.values() if isinstance(x.name, str)}
     try:
-        block = to_block(extract(run.nodes[::-1], run.fed, run.fetched, run.targets), graph.library)
-        results = specialize(block, [Fact(x.dtype, declared.get(x.name)) for x in run.fed]).results
+        results = _as_block(graph, signature, run).results
         shapes: dict[Value, Shape] = {x: result.fact.shape for x, result in zip(run.fetched, results)}
         for key, spec in outputs.items():
             if isinstance(spec.name, str):
@@ -133,7 +160,38 @@ def _outputs(graph: Graph, signature: SignatureDef, run: _Run) -> dict[str, Tens
     return outputs
 
 
+def _dependent_outputs(graph: Graph, signature: SignatureDef, run: _Run, inputs: Iterable[str]) -> set[str]:
+    """The keys of the outputs that may depend on these inputs."""
+    try:
+        block = _as_block(graph, signature, run)
+    except (Unstructured, OpError):
+        return set(signature.outputs)
+    sources = {find_tensor(graph, name) for key in inputs for name in components(signature.inputs[key].name)}
+    dependent = {param for fed, param in zip(run.fed, block.params) if fed in sources}
+    for node in block.nodes:
+        used = operands(node)
+        if dependent.isdisjoint(used):
+            continue
+        dependent.update(node.outputs)
+        if effect_of(node) >= Effect.WRITES:
+            dependent.update(value for value in used if value.dtype is RESOURCE)
+    fetched = {value for value, result in zip(run.fetched, block.results) if result in dependent}
+    return {
+        key
+        for key, spec in signature.outputs.items()
+        if any(find_tensor(graph, name) in fetched for name in components(spec.name))
+    }
+
+
+def _as_block(graph: Graph, signature: SignatureDef, run: _Run) -> Block:
+    """The run with its calls inlined and its shapes inferred."""
+    declared = {x.name: x.shape for x in signature.inputs.values() if isinstance(x.name, str)}
+    block = to_block(extract(run.nodes[::-1], run.fed, run.fetched, run.targets), graph.library)
+    return specialize(block, [Fact(x.dtype, declared.get(x.name)) for x in run.fed])
+
+
 def find_state_change(nodes: Sequence[Node], graph: Graph) -> str | None:
+    """The first of the nodes through which a call changes what later calls see."""
     restarts_iterators = any(node.op == "MakeIterator" for node in nodes)
     for node in nodes:
         if node.op in ENGINE_OPS or node.op in graph.library or node.definition is None:

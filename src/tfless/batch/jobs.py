@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from tfless.batch.feeding import Feeder, Feeding
 from tfless.batch.interface import Interface, describe
 from tfless.batch.matching import expected_names
-from tfless.batch.readers import Reading, open_table
-from tfless.batch.readers.source import Source
+from tfless.batch.readers.source import Reading, Source
+from tfless.batch.readers.tables import open_table
 from tfless.batch.rows import BadRow, Rows
 from tfless.runtime.signature import Signature
 
@@ -22,8 +22,8 @@ class Job(NamedTuple):
     source: Source
     feeder: Feeder
     sample: Rows
-    stretches: Iterator[Rows]
-    """All of them, starting with `sample`."""
+    chunks: Iterator[Rows]
+    """All the source's chunks, starting with `sample`."""
 
 
 @contextmanager
@@ -34,9 +34,9 @@ def open_job(path: Path, interface: Interface, reading: Reading, feeding: Feedin
         expected=expected_names(interface, feeding.columns, feeding.keep),
         opens_records=bool(feeding.keep or feeding.columns or not interface.features),
     )
-    with open_table(path, reading) as (source, stretches):
-        sample = next(stretches)
-        yield Job(source, Feeder(interface, sample, feeding), sample, chain([sample], stretches))
+    with open_table(path, reading) as (source, chunks):
+        sample = next(chunks)
+        yield Job(source, Feeder(interface, sample, feeding), sample, chain([sample], chunks))
 
 
 def read_feeds(
@@ -46,7 +46,7 @@ def read_feeds(
     feeding = feeding or Feeding()
     interface = describe(signature.session.graph.ir, signature.definition, feeding.constants)
     with open_job(path, interface, reading or Reading(), feeding) as job:
-        for rows in job.stretches:
+        for rows in job.chunks:
             for batch in job.feeder.batches(rows):
                 if isinstance(batch, BadRow):
                     raise batch.error()

@@ -58,7 +58,7 @@ def read_array(path: Path, member: str | None) -> Array:
 
 
 def read_expressions(text: str) -> dict[str, Any]:
-    """From the likes of "x=[1, 2];y='text'"."""
+    """The value of each key, from the likes of "x=[1, 2];y='text'"."""
     values = {}
     for key, expression in _assignments(text).items():
         try:
@@ -72,7 +72,7 @@ def read_expressions(text: str) -> dict[str, Any]:
 
 
 def read_examples(text: str, features: Mapping[str, list[Field]]) -> dict[str, Array]:
-    """From the likes of 'x=[{"age": [22]}]'. A feature has the graph's dtype for it, or else its values'."""
+    """Serialized examples from the likes of 'x=[{"age": [22]}]', with the graph's dtypes where known."""
     feeds = {}
     for key, examples in read_expressions(text).items():
         if not isinstance(examples, list) or not all(isinstance(example, dict) for example in examples):
@@ -84,16 +84,21 @@ def read_examples(text: str, features: Mapping[str, list[Field]]) -> dict[str, A
     return feeds
 
 
+def _dtype_for(kinds: set[type]) -> DType:
+    if kinds & {str, bytes}:
+        return STRING
+    return FLOAT32 if float in kinds else INT64
+
+
 def _feature(name: Any, cells: list[Any], dtype: DType | None) -> tuple[bytes, Array, Array]:
     lists = [cell if isinstance(cell, list) else [cell] for cell in cells]
     items = [item for items in lists for item in items]
     kinds = set(map(type, items))
     if dtype is None:
-        dtype = STRING if kinds & {str, bytes} else FLOAT32 if float in kinds else INT64
+        dtype = _dtype_for(kinds)
+    allowed = {str, bytes} if dtype == STRING else {int, float, bool}
     try:
-        if not isinstance(name, str) or not kinds <= (
-            {str, bytes} if dtype == STRING else {int, float, bool}
-        ):
+        if not isinstance(name, str) or not kinds <= allowed:
             raise ValueError(f"it must hold {'text' if dtype == STRING else 'numbers'} only")
         if dtype == STRING:
             values = string_array([item.encode() if isinstance(item, str) else item for item in items])

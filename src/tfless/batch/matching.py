@@ -25,7 +25,7 @@ _NUMBERED = re.compile(r"(.*?)[_.\[]?(\d{1,9})\]?")
 
 class Binding(NamedTuple):
     key: str
-    """Of the input that the field is, or lies within."""
+    """The key of the input that the field is, or lies within."""
     field: Field
     columns: list[str]
 
@@ -61,7 +61,7 @@ class Header:
         return alike[0] if alike else None
 
     def numbered(self, name: str) -> list[str]:
-        """The likes of x_0, x_1, x_2, in the order of their numbers, if they count up from 0 or 1."""
+        """The columns like x_0, x_1, x_2, in the order of their numbers, if they count up from 0 or 1."""
         matches = [(_NUMBERED.fullmatch(folded(column)), column) for column in self.names]
         found = sorted(
             (int(match[2]), column) for match, column in matches if match and match[1] == folded(name)
@@ -70,17 +70,17 @@ class Header:
         counts_up = any(numbers == list(range(first, first + len(found))) for first in (0, 1))
         return [column for _, column in found] if counts_up else []
 
-    def select(self, choice: str | Sequence[str], spoken_for: Collection[str] = ()) -> list[str]:
-        """A pattern leaves out the columns that are `spoken_for`."""
+    def select(self, choice: str | Sequence[str], taken: Collection[str] = ()) -> list[str]:
+        """The columns that a choice names. A pattern leaves out those that are `taken`."""
         if not isinstance(choice, str):
             return list(map(self._require, choice))
         if not choice:
             return []
         if found := self.find(choice):
             return [found]
-        return [name for part in choice.split(",") for name in self._expand(part, spoken_for)]
+        return [name for part in choice.split(",") for name in self._expand(part, taken)]
 
-    def _expand(self, part: str, spoken_for: Collection[str]) -> list[str]:
+    def _expand(self, part: str, taken: Collection[str]) -> list[str]:
         if found := self.find(part):
             return [found]
         if ".." in part:
@@ -89,7 +89,7 @@ class Header:
                 raise InvalidArgumentError(f"in the range {part!r}, the first column comes after the last")
             return self.names[first : last + 1]
         pattern = folded(part).replace("[", "[[]")
-        free = [name for name in self.names if name not in spoken_for]
+        free = [name for name in self.names if name not in taken]
         return [name for name in free if fnmatch.fnmatchcase(folded(name), pattern)] or [self._require(part)]
 
     def _require(self, name: str) -> str:
@@ -106,15 +106,18 @@ def match_columns(interface: Interface, rows: Rows, choices: Choices, kept: Coll
         names = listed(field.name for _, field in wanted)
         raise InvalidArgumentError(f"the model has no input or feature {unknown[0]!r}; it has {names}")
     bindings = [Binding(key, x, [] if x.name in choices else _by_name(x, header, rows)) for key, x in wanted]
-    for columns, field in ((binding.columns, binding.field) for binding in bindings):
+    for _, field, columns in bindings:
         if field.name in choices:
             columns += header.select(choices[field.name], {*kept, *_used(bindings)})
     used = _used(bindings)
     unmatched = [x for x in bindings if not x.columns and not (x.field.optional and x.field.name in choices)]
     free = [name for name in header.names if name not in used]
-    lone = [x for x in unmatched if not x.field.optional] or unmatched
-    if len(lone) == 1 and (not used or (rows.origin is Origin.FILES and not lone[0].field.optional)):
-        lone[0].columns.extend(_only_choice(lone[0].field, rows, free, kept))
+    required = [x for x in unmatched if not x.field.optional]
+    candidates = required or unmatched
+    takes_files = rows.origin is Origin.FILES and bool(required)
+    if len(candidates) == 1 and (not used or takes_files):
+        (only,) = candidates
+        only.columns.extend(_only_choice(only.field, rows, free, kept))
     _check_unmatched([x.field for x in unmatched if not x.columns], bindings, rows, free, kept)
     for binding in bindings:
         _check_width(binding)

@@ -60,7 +60,7 @@ class Notation(NamedTuple):
 
     @classmethod
     def seen_in(cls, texts: Iterable[str], otherwise: str | None) -> Notation:
-        """By those of the texts that are numbers with one of the marks only."""
+        """The notation shown by the texts that are numbers with only one of the two marks."""
         mark = otherwise
         for text in texts:
             if ("." in text or "," in text) and len(readings := _readings(text)) == 1:
@@ -75,7 +75,7 @@ class Notation(NamedTuple):
         return as_array([self.read(text, dtype) for text in texts], dtype)
 
     def _read_plain(self, texts: Sequence[str], dtype: DType) -> Array:
-        """The common spellings, quickly."""
+        """Read the common spellings quickly, and raise ValueError for any other."""
         if self.mark and is_float(dtype) and (short := parse_decimals(texts, self.mark)) is not None:
             return narrowed(short, dtype)
         joined = "\n".join(texts)
@@ -148,7 +148,7 @@ def as_array(numbers: Sequence[Any], dtype: DType) -> Array:
 
 
 def narrowed(values: Array, dtype: DType) -> Array:
-    """An array of numbers as `dtype`, under the same rule."""
+    """An array of numbers as `dtype`, if that loses nothing but a float's precision."""
     if values.dtype == dtype:
         return values
     if values.dtype.kind == "c" and dtype.kind != "c":

@@ -8,37 +8,58 @@ import numpy as np
 
 from tfless.batch.fields import Field
 from tfless.batch.numbers import narrowed
-from tfless.errors import OpError
-from tfless.ir.dtypes import Array, string_array
+from tfless.errors import InvalidArgumentError, OpError
+from tfless.ir.dtypes import Array, is_float, string_array
+from tfless.ir.facts import Dim
 
 _CHANNELS = (1, 3, 4)
 _GREY_WEIGHTS = np.array([0.2989, 0.5870, 0.1140], np.float32)
+
+
+class _Layout(NamedTuple):
+    height: Dim
+    width: Dim
+    channels: Dim
+    channels_first: bool = False
+
+
+def _layout(shape: tuple[Dim, ...]) -> _Layout:
+    """How a picture lies in an input of this shape."""
+    if len(shape) < 2:
+        return _Layout(None, None, 1)
+    if len(shape) > 2 and shape[-1] not in _CHANNELS and shape[-3] in _CHANNELS:
+        return _Layout(shape[-2], shape[-1], shape[-3], channels_first=True)
+    if len(shape) > 2 and shape[-1] in (None, *_CHANNELS):
+        return _Layout(shape[-3], shape[-2], shape[-1])
+    return _Layout(shape[-2], shape[-1], 1)
 
 
 class Pictures(NamedTuple):
     """How a picture becomes an input."""
 
     pixels: tuple[float, float] | None = None
-    """The values of black and white, if not 0 and 255."""
+    """The values of black and white. An integer input gets 0 and 255 by default; a float has no default."""
     resize: bool = False
     grey: bool = False
-    """For an input that leaves its number of channels open."""
+    """Whether an input that leaves its number of channels open gets one, and not three."""
+
+    def check_range(self, field: Field) -> None:
+        """Models expect 0..1, -1..1 or 0..255, and nothing in a graph says which."""
+        if self.pixels is None and is_float(field.dtype):
+            raise InvalidArgumentError(
+                f"{field} is given a picture, so state the values of black and white that the model was"
+                " trained on: --pixels 0..1, --pixels -1..1 or --pixels 0..255 (in Python, pixels=(0, 1))"
+            )
 
     def decode(self, data: bytes, field: Field) -> Array:
-        """Raises ValueError with what is wrong."""
+        """The picture as the field's value. A fault of this one picture raises ValueError."""
         from tfless.kernels.image.coding import decode_image
         from tfless.kernels.image.resizing import resize_bilinear
 
         shape = field.shape or (None, None, None)
         if len(shape) == 2 and shape[-1] in (3, 4):
             raise ValueError(f"the input {field.name!r} takes one picture and no batch; pass --row-by-row")
-        channels_first = len(shape) > 2 and shape[-1] not in _CHANNELS and shape[-3] in _CHANNELS
-        if channels_first:
-            channels, height, width = shape[-3:]
-        elif len(shape) == 2 or (len(shape) > 2 and shape[-1] not in (None, *_CHANNELS)):
-            height, width, channels = *shape[-2:], 1
-        else:
-            height, width, channels = shape[-3:] if len(shape) > 2 else (None, None, 1)
+        height, width, channels, channels_first = _layout(shape)
         channels = channels or (1 if self.grey else 3)
         # As in TensorFlow, these two formats decode to colour only.
         decoded = 3 if channels == 1 and data.startswith((b"GIF8", b"BM")) else channels
@@ -48,6 +69,7 @@ class Pictures(NamedTuple):
             )
         except OpError as error:
             raise ValueError(f"{field} takes a picture, but {error}") from None
+        self.check_range(field)
         if channels == 1 and decoded == 3:
             picture = np.rint(picture @ _GREY_WEIGHTS)[..., None]
         size = (height or picture.shape[0], width or picture.shape[1])

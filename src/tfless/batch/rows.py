@@ -7,14 +7,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfless.batch.columns import Column, take, without_arrow
 from tfless.errors import InvalidArgumentError
-
-Column: TypeAlias = Any
-"""A list or tuple of Python values (None where one is missing), a NumPy array or an Arrow array."""
 
 _GAPS = re.compile(r"[\s_\-\u200b\ufeff]+")
 
@@ -40,9 +38,12 @@ class BadRow(NamedTuple):
     problem: str
     column: str | None = None
     values: Mapping[str, Any] = {}
+    part_name: str | None = None
+    """The file that holds it, if the table has several."""
 
     def __str__(self) -> str:
-        return self.place + (f", column {self.column!r}" if self.column else "") + f": {self.problem}"
+        column = f", column {self.column!r}" if self.column else ""
+        return f"{self.place}{column}: {self.problem}"
 
     def error(self) -> InvalidArgumentError:
         return InvalidArgumentError(str(self))
@@ -60,12 +61,14 @@ class Rows:
     decimal_point: bool = True
     """Whether the format makes "1.234" a fraction, and not perhaps a thousand and more."""
     unreadable: list[BadRow] = field(default_factory=list)
-    """Rows from the same stretch of the source that could not even be split into cells."""
+    """Rows from the same chunk of the source that could not even be split into cells."""
+    part_name: str | None = None
+    """The file that holds them, if the table has several."""
 
     def __len__(self) -> int:
         return len(self.positions)
 
-    def part(self, start: int, stop: int) -> Rows:
+    def slice(self, start: int, stop: int) -> Rows:
         if start == 0 and stop >= len(self):
             return self
         columns = {name: column[start:stop] for name, column in self.columns.items()}
@@ -78,29 +81,18 @@ class Rows:
     def place(self, index: int) -> str:
         if self.origin is Origin.FILES:
             return f"file {self.columns[FILE][index]!r}"
-        return f"{self.unit} {self.positions[index]}"
+        return in_part(f"{self.unit} {self.positions[index]}", self.part_name)
 
     def bad(self, index: int, problem: str, column: str | None = None) -> BadRow:
-        values = {name: plain(cells[index : index + 1])[0] for name, cells in self.columns.items()}
+        values = {name: without_arrow(cells[index : index + 1])[0] for name, cells in self.columns.items()}
         if self.origin is Origin.FILES:
             return BadRow(self.positions[index], self.place(index), problem, None, {FILE: values[FILE]})
-        return BadRow(self.positions[index], self.place(index), problem, column, values)
+        return BadRow(self.positions[index], self.place(index), problem, column, values, self.part_name)
 
 
-def take(column: Column, indices: Sequence[int]) -> Column:
-    if isinstance(column, list | tuple):
-        return [column[index] for index in indices]
-    chosen = np.array(indices, np.int64)
-    return column[chosen] if isinstance(column, np.ndarray) else column.take(chosen)
-
-
-def plain(column: Column) -> Column:
-    """The column as Python values or a NumPy array."""
-    if isinstance(column, list | tuple | np.ndarray):
-        return column
-    from tfless.batch.arrow import from_arrow
-
-    return from_arrow(column)
+def in_part(place: str, part_name: str | None) -> str:
+    """A place such as "line 3", followed by its file if the table has several."""
+    return place if part_name is None else f"{place} of {part_name!r}"
 
 
 def folded(name: str) -> str:
@@ -113,7 +105,7 @@ class Keys:
 
     def __init__(self) -> None:
         self.spellings: dict[str, list[str]] = {}
-        """Of each column. Keys that fold alike are one column, unless a record has both."""
+        """The keys of each column. Keys that fold alike are one column, unless a record has both."""
         self._seen: set[str] = set()
         self._by_folded: dict[str, list[str]] = {}
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfless.batch.columns import Column
 from tfless.batch.feeding import Batch, Feeder
 from tfless.batch.outputs import Splitter
 from tfless.batch.ranking import Ranking
-from tfless.batch.rows import BadRow, Column, Rows
+from tfless.batch.rows import BadRow, Rows
 from tfless.errors import InvalidArgumentError, OutOfRangeError
 from tfless.runtime.signature import Signature
 
@@ -21,18 +22,21 @@ class Scored(NamedTuple):
     kept: dict[str, Column]
     outputs: dict[str, Column]
     """Each an array with the rows first, or a list with an item for each row."""
+    part_name: str | None = None
+    """The file that holds the rows, if the table has several."""
 
 
 class Scorer:
-    """It holds no model, so it is cheap to pickle. `taken` are names that outputs must not have."""
+    """Scores rows. It holds no model, so it is cheap to pickle. Outputs avoid the names in `taken`."""
 
     def __init__(self, feeder: Feeder, ranking: Ranking, taken: Iterable[str] = ()) -> None:
         self.feeder = feeder
-        self._splitter = Splitter(feeder.interface, feeder.batch_size, ranking, {*feeder.kept, *taken})
+        self._splitter = Splitter(feeder.interface, ranking, {*feeder.kept, *taken})
         self.outputs = self._splitter.outputs
+        self._has_checked_row_axis = False
 
     def score(self, signature: Signature, rows: Rows) -> Iterator[Scored | BadRow]:
-        """Every row once: first the good ones in order, and then the bad ones in order."""
+        """The scores of the good rows in order, and then the bad rows in order."""
         bad = []
         for result in self._run(signature, self.feeder.batches(rows)):
             if isinstance(result, BadRow):
@@ -61,12 +65,28 @@ class Scorer:
             try:
                 results = signature.run(batch.feeds)
             except (InvalidArgumentError, OutOfRangeError) as error:
-                yield from self._blame(signature, rows, error)
+                yield from self._bisect(signature, rows, error)
             else:
                 outputs = self._splitter.split(results, batch.size, len(rows))
-                yield Scored(rows.positions, self._kept(rows), outputs)
+                self._check_row_axis(signature, rows)
+                yield Scored(rows.positions, self._kept(rows), outputs, rows.part_name)
 
-    def _blame(
+    def _check_row_axis(self, signature: Signature, rows: Rows) -> None:
+        """An output may be as long as a batch by chance, so try a batch of another size, once."""
+        interface = self.feeder.interface
+        if self._has_checked_row_axis or len(rows) == 1 or interface.fixed_size or interface.state_change:
+            return
+        self._has_checked_row_axis = True
+        other_size = 3 if len(rows) == 2 else 2  # not 1, which some graphs squeeze away
+        (copies,) = self.feeder.convert(rows.take([0] * other_size))
+        assert isinstance(copies, Batch)
+        try:
+            results = signature.run(copies.feeds)
+        except (InvalidArgumentError, OutOfRangeError):
+            return  # the graph wants its own batch size, as it does with a constant of that length
+        self._splitter.by_row(results, other_size)
+
+    def _bisect(
         self, signature: Signature, rows: Rows, error: InvalidArgumentError | OutOfRangeError
     ) -> Iterator[Scored | BadRow]:
         """Halve a batch that the model refuses, until the rows at fault stand alone."""
@@ -79,7 +99,7 @@ class Scorer:
                 f" be tried again, since it changes its state; --batch-size 1 finds the row: {error}"
             )
         middle = len(rows) // 2
-        for half in (rows.part(0, middle), rows.part(middle, len(rows))):
+        for half in (rows.slice(0, middle), rows.slice(middle, len(rows))):
             yield from self._run(signature, self.feeder.convert(half))
 
     def _kept(self, rows: Rows) -> dict[str, Column]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfless.batch.rows import Column
+from tfless.batch.columns import Column
 from tfless.ir.dtypes import Array, is_float
 from tfless.native.decimals import float32_texts
 
@@ -17,7 +17,7 @@ _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def widened(array: Array) -> Array:
-    """With a dtype that other programs know."""
+    """The array with a dtype that other programs know."""
     if array.dtype.kind == "V" or array.dtype == np.float16:
         return array.astype(np.float32 if is_float(array.dtype) else np.int8)
     return array
@@ -28,7 +28,7 @@ def is_numeric(column: Column) -> bool:
 
 
 def number_texts(array: Array) -> list[str]:
-    """Flat, and as JSON writes them."""
+    """The array's numbers in a flat list, as JSON writes them."""
     flat = widened(array).reshape(-1)
     if flat.dtype.kind == "b":
         return ["true" if value else "false" for value in flat.tolist()]
@@ -37,7 +37,7 @@ def number_texts(array: Array) -> list[str]:
 
 
 def as_text(value: Any) -> str:
-    """For one cell. A list is JSON, and so are bytes that are not UTF-8."""
+    """The text of one cell. A list is JSON, and so are bytes that are not UTF-8."""
     if isinstance(value, str):
         return value
     if isinstance(value, bytes):
@@ -73,7 +73,7 @@ def as_json(value: Any) -> str:
 
 
 def json_texts(column: Column) -> list[str]:
-    """One for each row."""
+    """The JSON text of each row."""
     if not isinstance(column, np.ndarray):
         return list(map(as_json, column))
     texts = number_texts(column) if is_numeric(column) else list(map(as_json, column.flat))
@@ -84,7 +84,7 @@ def json_texts(column: Column) -> list[str]:
 
 
 def as_plain(value: Any) -> Any:
-    """As Python's numbers, texts and lists."""
+    """The value as Python's numbers, texts and lists."""
     if isinstance(value, np.ndarray | np.generic):
         value = widened(np.asarray(value)).tolist()
     if isinstance(value, list):

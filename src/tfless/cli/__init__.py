@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from tfless import __version__
-from tfless.cli.common import reporting_errors
+from tfless.cli.common import Command, reporting_errors
 from tfless.cli.draw import draw
 from tfless.cli.explain import explain
+from tfless.cli.process import standard_streams
 from tfless.cli.run import run
 from tfless.cli.serve import ServeCommand, serve
 from tfless.cli.show import show
@@ -21,11 +22,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(show)
-app.command()(run)
-app.command()(verify)
-app.command()(explain)
-app.command()(draw)
+app.command(cls=Command)(show)
+app.command(cls=Command)(run)
+app.command(cls=Command)(verify)
+app.command(cls=Command)(explain)
+app.command(cls=Command)(draw)
 app.command(cls=ServeCommand)(serve)
 
 
@@ -46,5 +47,5 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command line, by default the process's own. It always ends in SystemExit."""
-    with reporting_errors():
+    with reporting_errors(), standard_streams():
         app(arguments, prog_name="tfless")

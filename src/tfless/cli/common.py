@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.disk import file_errors
@@ -20,6 +21,18 @@ from tfless.runtime.model import Model
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one, where the parser would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            takes_one_value = not option.multiple and not getattr(option, "is_flag", False)
+            if takes_one_value and given.count(option) > 1:
+                raise InvalidArgumentError(f"{option.opts[0]} takes one value, but is given more than once")
+        return super().parse_args(ctx, args)
 
 
 class Mode(StrEnum):

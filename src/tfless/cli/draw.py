@@ -18,9 +18,10 @@ from tfless.cli.common import (
     model_path,
     note,
 )
+from tfless.cli.overwriting import model_files, refuse_overwriting
+from tfless.cli.process import unwinding_on_signals
 from tfless.cli.run import InputOption, OutputOption
 from tfless.errors import InvalidArgumentError, OpError
-from tfless.formats.disk import replacing
 from tfless.formats.model_files import read_model
 from tfless.runtime.graph import Graph
 from tfless.runtime.loading import start
@@ -56,6 +57,7 @@ def draw(
     Calls are seen through, loops and branches are boxes, and constants and weights are left out. A name scope
     that does not fit is folded into one box. SVG, PNG and PDF need Graphviz.
     """
+    from tfless.batch.writers.targets import open_target
     from tfless.inspection import drawing
     from tfless.inspection.calls import signature_to_inspect
     from tfless.inspection.reach import Reach, feed_names, fetch_names
@@ -63,7 +65,9 @@ def draw(
     suffix = out.suffix.lower() if out else ".dot"
     if suffix not in (*_DOT_SUFFIXES, *_PICTURE_SUFFIXES):
         raise InvalidArgumentError(f"--out takes a .svg, .png, .pdf or .dot file, not {str(out)!r}")
-    stored = read_model(model_path(model, directory), tags)
+    path = model_path(model, directory)
+    stored = read_model(path, tags)
+    refuse_overwriting([out] if out else [], model_files(path, stored))
     with Session(
         Graph.from_ir(stored.graph), compile=compile.value if compile else None, allow_read=allow_read or ()
     ) as session:
@@ -81,5 +85,5 @@ def draw(
         sys.stdout.write(dot)
         return
     content = dot.encode() if suffix in _DOT_SUFFIXES else drawing.render(dot, suffix[1:])
-    with replacing(out) as file:
+    with unwinding_on_signals(), open_target(out) as file:
         file.write(content)

@@ -20,7 +20,7 @@ from tfless.cli.common import (
     open_model,
 )
 from tfless.cli.reports import columns, duration, print_lines
-from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption
+from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption, PixelsOption
 from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, sample_calls
 from tfless.errors import InvalidArgumentError, OpError
 from tfless.ir.blocks import LOOP, REGION
@@ -43,6 +43,7 @@ def explain(
     data: DataOption = None,
     column: ColumnOption = None,
     batch_size: BatchSizeOption = None,
+    pixels: PixelsOption = None,
     timeout: TimeoutOption = 60,
     signature: SignatureOption = None,
     tags: TagsOption = None,
@@ -66,11 +67,11 @@ def explain(
 
     with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
         chosen = signature_to_inspect(loaded, signature, input or (), output or ())
-        if not (profile or data or column or batch_size):
+        if not (profile or data or column or batch_size or pixels):
             plan = loaded.session.prepare(feed_names(chosen.definition), fetch_names(chosen.definition))
             print_lines(explanation_lines(plan, source=source, whole=everything))
             return
-        (call,) = sample_calls(chosen, data, column, batch_size, 1, timeout)
+        (call,) = sample_calls(chosen, data, column, batch_size, pixels, 1, timeout)
         try:
             call.run(loaded.session)
         except InvalidArgumentError as error:
@@ -120,5 +121,6 @@ def _title(node: Node) -> str:
     if node.op == REGION:
         return f"region up to {name}: {contents_of(node, 3)}"
     if node.op == LOOP:
-        return f"loop {name}: " + (f"its time in {taker}" if (taker := taker_of(node)) else "its own upkeep")
+        backend = taker_of(node)
+        return f"loop {name}: its time in {backend}" if backend else f"loop {name}: its own upkeep"
     return f"{node.op} {name}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +25,7 @@ from tfless.cli.common import (
     model_path,
     open_model,
 )
+from tfless.cli.overwriting import files_opened_by_ops, model_files, refuse_overwriting
 from tfless.errors import InvalidArgumentError
 
 _BULK_BYTES = 2**20
@@ -34,16 +36,23 @@ class Decimal(StrEnum):
     comma = "comma"
 
 
+_DECIMAL_MARKS = {Decimal.point: ".", Decimal.comma: ","}
+
+
 def _option(name: str, metavar: str | None, help: str, **settings: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False, **settings)
 
 
 DataOption = Annotated[
-    Path | None, _option("--data", "IN", "A file of rows, a folder of files, or - for standard input.")
+    Path | None,
+    _option("--data", "IN", "A file of rows, a folder of parts or of files, or - for standard input."),
 ]
 ColumnOption = Annotated[
     list[str] | None,
     _option("--column", "INPUT=COLUMNS", "Fill an input or feature from: a, or a,b,c, or a..c, or 'px*'."),
+]
+PixelsOption = Annotated[
+    str | None, _option("--pixels", "LOW..HIGH", "A picture's black and white; a float input needs it.")
 ]
 InputOption = Annotated[
     list[str] | None, _option("--input", "[KEY=]TENSOR", "An input of a graph that has no signature.")
@@ -83,9 +92,7 @@ def run(
     tidy_text: Annotated[
         bool, _option("--tidy-text", None, "Tidy the spaces and accents of text inputs.")
     ] = False,
-    pixels: Annotated[
-        str | None, _option("--pixels", "LOW..HIGH", "The values of black and white; by default 0..255.")
-    ] = None,
+    pixels: PixelsOption = None,
     resize: Annotated[bool, _option("--resize", None, "Stretch pictures to the input's size.")] = False,
     grey: Annotated[bool, _option("--grey", None, "One channel, if the input leaves that open.")] = False,
     spark: Annotated[str | None, _option("--spark", "MASTER", "Score on this Spark cluster.")] = None,
@@ -112,9 +119,10 @@ def run(
     """
     from tfless.batch.choosing import signature_to_run
     from tfless.batch.feeding import Feeding
+    from tfless.batch.literals import array_files
     from tfless.batch.pictures import Pictures
     from tfless.batch.ranking import Ranking, read_labels
-    from tfless.batch.readers import Reading
+    from tfless.batch.readers.source import Reading
     from tfless.cli.scoring import Destination, score
     from tfless.cli.single_call import call_once, whole_inputs
 
@@ -125,22 +133,34 @@ def run(
     if no_header and header_line:
         raise InvalidArgumentError("--no-header and --header-line cannot go together")
     reading = Reading(format, encoding, _delimiter(delimiter), 0 if no_header else header_line, not no_quotes)
-    pictures = Pictures(_pixel_range(pixels), resize, grey)
+    pictures = Pictures(pixel_range(pixels), resize, grey)
     compile = compile or _mode_for(data)
-    with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
+    path = model_path(model, directory)
+    with open_model(path, tags, compile, threads, allow_read, allow_write) as loaded:
+        stored, access = loaded.graph.stored, loaded.session.files
+        assert stored is not None
+        # The record of what ops open grows with each file, so it is kept only if there is a file to lose.
+        if any(target is not None and target.exists() for target in (out, bad_rows, outdir)):
+            access.granted = set()
+
+        def protect_reads(targets: list[Path]) -> None:
+            named = filter(None, [data, labels, *(file for file, _ in array_files(inputs).values())])
+            sources = chain(named, model_files(path, stored), files_opened_by_ops(stored, access))
+            refuse_overwriting(targets, sources)
+
         chosen = signature_to_run(loaded, signature, input or (), output or ())
         constants = whole_inputs(chosen, inputs, input_exprs, input_examples)
         if data is None:
-            call_once(chosen, constants, outdir, overwrite, inputs)
+            call_once(chosen, constants, outdir, overwrite, protect_reads)
             return
-        mark = decimal and ("." if decimal is Decimal.point else ",")
+        mark = _DECIMAL_MARKS[decimal] if decimal else None
         feeding = Feeding(
             column_choices(column), keep or (), constants, batch_size, mark, pictures, tidy_text
         )
         destination = Destination(
             out, out_format, bad_rows, Ranking(top, read_labels(labels) if labels else None)
         )
-        score(chosen, data, reading, feeding, destination, row_by_row=row_by_row, spark=spark)
+        score(chosen, data, reading, feeding, destination, protect_reads, row_by_row=row_by_row, spark=spark)
 
 
 def column_choices(options: list[str] | None) -> dict[str, str]:
@@ -162,7 +182,7 @@ def _delimiter(text: str | None) -> str | None:
     return text
 
 
-def _pixel_range(text: str | None) -> tuple[float, float] | None:
+def pixel_range(text: str | None) -> tuple[float, float] | None:
     if text is None:
         return None
     try:

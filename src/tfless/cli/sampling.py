@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tfless.cli.run import column_choices
+from tfless.cli.run import column_choices, pixel_range
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import Fact
 from tfless.runtime.signature import Signature
 
 if TYPE_CHECKING:
     from tfless.inspection.calls import Call
+
+_MOST_FEEDS_SHOWN = 4
 
 BatchSizeOption = Annotated[
     int | None, typer.Option("--batch-size", min=1, metavar="N", help="Rows of --data in each call.")
@@ -29,20 +31,22 @@ def sample_calls(
     data: Path | None,
     columns: list[str] | None,
     batch_size: int | None,
+    pixels: str | None,
     count: int,
     timeout: float,
 ) -> list[Call]:
     """The first `count` calls that `tfless run` would make on the data, or as many with made-up inputs."""
     from tfless.batch.feeding import Feeding
     from tfless.batch.jobs import read_feeds
+    from tfless.batch.pictures import Pictures
     from tfless.inspection.calls import Call
     from tfless.inspection.samples import generated_calls
 
     if data is None:
-        if columns or batch_size:
-            raise InvalidArgumentError("--column and --batch-size are for the rows of --data")
+        if columns or batch_size or pixels:
+            raise InvalidArgumentError("--column, --batch-size and --pixels are for the rows of --data")
         return generated_calls(signature, count, timeout)
-    feeding = Feeding(column_choices(columns), batch_size=batch_size)
+    feeding = Feeding(column_choices(columns), batch_size=batch_size, pictures=Pictures(pixel_range(pixels)))
     batches = islice(read_feeds(data, signature, feeding=feeding), count)
     if not (calls := [Call.of(signature, inputs, timeout) for inputs in batches]):
         raise InvalidArgumentError(f"{str(data)!r} has no rows")
@@ -51,4 +55,7 @@ def sample_calls(
 
 def feeds_text(call: Call) -> str:
     facts = [str(Fact(tensor.dtype, tensor.shape)) for tensor in call.feeds.values()]
-    return ", ".join(facts[:4]) + (f" and {len(facts) - 4} more" if facts[4:] else "") or "no inputs"
+    text = ", ".join(facts[:_MOST_FEEDS_SHOWN]) or "no inputs"
+    if len(facts) > _MOST_FEEDS_SHOWN:
+        text += f" and {len(facts) - _MOST_FEEDS_SHOWN} more"
+    return text

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tfless.batch.columns import Column
 from tfless.batch.feeding import Feeding
 from tfless.batch.file_kinds import STANDARD_STREAM, OutFormat, out_format_of
 from tfless.batch.interface import describe
 from tfless.batch.jobs import Job, open_job
 from tfless.batch.ranking import Ranking
-from tfless.batch.readers import Reading
-from tfless.batch.readers.source import Source
-from tfless.batch.rows import BadRow, Column, Origin
+from tfless.batch.readers.source import Reading, Source
+from tfless.batch.rows import FILE, BadRow, Origin
 from tfless.batch.scoring import Scored, Scorer
 from tfless.batch.texts import as_json
-from tfless.batch.writers import Writer, open_writer
+from tfless.batch.writers.tables import Writer, open_writer
 from tfless.cli.common import console, note
+from tfless.cli.overwriting import file_identity
+from tfless.cli.process import unwinding_on_signals
 from tfless.errors import InvalidArgumentError
 from tfless.runtime.signature import Signature
+
+_PART = "part"
+"""The column that names a row's file, in a table of several."""
 
 
 class Destination(NamedTuple):
@@ -42,30 +45,33 @@ def score(
     reading: Reading,
     feeding: Feeding,
     destination: Destination,
+    protect_reads: Callable[[list[Path]], None],
     *,
     row_by_row: bool = False,
     spark: str | None = None,
 ) -> None:
+    """`protect_reads` raises if any of the given paths has been read, or is about to be."""
     out, side = destination.out or STANDARD_STREAM, destination.bad_rows
     out_format = destination.format or out_format_of(out)
     is_on_terminal = out == STANDARD_STREAM and sys.stdout.isatty()
-    _protect(signature, data, out, side)
+    if side and _is_same_file(out, side):
+        raise InvalidArgumentError("the scores and the bad rows need a file each")
+    targets = [out, side] if side else [out]
+    protect_reads(targets)
     interface = describe(signature.session.graph.ir, signature.definition, feeding.constants, row_by_row)
-    with _tidy_on_termination(), ExitStack() as stack:
+    with unwinding_on_signals(), ExitStack() as stack:
         job = stack.enter_context(open_job(data, interface, reading, feeding))
         # Once rows may be left out, the others need something by which to tell them.
-        numbered = job.sample.unit if side and not job.feeder.kept else None
-        scorer = Scorer(job.feeder, destination.ranking, [numbered] if numbered else [])
+        is_numbered = side is not None and not job.feeder.kept
+        scorer = Scorer(job.feeder, destination.ranking, _places(job, [], None) if is_numbered else [])
         results: Iterable[Scored | BadRow]
         if spark:
             from tfless.batch.cluster import refuse_state_change, score_on_spark, spark_context
 
             refuse_state_change(interface)
-            results = score_on_spark(
-                stack.enter_context(spark_context(spark)), signature, scorer, job.stretches
-            )
+            results = score_on_spark(stack.enter_context(spark_context(spark)), signature, scorer, job.chunks)
         else:
-            results = (result for rows in job.stretches for result in scorer.score(signature, rows))
+            results = (result for rows in job.chunks for result in scorer.score(signature, rows))
         writer: Writer
         if is_on_terminal and not destination.format:
             from tfless.cli.tables import terminal_table
@@ -75,7 +81,8 @@ def score(
             writer = stack.enter_context(open_writer(out, out_format, scorer.outputs))
         rejects = stack.enter_context(open_writer(side, out_format_of(side))) if side else None
         with _progress(job.source, wanted=not (is_on_terminal and destination.format)) as advance:
-            good, bad = _write(results, job, scorer, writer, rejects, numbered, advance)
+            good, bad = _write(results, job, scorer, writer, rejects, is_numbered, advance)
+        protect_reads(targets)  # by now, the model's ops have read their files too
     if bad:
         note(f"tfless: {good:,} scored; {bad:,} bad, listed in {str(side)!r}")
     elif out != STANDARD_STREAM and sys.stderr.isatty():
@@ -88,14 +95,14 @@ def _write(
     scorer: Scorer,
     writer: Writer,
     rejects: Writer | None,
-    numbered: str | None,
+    is_numbered: bool,
     advance: Callable[[int], None],
 ) -> tuple[int, int]:
-    """Gives the numbers of good and bad rows."""
+    """Write the results, and give the numbers of good and bad rows."""
 
     def columns(scored: Scored) -> dict[str, Column]:
-        numbers = {numbered: np.array(scored.positions, np.int64)} if numbered else {}
-        return {**numbers, **scored.kept, **scored.outputs}
+        places = _places(job, scored.positions, scored.part_name) if is_numbered else {}
+        return {**places, **scored.kept, **scored.outputs}
 
     good, bad, first_bad = 0, 0, None
     for result in results:
@@ -118,49 +125,38 @@ def _write(
     return good, bad
 
 
+def _places(job: Job, positions: Sequence[int], part_name: str | None) -> dict[str, Column]:
+    """The columns that say where in the source these rows are."""
+    numbers = {job.sample.unit: np.array(positions, np.int64)}
+    if job.sample.part_name is None:
+        return numbers
+    return {_PART: [part_name] * len(positions), **numbers}
+
+
 def _listing(rows: list[BadRow], job: Job) -> dict[str, Column]:
-    is_file = job.sample.origin is Origin.FILES
+    """The columns of the --bad-rows file, for rows of one part."""
+    if job.sample.origin is Origin.FILES:
+        places = {FILE: [row.values[FILE] for row in rows]}
+    else:
+        places = _places(job, [row.position for row in rows], rows[0].part_name if rows else None)
     return {
-        job.sample.unit: [row.values[job.sample.unit] if is_file else row.position for row in rows],
+        **places,
         "column": [row.column or "" for row in rows],
         "problem": [row.problem for row in rows],
         "values": [as_json(row.values) for row in rows],
     }
 
 
-def _protect(signature: Signature, data: Path, out: Path, side: Path | None) -> None:
-    """Refuse to write over anything that is being read, under whatever name."""
-    stored = signature.session.graph.stored
-    read = [Path(asset.path) for asset in stored.assets.values()] if stored else []
-    for target in filter(None, (out, side)):
-        if target == STANDARD_STREAM or not target.is_file():
-            continue
-        if data == STANDARD_STREAM:
-            is_data = os.path.samestat(target.stat(), os.fstat(0))
-        else:
-            is_data = data.exists() and any(data.samefile(x) for x in (target, *target.resolve().parents))
-        if is_data or any(path.exists() and path.samefile(target) for path in read):
-            raise InvalidArgumentError(f"{str(target)!r} is among what is read, so it is not overwritten")
-    if side is not None and os.path.realpath(side) == os.path.realpath(out):
-        raise InvalidArgumentError("the scores and the bad rows need a file each")
-
-
-@contextmanager
-def _tidy_on_termination() -> Iterator[None]:
-    """SIGTERM unwinds like Ctrl-C, so that no half-written file stays behind."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+def _is_same_file(first: Path, second: Path) -> bool:
+    identity = file_identity(first, sys.stdout)
+    if identity is not None and identity == file_identity(second, sys.stdout):
+        return True
+    return os.path.realpath(first) == os.path.realpath(second)
 
 
 @contextmanager
 def _progress(source: Source, wanted: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the number of rows that are done."""
+    """Show a progress bar, and give a function to call with the number of rows that are done."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda rows: None
         return

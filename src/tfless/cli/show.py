@@ -81,9 +81,11 @@ def _signature(signature: Mapping[str, Any]) -> Iterator[str]:
     rows: list[Sequence[str]] = []
     for side in ("inputs", "outputs"):
         for key, spec in signature[side].items():
-            rows.append((side[:-1], key, _type(spec), ", ".join(spec["tensors"])))
+            rows.append((side.removesuffix("s"), key, _type(spec), ", ".join(spec["tensors"])))
             features = spec.get("features", {}).items()
-            rows += [("  feature", name, _type(x), "optional" * x["optional"]) for name, x in features]
+            rows += [
+                ("  feature", name, _type(x), "optional" if x["optional"] else "") for name, x in features
+            ]
     yield from ("  " + line for line in columns(rows))
     yield from _needs(signature)
     if signature["problem"]:
@@ -109,7 +111,9 @@ def _type(spec: Mapping[str, Any]) -> str:
 
 def _table(table: Mapping[str, Any]) -> Sequence[str]:
     size = "size unknown" if table["size"] is None else counted(table["size"], "key")
-    return f"{table['keys']} -> {table['values']}", size + ", mutable" * table["mutable"], table["name"]
+    if table["mutable"]:
+        size += ", mutable"
+    return f"{table['keys']} -> {table['values']}", size, table["name"]
 
 
 def _listing(rows: Sequence[Sequence[str]], most: int | None) -> Iterator[str]:
@@ -120,10 +124,10 @@ def _listing(rows: Sequence[Sequence[str]], most: int | None) -> Iterator[str]:
 
 def _ops(graph: Mapping[str, Any], most: int | None) -> Iterator[str]:
     ops = graph["ops"]
-    functions = f", in the main graph and {counted(graph['functions'], 'function')}" * bool(
-        graph["functions"]
-    )
-    yield f"Ops: {counted(graph['nodes'], 'node')} of {counted(len(ops), 'kind')}{functions}"
+    heading = f"Ops: {counted(graph['nodes'], 'node')} of {counted(len(ops), 'kind')}"
+    if graph["functions"]:
+        heading += f", in the main graph and {counted(graph['functions'], 'function')}"
+    yield heading
     parts = [f"{count}\0{harmless(op)}" for op, count in ops.items()][:most]
     if len(parts) < len(ops):
         parts.append(f"and {len(ops) - len(parts)} more (--list-ops)".replace(" ", "\0"))

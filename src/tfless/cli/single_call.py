@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,16 @@ from tfless.batch.features import find_features
 from tfless.batch.literals import array_files, read_array, read_examples, read_expressions
 from tfless.batch.rows import listed
 from tfless.batch.texts import widened
+from tfless.batch.writers.targets import open_target
 from tfless.cli.common import harmless
+from tfless.cli.process import unwinding_on_signals
 from tfless.errors import AlreadyExistsError, InvalidArgumentError
-from tfless.formats.disk import replacing
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import Array, string_array
 from tfless.runtime.signature import Signature
 
 
 def whole_inputs(signature: Signature, files: str, expressions: str, examples: str) -> dict[str, Any]:
-    """From the values of --inputs, --input_exprs and --input_examples."""
+    """The feeds given by the values of --inputs, --input_exprs and --input_examples."""
     features = find_features(signature.session.graph.ir, signature.definition) if examples else {}
     arrays = {key: read_array(*place) for key, place in array_files(files).items()}
     feeds: dict[str, Any] = {}
@@ -38,9 +39,13 @@ def whole_inputs(signature: Signature, files: str, expressions: str, examples: s
 
 
 def call_once(
-    signature: Signature, feeds: Mapping[str, Any], folder: Path | None, overwrite: bool, files: str
+    signature: Signature,
+    feeds: Mapping[str, Any],
+    folder: Path | None,
+    overwrite: bool,
+    protect_reads: Callable[[list[Path]], None],
 ) -> None:
-    """Print the outputs, and save them in `folder`. `files` is the value of --inputs."""
+    """Print the outputs, and save them in `folder`. `protect_reads` raises for paths that were read."""
     try:
         results = dict(_tensors(signature.run(feeds)))
     except InvalidArgumentError as error:
@@ -50,7 +55,7 @@ def call_once(
             f"{error}; name a file of rows with --data, or pass --input_exprs"
         ) from None
     if folder is not None:
-        _save(results, folder, overwrite, [path for path, _ in array_files(files).values()])
+        _save(results, folder, overwrite, protect_reads)
     for key, value in results.items():
         print(f"Result for output key {harmless(key)}:", value, sep="\n")
 
@@ -64,24 +69,33 @@ def _tensors(results: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _save(results: Mapping[str, Any], folder: Path, overwrite: bool, read: list[Path]) -> None:
+def _save(
+    results: Mapping[str, Any], folder: Path, overwrite: bool, protect_reads: Callable[[list[Path]], None]
+) -> None:
     # The keys are the model's, so they must not lead out of the folder.
-    paths = {folder / (harmless(key).replace("/", "_") + ".npy"): value for key, value in results.items()}
-    if len(paths) < len(results):
+    arrays = {
+        folder / (harmless(key).replace("/", "_") + ".npy"): _storable(key, value)
+        for key, value in results.items()
+    }
+    if len(arrays) < len(results):
         raise InvalidArgumentError("two outputs would be saved under one name; choose with --output")
-    for path in filter(Path.exists, paths):
-        if any(map(path.samefile, read)):
-            raise InvalidArgumentError(f"{str(path)!r} is among what is read, so it is not overwritten")
-        if not overwrite:
+    protect_reads(list(arrays))
+    for path in arrays:
+        if path.exists() and not overwrite:
             raise AlreadyExistsError(f"{str(path)!r} exists; pass --overwrite to replace it")
     folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        for path, value in paths.items():
-            np.save(stack.enter_context(replacing(path)), _storable(value), allow_pickle=False)
+    with unwinding_on_signals(), ExitStack() as stack:
+        for path, array in arrays.items():
+            np.save(stack.enter_context(open_target(path)), array, allow_pickle=False)
 
 
-def _storable(value: Any) -> Array:
-    array = np.asarray(value)
-    if array.dtype.kind == "O":
-        return array.astype(bytes)
-    return widened(array) if array.dtype.kind == "V" else array
+def _storable(key: str, value: Any) -> Array:
+    array = string_array(value) if isinstance(value, bytes) else np.asarray(value)
+    if array.dtype.kind != "O":
+        return widened(array) if array.dtype.kind == "V" else array
+    if any(item.endswith(b"\0") for item in array.flat):
+        raise InvalidArgumentError(
+            f"a string in the output {key!r} ends in a NUL, which NumPy's files drop; pass the inputs with"
+            " --data and write JSON Lines, or leave the output out with --output"
+        )
+    return array.astype(bytes)

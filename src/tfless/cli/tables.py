@@ -11,9 +11,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from tfless.batch.columns import Column, without_arrow
 from tfless.batch.fields import Output
 from tfless.batch.ranking import CLASSES, SCORES, TOP_CLASS
-from tfless.batch.rows import Column, plain
 from tfless.batch.texts import as_plain, as_text
 from tfless.cli.common import console, harmless, note
 
@@ -30,7 +30,9 @@ class TerminalTable:
     def write(self, columns: Mapping[str, Column]) -> None:
         self._rows += len(next(iter(columns.values()), ()))
         room = _MOST_ROWS - self._table.row_count
-        shown = {name: plain(column[:room]) for name, column in columns.items() if name not in self._hidden}
+        shown = {
+            name: without_arrow(column[:room]) for name, column in columns.items() if name not in self._hidden
+        }
         if not self._table.columns:
             for name, column in shown.items():
                 is_number = isinstance(column, np.ndarray) and column.ndim == 1 and column.dtype.kind in "iuf"

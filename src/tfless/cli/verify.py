@@ -21,7 +21,7 @@ from tfless.cli.common import (
     open_model,
 )
 from tfless.cli.reports import columns, duration, print_lines
-from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption
+from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption, PixelsOption
 from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, sample_calls
 from tfless.errors import FailedPreconditionError
 from tfless.runtime.explanation import counted
@@ -35,6 +35,7 @@ def verify(
     data: DataOption = None,
     column: ColumnOption = None,
     batch_size: BatchSizeOption = None,
+    pixels: PixelsOption = None,
     calls: Annotated[
         int, typer.Option("--calls", min=1, metavar="N", help="The most calls to compare.")
     ] = 10,
@@ -74,7 +75,9 @@ def verify(
     verifying.require_tensorflow()
     with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
         chosen = signature_to_inspect(loaded, signature, input or (), output or ())
-        sample = sample_calls(chosen, data, column, batch_size, calls + bool(data), timeout)
+        # One call more than is compared shows whether the data goes on.
+        count = calls if data is None else calls + 1
+        sample = sample_calls(chosen, data, column, batch_size, pixels, count, timeout)
     assert loaded.graph.stored is not None
     trial = Trial(loaded.graph.stored, loaded.session.options, sample[:calls], Tolerance(rtol, atol))
     note("tfless: note: TensorFlow runs the model unconfined, once tfless has run it and refused nothing")
@@ -105,7 +108,8 @@ def _report(verdict: Verdict) -> Iterator[str]:
     if verdict.agrees:
         return
     yield f"MISMATCH with TensorFlow {verdict.version}:"
-    yield from [f"  {verdict.failure}"] if verdict.failure else []
+    if verdict.failure:
+        yield f"  {verdict.failure}"
     yield from (f"  {x.label}: {x.fault}" for x in verdict.outputs if x.fault)
     if culprit := verdict.culprit:
         yield f"The first node that differs is {culprit.name!r} ({culprit.op}):"
@@ -121,5 +125,10 @@ def _row(output: OutputVerdict) -> tuple[str, ...]:
     if output.is_random and not output.fault:
         return output.label, str(output.fact), "", "not compared: random in TensorFlow too"
     largest = "" if output.fact.dtype.kind == "O" else f"{output.largest:.2g}"
-    state = "DIFFERS" if output.fault else "within rounding" if output.largest else "identical"
+    if output.fault:
+        state = "DIFFERS"
+    elif output.largest:
+        state = "within rounding"
+    else:
+        state = "identical"
     return output.label, str(output.fact), largest, state

@@ -40,7 +40,7 @@ class StoredArray:
     def whole(self) -> Array:
         return self._read(self.shape[::-1]).T if self._by_column else self._read(self.shape)
 
-    def stretches(self, size: int) -> Iterator[Array]:
+    def chunks(self, size: int) -> Iterator[Array]:
         whole = self.whole() if self._by_column else None  # its rows lie scattered over the file
         for start in range(0, self.shape[0] or 1, size):
             count = min(size, self.shape[0] - start)
@@ -76,15 +76,15 @@ def open_npz(file: IO[bytes], name: str) -> Iterator[dict[str, StoredArray]]:
 
 
 def read_npy(source: Source) -> Iterator[Rows]:
-    return _stretches(source, {_ARRAY: StoredArray(source.file, str(source))})
+    return _chunks(source, {_ARRAY: StoredArray(source.file, str(source))})
 
 
 def read_npz(source: Source) -> Iterator[Rows]:
     with open_npz(source.seekable(), str(source)) as arrays:
-        yield from _stretches(source, arrays)
+        yield from _chunks(source, arrays)
 
 
-def _stretches(source: Source, arrays: Mapping[str, StoredArray]) -> Iterator[Rows]:
+def _chunks(source: Source, arrays: Mapping[str, StoredArray]) -> Iterator[Rows]:
     lengths = {array.shape[:1] for array in arrays.values()}
     if len(lengths) != 1 or () in lengths:
         shapes = {name: array.shape for name, array in arrays.items()}
@@ -94,7 +94,7 @@ def _stretches(source: Source, arrays: Mapping[str, StoredArray]) -> Iterator[Ro
         )
     (source.total_rows,) = lengths.pop()
     done = 0
-    for parts in zip(*(array.stretches(source.stretch_size()) for array in arrays.values())):
+    for parts in zip(*(array.chunks(source.chunk_size()) for array in arrays.values())):
         columns = dict(zip(arrays, parts))
         if len(parts) == 1 and parts[0].dtype.names:
             columns = {name: parts[0][name] for name in parts[0].dtype.names}

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tfless.batch.file_kinds import Format
 from tfless.batch.matching import is_expected
 from tfless.batch.numbers import is_number
-from tfless.batch.readers.source import Source, in_groups
+from tfless.batch.readers.source import EmptySourceError, Source, in_groups
 from tfless.batch.rows import BadRow, Origin, Rows, listed, shown
 from tfless.errors import InvalidArgumentError
 
@@ -21,12 +21,12 @@ _DELIMITERS = ",;\t|"
 _HEAD_LINES = 50
 """A header is looked for in so many lines."""
 _SAMPLE_CELLS = 16384
-"""The first stretch shows the decimal mark, so a stretch has about this many cells or more."""
+"""The first chunk shows the decimal mark, so a chunk has about this many cells or more."""
 _LONGEST_CELL = 1 << 26
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
-_Stretch = tuple[Sequence[int], Sequence[Sequence[str]], list[BadRow]]
+_Chunk = tuple[Sequence[int], Sequence[Sequence[str]], list[BadRow]]
 """The rows' line numbers, their cells by column, and the lines that are no rows."""
 
 
@@ -45,10 +45,18 @@ class _Layout(NamedTuple):
     records: list[_Record]
 
 
+class _Fit(NamedTuple):
+    """How well a delimiter suits a file, with the strongest evidence first."""
+
+    expected_names: int
+    splits_evenly: bool
+    splits_header: bool
+
+
 def read_lines(source: Source) -> Iterator[Rows]:
     """Each line is a row, whatever it holds."""
     with source.text() as text:
-        for group in in_groups(enumerate(text, start=1), source.stretch_size(1024)):
+        for group in in_groups(enumerate(text, start=1), source.chunk_size(1024)):
             cells = [line.rstrip("\r\n") for _, line in group]
             yield Rows(
                 {"text": cells}, [number for number, _ in group], "line", Origin.DELIMITED, named=False
@@ -60,13 +68,14 @@ def read_delimited(source: Source) -> Iterator[Rows]:
     with source.text() as text:
         head = list(islice(text, _HEAD_LINES + (source.reading.header_line or 0)))
         dialect, first = _find_layout(source, head)
-        yield from _Body(source, dialect, first, chain(head[first.line - 1 :], text)).stretches()
+        yield from _Body(source, dialect, first, chain(head[first.line - 1 :], text)).chunks()
 
 
 def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Record]:
     """The dialect, and the header or, if there is none, the first row."""
     reading = source.reading
-    delimiters = reading.delimiter or ("\t" if source.format is Format.tsv else "") + _DELIMITERS
+    likely_delimiters = "\t" + _DELIMITERS if source.format is Format.tsv else _DELIMITERS
+    delimiters = reading.delimiter or likely_delimiters
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         delimiters, head = reading.delimiter or hint[1], ["\n", *head[1:]]
     quoting = csv.QUOTE_MINIMAL if reading.quotes else csv.QUOTE_NONE
@@ -78,23 +87,23 @@ def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Reco
             candidates = records if reading.header_line is None else records[:1]
             first = max(candidates, key=lambda record: _expected_count(record, source))
             layouts.append(_Layout(dialect, first, records))
+    if not layouts and reading.header_line:
+        raise EmptySourceError(f"{source} is empty from that line on")
     if not layouts:
-        raise InvalidArgumentError(
-            f"{source} is empty" + (" from that line on" if reading.header_line else "")
-        )
+        raise EmptySourceError(f"{source} is empty")
 
-    def merit(layout: _Layout) -> tuple[int, bool, bool]:
+    def fit(layout: _Layout) -> _Fit:
         _, first, records = layout
         widths = {len(record.cells) for record in records[:-1] if record.line > first.line}
         is_split = len(first.cells) > 1
-        return _expected_count(first, source), is_split and widths <= {len(first.cells)}, is_split
+        return _Fit(_expected_count(first, source), is_split and widths <= {len(first.cells)}, is_split)
 
-    layouts.sort(key=merit, reverse=True)
+    layouts.sort(key=fit, reverse=True)
     dialect, first, records = layouts[0]
     if reading.header_line is None:
         _check_header(source, first, records, head)
-    elif reading.header_line == 0 and merit(layouts[0])[1]:
-        rivals = {x.dialect["delimiter"] for x in layouts if merit(x)[1:] == (True, True)}
+    elif reading.header_line == 0:
+        rivals = {x.dialect["delimiter"] for x in layouts if fit(x).splits_evenly}
         if len(rivals) > 1:
             raise InvalidArgumentError(
                 f"{listed(sorted(rivals))} could each split {source}; pass --delimiter"
@@ -127,15 +136,17 @@ def _check_header(source: Source, header: _Record, records: list[_Record], head:
     above = [record for record in records if record.line < header.line]
     if not above:
         return
-    is_set_apart = above[-1].line < header.line - 1 and not head[header.line - 2].strip(
-        _DELIMITERS + '" \r\n'
-    )
+    line_above = head[header.line - 2]
+    is_blank_above = not line_above.strip(_DELIMITERS + '" \r\n')
+    is_set_apart = above[-1].line < header.line - 1 and is_blank_above
     if not is_set_apart and any(record.filled >= header.filled for record in above):
         raise InvalidArgumentError(
             f"line {header.line} has the names that the model wants, but line {above[0].line}"
             f" ({listed(above[0].cells, 5)}) could be the header too; pass --header-line"
         )
-    warnings.warn(f"the header is on line {header.line}; the lines above it are skipped", stacklevel=2)
+    warnings.warn(
+        f"the header is on {source.place(header.line)}; the lines above it are skipped", stacklevel=2
+    )
 
 
 class _Body:
@@ -171,8 +182,8 @@ class _Body:
                 places[f"{name} ({place + 1})" if name in places else name] = place
         return places
 
-    def stretches(self) -> Iterator[Rows]:
-        size = self._source.stretch_size(min(1024, _SAMPLE_CELLS // len(self._names) + 1))
+    def chunks(self) -> Iterator[Rows]:
+        size = self._source.chunk_size(min(1024, _SAMPLE_CELLS // len(self._names) + 1))
         has_point = self._delimiter == "," and len(self._names) > 1
         last = None
         for texts in in_groups(self._lines, size):
@@ -181,13 +192,15 @@ class _Body:
             yield Rows(columns, numbers, "line", Origin.DELIMITED, self._named, has_point, unreadable)
             last = _Record(numbers[-1], [column[-1] for column in cells]) if numbers else last
         if last and _is_total(last):
-            warnings.warn(f"line {last.line} looks like a row of totals, but is scored too", stacklevel=2)
+            warnings.warn(
+                f"{self._source.place(last.line)} looks like a row of totals, but is scored too", stacklevel=2
+            )
         if last and 0 < self._first_empty < last.line:
-            count, line = self._empty_count, self._first_empty
-            warnings.warn(f"rows with no values are skipped: {count:,} from line {line} on", stacklevel=2)
+            count, first = self._empty_count, self._source.place(self._first_empty)
+            warnings.warn(f"rows with no values are skipped: {count:,} from {first} on", stacklevel=2)
 
-    def _split_regular(self, texts: list[str]) -> _Stretch | None:
-        """All at once, if each line is one row and none is odd."""
+    def _split_regular(self, texts: list[str]) -> _Chunk | None:
+        """Split all the lines at once, or give None unless each is one ordinary row."""
         width, delimiter, joined = len(self._names), self._delimiter, "".join(texts)
         cells: list[Sequence[str]]
         if '"' in joined or self._dialect["skipinitialspace"]:
@@ -211,8 +224,8 @@ class _Body:
         self._done += len(texts)
         return range(self._done - len(texts) + 1, self._done + 1), cells, []
 
-    def _split_carefully(self, texts: list[str], size: int) -> _Stretch:
-        """Row by row. It reads on past `texts` until it has `size` rows."""
+    def _split_carefully(self, texts: list[str], size: int) -> _Chunk:
+        """Split the lines row by row, reading on past `texts` until there are `size` rows."""
         reader = csv.reader(chain(texts, self._lines), **self._dialect)
         width, header = len(self._names), self._header
         lines: list[int] = []
@@ -259,8 +272,10 @@ class _Body:
     def _fault(self, cells: list[str]) -> str | None:
         width, joined = len(self._names), self._delimiter.join(cells)
         if len(cells) != width:
-            fix = f"put quotes round a value that holds {self._delimiter!r}"
-            fix = "fill it or remove it" if len(cells) < width else fix
+            if len(cells) < width:
+                fix = "fill it or remove it"
+            else:
+                fix = f"put quotes round a value that holds {self._delimiter!r}"
             return f"{shown(joined)} splits into {len(cells)}, not {width} cells; {fix}"
         if cells == self._header and width > 1:
             return "the header appears again; remove it"

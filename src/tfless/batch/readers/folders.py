@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from tfless.batch.file_kinds import STANDARD_STREAM
@@ -14,7 +14,7 @@ from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.disk import read_file
 
 _MOST_BYTES = 1 << 24
-"""A stretch ends early once it holds this much."""
+"""A chunk ends early once it holds this much."""
 _CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__")
 
 
@@ -32,7 +32,7 @@ def files_in(folder: Path) -> list[str]:
     return found
 
 
-def read_files(source: Source) -> Iterator[Rows]:
+def read_files(source: Source) -> Generator[Rows]:
     if source.path == STANDARD_STREAM:
         yield Rows({FILE: ["-"], CONTENT: [sys.stdin.buffer.read()]}, [1], FILE, Origin.FILES)
         return
@@ -42,11 +42,11 @@ def read_files(source: Source) -> Iterator[Rows]:
         raise InvalidArgumentError(f"the folder {source} has no files")
     source.total_rows = len(names)
     pending = enumerate(names, start=1)
-    while (rows := _stretch(folder, pending, source.stretch_size())) or rows.unreadable:
+    while (rows := _chunk(folder, pending, source.chunk_size())) or rows.unreadable:
         yield rows
 
 
-def _stretch(folder: Path, pending: Iterator[tuple[int, str]], size: int) -> Rows:
+def _chunk(folder: Path, pending: Iterator[tuple[int, str]], size: int) -> Rows:
     positions: list[int] = []
     rows, held = Rows({FILE: [], CONTENT: []}, positions, FILE, Origin.FILES), 0
     for position, name in pending:

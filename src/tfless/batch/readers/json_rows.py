@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from tfless.batch.readers.source import Source, in_groups
-from tfless.batch.rows import BadRow, Keys, Rows, shown
+from tfless.batch.readers.source import EmptySourceError, Source, in_groups
+from tfless.batch.rows import BadRow, Rows, shown
 from tfless.errors import InvalidArgumentError
 
 _VALUE = "value"
@@ -42,20 +42,20 @@ def read_json_lines(source: Source) -> Iterator[Rows]:
                     yield number, BadRow(number, f"line {number}", problem, None, {"text": line})
 
     with source.text() as text:
-        yield from _stretches(source, values(text), "line")
+        yield from _chunks(source, values(text), "line")
 
 
 def read_json(source: Source) -> Iterator[Rows]:
     with source.text() as text:
-        yield from _stretches(source, enumerate(_Document(text, source).rows(), start=1), "row")
+        yield from _chunks(source, enumerate(_Document(text, source).rows(), start=1), "row")
 
 
-def _stretches(source: Source, values: Iterable[tuple[int, Any]], unit: str) -> Iterator[Rows]:
-    keys = Keys()
+def _chunks(source: Source, values: Iterable[tuple[int, Any]], unit: str) -> Iterator[Rows]:
+    keys = source.keys
     named = False
-    for group in in_groups(values, source.stretch_size(min(1024, 32 * source.reading.batch_size))):
+    for group in in_groups(values, source.chunk_size(min(1024, 32 * source.reading.batch_size))):
         if not group:
-            raise InvalidArgumentError(f"{source} has no rows")
+            raise EmptySourceError(f"{source} has no rows")
         good = [(number, value) for number, value in group if not isinstance(value, BadRow)]
         unreadable = [value for _, value in group if isinstance(value, BadRow)]
         if not good and not keys.spellings:

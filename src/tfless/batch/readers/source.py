@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
 from tfless.batch.file_kinds import STANDARD_STREAM, Format
+from tfless.batch.rows import Keys, in_part
 from tfless.errors import InvalidArgumentError
 
 T = TypeVar("T")
@@ -28,11 +30,15 @@ class Reading:
     """Counted from 1; 0 if there is no header; None to look for it."""
     quotes: bool = True
     batch_size: int = 1024
-    """A stretch has a whole number of batches."""
+    """A chunk has a whole number of batches."""
     expected: frozenset[str] = frozenset()
     """The folded names that a header is likely to hold."""
     opens_records: bool = True
     """Whether the features of a TFRecord file's records are wanted as columns."""
+
+
+class EmptySourceError(InvalidArgumentError):
+    """A file holds neither rows nor a header. Among a table's parts, that is no fault."""
 
 
 @dataclass
@@ -41,8 +47,14 @@ class Source:
     format: Format
     reading: Reading
     file: IO[bytes]
+    part_name: str | None = None
+    """The file's path within its folder, if it is one of a table's parts."""
+    keys: Keys = field(default_factory=Keys)
+    """The keys that records have had so far. A table's parts share them."""
     total_rows: int | None = None
-    """Set by a reader that knows it."""
+    """The number of rows, if the reader knows it."""
+    share_of_parts_read: float | None = None
+    """How far the reader is in a folder of parts, from 0 to 1."""
 
     def __post_init__(self) -> None:
         self._stored = self.file
@@ -52,11 +64,16 @@ class Source:
 
     def share_read(self, rows: int) -> float | None:
         """How far the reader is, from 0 to 1, if that can be known."""
+        if self.share_of_parts_read is not None:
+            return self.share_of_parts_read
         if self.total_rows is not None:
             return rows / max(self.total_rows, 1)
         if not self._stored.seekable():
             return None
         return self._stored.tell() / max(os.fstat(self._stored.fileno()).st_size, 1)
+
+    def place(self, line: int) -> str:
+        return in_part(f"line {line}", self.part_name)
 
     def seekable(self) -> IO[bytes]:
         if not self.file.seekable():
@@ -65,7 +82,7 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """With each line's end as it is in the file."""
+        """The file as text, with each line's end left as it is."""
         try:
             text = io.TextIOWrapper(self.file, self.reading.encoding, newline="")
         except LookupError:
@@ -75,12 +92,13 @@ class Source:
         finally:
             text.detach()
 
-    def stretch_size(self, least: int = 1) -> int:
-        return -(-least // self.reading.batch_size) * self.reading.batch_size
+    def chunk_size(self, least: int = 1) -> int:
+        """The fewest rows that make whole batches and are no fewer than `least`."""
+        return math.ceil(least / self.reading.batch_size) * self.reading.batch_size
 
 
 def in_groups(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """At least one group, though it may be empty."""
+    """The items in lists of `size`. There is at least one list, though it may be empty."""
     iterator = iter(items)
     yield list(islice(iterator, size))
     while group := list(islice(iterator, size)):

@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from tfless.batch.rows import Column, plain
+from tfless.batch.columns import Column, without_arrow
 from tfless.batch.texts import as_text, widened
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
@@ -49,7 +49,7 @@ class NpzWriter:
 
     def write(self, columns: Mapping[str, Column]) -> None:
         for name, column in columns.items():
-            part = _as_array(name, plain(column))
+            part = _as_array(name, without_arrow(column))
             if name not in self.spools:
                 self.spools[name] = _Spool(name, self._stack.enter_context(tempfile.TemporaryFile()), part)  # noqa: SIM115
             self.spools[name].add(part)
@@ -67,21 +67,26 @@ def npz_writer(file: IO[bytes], *, is_stream: bool) -> Iterator[NpzWriter]:
                     spool.copy_to(member)
 
 
-def _without_objects(array: Array) -> Array:
+def _without_objects(name: str, array: Array) -> Array:
     if array.dtype.kind != "O":
         return widened(array) if array.dtype.kind == "V" else array
-    return np.array([as_text(item) for item in array.flat], dtype=str).reshape(array.shape)
+    texts = [as_text(item) for item in array.flat]
+    if any(text.endswith("\0") for text in texts):
+        raise InvalidArgumentError(
+            f"a string in {name!r} ends in a NUL, which NumPy's files drop; write JSON Lines or Parquet"
+        )
+    return np.array(texts, dtype=str).reshape(array.shape)
 
 
 def _as_array(name: str, column: Column) -> Array:
     if isinstance(column, np.ndarray):
-        return _without_objects(column)
+        return _without_objects(name, column)
     cells = np.array(column, dtype=object)
     kinds = set(map(type, cells.flat))
     if kinds & {list, np.ndarray}:
         raise _uneven(name)
     is_numeric = len(kinds) == 1 and kinds <= {int, float, bool}
-    return _without_objects(np.array(column) if is_numeric else cells)
+    return _without_objects(name, np.array(column) if is_numeric else cells)
 
 
 def _uneven(name: str) -> InvalidArgumentError:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from tfless.batch.arrow import arrow_type, inferred, pa, pq, rank_of, to_arrow
+from tfless.batch.columns import Column
 from tfless.batch.fields import Output
-from tfless.batch.rows import Column
 from tfless.errors import InvalidArgumentError
 
 _GROUP_BYTES, _GROUP_BATCHES = 1 << 22, 1024

@@ -8,9 +8,9 @@ from typing import IO
 
 import numpy as np
 
+from tfless.batch.columns import Column, without_arrow
 from tfless.batch.fields import Output
 from tfless.batch.numbers import is_number
-from tfless.batch.rows import Column, plain
 from tfless.batch.texts import as_json, as_text, is_numeric, json_texts, number_texts
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import element_count, shape_text
@@ -38,7 +38,9 @@ class DelimitedWriter:
         if not self._started:
             self._write([[name] for name in _safe(self._header(columns))])
             self._started = True
-        self._write([cells for name, column in columns.items() for cells in self._cells(name, plain(column))])
+        self._write(
+            [cells for name, column in columns.items() for cells in self._cells(name, without_arrow(column))]
+        )
 
     def _header(self, names: Iterable[str]) -> list[str]:
         header: list[str] = []
@@ -78,7 +80,9 @@ class JsonLinesWriter:
 
     def write(self, columns: Mapping[str, Column]) -> None:
         keys = [as_json(name) + ": " for name in columns]
-        members = [[key + text for text in json_texts(plain(x))] for key, x in zip(keys, columns.values())]
+        members = [
+            [key + text for text in json_texts(without_arrow(x))] for key, x in zip(keys, columns.values())
+        ]
         _write_lines(self._file, [f"{{{line}}}" for line in map(", ".join, zip(*members))])
 
 
