@@ -246,3 +246,10 @@ def test_an_encoder_with_ever_changing_shapes():
     for size in range(1, 9):
         subject.check(floats(1 + size % 3, size, 8))
     subject.assert_compiled()
+
+
+def test_a_product_of_integers_that_are_transposed_and_then_cast():
+    def function(x):
+        return tf.cumsum(tf.cast(tf.transpose(x, [1, 2, 0]), tf.float32) @ floats(4, 8))
+
+    check_compiled(function, np.arange(4 * 7 * 24).reshape(4, 7, 24) % 5)

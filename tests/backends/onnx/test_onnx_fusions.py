@@ -47,7 +47,7 @@ def test_layout_changes_only_at_the_edges():
         )
 
     ops = ops_for(network, PICTURE)
-    assert (ops["View"], ops["Pad"], ops["Add"]) == (2, 0, 0)
+    assert (ops["View"], ops["Pad"], ops["Add"]) == (2, 0, 1)  # The sum is in the sigmoid's formula.
 
 
 def test_convolutions_along_one_axis_meet_without_transposes():
@@ -169,8 +169,9 @@ def test_bounds_become_a_clip(function, op):
         (lambda x: 0.5 * tf.abs(x) * tf.math.erfc(-x * np.sqrt(0.5)), 0),
     ],
 )
-def test_gelu(function, count):
-    assert ops_for(function, TOKENS * 3)["Gelu"] == count
+def test_gelu(shapes, function, count):
+    ops_for(function, TOKENS * 3)
+    assert len(shapes.get("Gelu", [])) == count
 
 
 def mean(x, axis=-1):

@@ -32,6 +32,7 @@ _UNWANTED_OPTIMIZERS = [
     "ConvMulFusion",  # folds in even an infinite scale
     "SkipLayerNormFusion",  # five times slower than its parts
     "DivMulFusion",  # rounds integer quotients differently
+    "MatmulTransposeFusion",  # crashes on a transposed integer tensor that is then cast
     # These also fire on formulas that only look like theirs.
     "LayerNormFusionL1",
     "LayerNormFusionL2",

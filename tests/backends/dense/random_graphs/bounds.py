@@ -387,7 +387,7 @@ class Bounds:
             return evaluate(op, array, *(other.centre for other in others), **attrs)[0]
 
         centre = apply(x.centre)
-        doubtful = x.unknown | (np.isnan(x.centre) & (self.is_tensorflow or op not in ("Max", "Min")))
+        doubtful = x.unknown | (np.isnan(x.centre) & self.is_tensorflow)
         if self.is_tensorflow and "Pool" in op:
             doubtful = doubtful | (x.centre == -np.inf)  # It starts from the lowest finite number.
         mark = -1.0 if op.endswith("Min") else 1.0

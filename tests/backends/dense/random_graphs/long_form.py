@@ -4,6 +4,8 @@ Graph number N is the same in every run, so `--seed N --count 1` repeats a failu
 """
 
 import argparse
+import faulthandler
+import gc
 import multiprocessing
 import os
 import random
@@ -12,6 +14,7 @@ import time
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 os.environ.update(
@@ -26,6 +29,7 @@ from backends.dense.random_graphs.listing import listing
 from tfless.backends.strictness import CompilerCrash
 
 _CHUNK = 250
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _EXPLAIN_EVERY = 10
 
 
@@ -50,6 +54,11 @@ class Tally:
             report = traceback.format_exc() + listing(program, program.outputs)
         self.failures.append(f"seed {seed}: {report}\n")
         return None
+
+
+def _start_worker():
+    faulthandler.enable()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def check(seeds, tensorflow_every):
@@ -77,9 +86,15 @@ def main():
     seeds = range(args.seed, args.seed + args.count)
     chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
     total, start = Tally(), time.perf_counter()
-    with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("spawn")) as pool:
-        for tally in pool.map(partial(check, tensorflow_every=args.tensorflow_every), chunks):
-            print(*tally.failures, sep="\n", end="\n" if tally.failures else "", flush=True)
+    with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("spawn"), _start_worker) as pool:
+        tallies = pool.map(partial(check, tensorflow_every=args.tensorflow_every), chunks)
+        for chunk in chunks:
+            try:
+                tally = next(tallies)
+            except BrokenProcessPool:
+                return f"A process died. All graphs before number {chunk.start} had run."
+            for failure in tally.failures:
+                print(failure, flush=True)
             total.add(tally)
     print(*(f"{name}: {count:,} graphs" for name, count in total.graphs.items()), sep="\n")
     compiled, others = total.compiled_ops, total.other_ops
