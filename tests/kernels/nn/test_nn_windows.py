@@ -361,3 +361,11 @@ def test_fused_ops_match_their_parts(op, activation, first):
         node.attr["TArgs"].list.type.extend([tf.float32.as_datatype_enum] * len(args))
     with tfless.Session(tfless.Graph.from_bytes(graph_def.SerializeToString())) as session:
         assert_same(session.run("fused:0"), want, atol=1e-4)
+
+
+@pytest.mark.parametrize("window", [[1, 1, 0], [1e-6, 2e-6, 0], [0, 2e-5, -1]])
+def test_a_max_pool_in_three_dimensions_gives_its_gradient_to_all_ties(window):
+    x = np.float32(window).reshape(1, 1, 1, 3, 1)
+    attrs = {"ksize": [1, 1, 1, 3, 1], "strides": [1] * 5, "padding": "VALID"}
+    y = x.max(keepdims=True)
+    check_op("MaxPool3DGrad", x, y, np.ones_like(y), **attrs)

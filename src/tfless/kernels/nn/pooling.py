@@ -17,6 +17,8 @@ from tfless.kernels.nn.precision import lowest, narrow
 from tfless.kernels.nn.windows import Sliding, Span, pooling_window, taps
 from tfless.kernels.registry import kernel, kernel_factory
 
+_TIE = 1e-5
+
 
 def _fold(x: Array, spans: Sequence[Span], combine: np.ufunc, initial: float) -> Array:
     """Reduce each window, one axis at a time, looping over the taps or the positions, whichever are fewer."""
@@ -121,10 +123,22 @@ def _scatter_sum(indices: Array, values: Array, shape: Sequence[int]) -> Array:
     return narrow(result, values.dtype).reshape(shape)
 
 
+def _gradient_to_all_ties(x: Array, output: Array, grad: Array, spans: Sequence[Span]) -> Array:
+    """In three dimensions, TensorFlow gives a window's gradient to every input near its maximum."""
+    x, output, shares = widened(x), widened(output), widened(grad)
+    result = np.zeros(x.shape, shares.dtype)
+    for _, positions, inputs in taps(spans):
+        is_tied = np.abs(x[inputs] - output[positions]) < _TIE
+        result[inputs] += shares[positions] * is_tied
+    return narrow(result, grad.dtype)
+
+
 def max_pool_grad(sliding: Sliding, sizes: Sequence[int], x: Array, output: Array, grad: Array) -> Array:
     x, output, grad = map(sliding.to_channels_last, (x, output, grad))
     spans = _spans(sliding, sizes, x.shape)
     _check_pooled(x.shape, spans, output, grad)
+    if x.ndim == 5:
+        return sliding.from_channels_last(_gradient_to_all_ties(x, output, grad, spans))
     return sliding.from_channels_last(_scatter_sum(_argmax(x, spans), grad, x.shape))
 
 
