@@ -10,10 +10,10 @@ from tfless.batch.features import base64_inputs, find_features
 from tfless.batch.fields import Field, Form
 from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.signature_def import find_tensor
-from tfless.ir.blocks import Block, operands
+from tfless.ir.blocks import operands
 from tfless.ir.dtypes import RESOURCE, is_opaque, storage_dtype
 from tfless.ir.facts import Fact, Shape, element_count, is_static, refine
-from tfless.ir.graph import Graph, Node, Value
+from tfless.ir.graph import Block, Graph, Node, Value
 from tfless.ir.signatures import Ragged, SignatureDef, Sparse, TensorSpec, components
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.pruning import extract, needed_nodes

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from tfless.builder.base_scope import BaseScope
 from tfless.builder.facts import fact_of
 from tfless.builder.literals import as_attr, as_literal, default_dtype
 from tfless.builder.operands import Operand, Operation, Output
-from tfless.builder.scope import Scope
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import INT64, RESOURCE, DType, from_name, name_of
 from tfless.ir.facts import Fact
@@ -43,7 +43,7 @@ def attrs_set_by_inputs(definition: OpDef) -> set[str]:
 
 
 def may_be_omitted(op: str, attr: str) -> bool:
-    """For an attribute that has no default in TensorFlow, and that no input's dtype or length gives."""
+    """Whether a caller may leave out an attribute that has no default and that no input determines."""
     return (
         _HELD_DTYPE_ATTRS.get(op) == attr
         or attr in _EXTRA_DEFAULTS.get(op, ())
@@ -51,15 +51,15 @@ def may_be_omitted(op: str, attr: str) -> bool:
     )
 
 
-def build(scope: Scope, op: str, /, *inputs: Any, **attrs: Any) -> Output:
+def build(scope: BaseScope, op: str, /, *inputs: Any, **attrs: Any) -> Output:
     """The first output of a new op."""
     return Output(add_op(scope, op_def(op), inputs, attrs), 0)
 
 
-def add_op(scope: Scope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]) -> Operation:
+def add_op(scope: BaseScope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]) -> Operation:
     """`inputs` has an item for each of the definition's. A mistake raises, naming the op and argument."""
     try:
-        if not isinstance(scope, Scope):
+        if not isinstance(scope, BaseScope):
             raise InvalidArgumentError(f"the first argument must be a Scope, not a {type(scope).__name__}")
         if definition.has_ref_input and _gives_resource(inputs[0]):
             definition = resource_form(definition) or definition
@@ -95,7 +95,7 @@ def _blaming(argument: str) -> Iterator[None]:
 
 class _Call:
     def __init__(
-        self, scope: Scope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]
+        self, scope: BaseScope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]
     ) -> None:
         self.scope, self.definition = scope, definition
         self.attrs: dict[str, Any] = dict(_EXTRA_DEFAULTS.get(definition.name, ()))
@@ -114,7 +114,7 @@ class _Call:
         definition.check_attrs({**definition.defaults, **self.attrs})
 
     def suspects(self) -> str:
-        """After a shape rule has refused: the arguments that it would take, were their shapes unknown."""
+        """Text that names the arguments whose shapes made the shape rule fail."""
         node, facts = (
             Node("", self.definition.name, attrs=self.attrs),
             [fact_of(x._value) for x in self.inputs],
@@ -202,7 +202,7 @@ class _Call:
 
 @cache
 def _is_among(dtype: DType, names: tuple[str, ...]) -> bool:
-    """By name, because making a dtype such as bfloat16 takes a slow import."""
+    """Whether `dtype` is one of `names`. Names are compared, since making bfloat16 takes a slow import."""
     return name_of(dtype) in names
 
 

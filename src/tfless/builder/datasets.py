@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import DTypeLike
 
@@ -33,7 +33,7 @@ class Dataset(Operand):
 
     def __init__(self, handle: Output, form: Any, facts: Sequence[Fact]) -> None:
         self.handle, self._form, self._facts = handle, form, facts
-        self._scope = handle.operation._scope._plain()
+        self._scope = cast(Scope, handle.operation._scope)._plain()
 
     @classmethod
     def range(
@@ -107,7 +107,7 @@ class Dataset(Operand):
         return self._stage("BatchDatasetV2", facts, size, drop_remainder)
 
     def repeat(self, count: OperandLike | None = None) -> Dataset:
-        """By default, for ever."""
+        """Repeat the elements; by default, for ever."""
         return self._stage("RepeatDataset", self._facts, -1 if count is None else count)
 
     def take(self, count: OperandLike) -> Dataset:

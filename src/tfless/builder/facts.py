@@ -25,7 +25,7 @@ def infer_new(node: Node) -> None:
 
 
 def _infer_upstream(last: Node) -> None:
-    """For a loaded graph, whose nodes get their facts when they are first asked for."""
+    """Infer the missing facts upstream. A loaded graph's nodes have none until they are asked for."""
     pending, started = [last], set()
     while pending:
         node = pending[-1]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tfless.builder.arguments import build
+from tfless.builder.base_scope import BaseScope
 from tfless.builder.operands import Operation, Output
 from tfless.builder.results import as_outputs
 from tfless.errors import InvalidArgumentError
@@ -14,13 +15,10 @@ from tfless.ir.facts import compatible, shape_text
 from tfless.ir.graph import Node, Value
 from tfless.ir.signatures import components, compose, decompose
 from tfless.passes.pruning import needed_nodes
-
-if TYPE_CHECKING:
-    from tfless.builder.scope import Scope
-    from tfless.runtime.signature import Signature
+from tfless.runtime.signature import Signature
 
 
-def graft(scope: Scope, signature: Signature, inputs: Mapping[str, Any]) -> dict[str, Any]:
+def graft(scope: BaseScope, signature: Signature, inputs: Mapping[str, Any]) -> dict[str, Any]:
     if signature.session.graph is not scope.graph:
         raise InvalidArgumentError("the signature belongs to another graph than the scope")
     if scope._region.parent is not None:
@@ -43,7 +41,7 @@ def graft(scope: Scope, signature: Signature, inputs: Mapping[str, Any]) -> dict
     return {key: compose(nest, outputs) for key, nest in names.items()}
 
 
-def _new_inputs(scope: Scope, signature: Signature, inputs: Mapping[str, Any]) -> dict[Value, Value]:
+def _new_inputs(scope: BaseScope, signature: Signature, inputs: Mapping[str, Any]) -> dict[Value, Value]:
     given = {}
     for key, item in inputs.items():
         if key not in signature.inputs:
@@ -79,7 +77,7 @@ def _downstream(nodes: list[Node], given: Mapping[Value, Value]) -> list[Node]:
     return [node for node in reversed(nodes) if node in found]
 
 
-def _copy(scope: Scope, node: Node) -> Node:
+def _copy(scope: BaseScope, node: Node) -> Node:
     attrs = {name: value for name, value in node.attrs.items() if name != "_class"}
     if node.op in ENTERS:
         attrs["frame_name"] = scope._prefix + attrs["frame_name"]

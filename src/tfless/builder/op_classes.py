@@ -164,10 +164,10 @@ def _output_property(position: int) -> property:
 
 
 def _signature(definition: OpDef, parameters: list[Parameter]) -> inspect.Signature:
-    """For `help` and for editors that look at the running class."""
-    kinds = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-    shown = [inspect.Parameter("scope", kinds[0])]
+    """The op's Python signature, for `help` and for editors that look at the running class."""
+    shown = [inspect.Parameter("scope", inspect.Parameter.POSITIONAL_OR_KEYWORD)]
     for name, field, _, is_optional, is_keyword in parameters:
         default = definition.defaults.get(field) if is_optional else inspect.Parameter.empty
-        shown.append(inspect.Parameter(name, kinds[is_keyword], default=default))
+        kind = inspect.Parameter.KEYWORD_ONLY if is_keyword else inspect.Parameter.POSITIONAL_OR_KEYWORD
+        shown.append(inspect.Parameter(name, kind, default=default))
     return inspect.Signature(shown)

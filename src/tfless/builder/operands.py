@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -14,26 +15,36 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType, as_dtype, name_of
 from tfless.ir.facts import Shape, relax
 from tfless.ir.graph import Node, Value
+from tfless.runtime.graph import Graph
 
-if TYPE_CHECKING:
-    from tfless.builder.scope import Scope
-    from tfless.runtime.graph import Graph
+
+class OperandScope(ABC):
+    """What an operand needs from the scope that made it."""
+
+    graph: Graph
+
+    @abstractmethod
+    def _apply_operator(self, op: str, dtype: DType, *operands: Any) -> Output:
+        """Add the op behind one of Python's operators, for operands of `dtype`."""
+
+    @abstractmethod
+    def _slice(self, tensor: Output, index: Any) -> Output:
+        """Add the ops behind `tensor[index]`."""
 
 
 def _binary(op: str, reflected: bool = False) -> Callable[[Operand, OperandLike], Output]:
     def operator(self: Operand, other: OperandLike) -> Output:
-        from tfless.builder.operators import apply_operator
-
-        return apply_operator(op, self, *((other, self) if reflected else (self, other)))
+        scope = self.as_handle().operation._scope
+        operands = (other, self) if reflected else (self, other)
+        return scope._apply_operator(op, self.dtype, *operands)
 
     return operator
 
 
 def _unary(op: str) -> Callable[[Operand], Output]:
     def operator(self: Operand) -> Output:
-        from tfless.builder.operators import apply_operator
-
-        return apply_operator(op, self, self)
+        scope = self.as_handle().operation._scope
+        return scope._apply_operator(op, self.dtype, self)
 
     return operator
 
@@ -86,9 +97,8 @@ class Operand:
     __neg__, __abs__, __invert__ = _unary("Neg"), _unary("Abs"), _unary("Invert")
 
     def __getitem__(self, index: Any) -> Output:
-        from tfless.builder.operators import slice_operand
-
-        return slice_operand(self.as_output(), index)
+        tensor = self.as_output()
+        return tensor.operation._scope._slice(tensor, index)
 
     def __iter__(self) -> NoReturn:
         raise TypeError("an operand cannot be iterated while the graph is built; slice it, or use ops.Unpack")
@@ -105,7 +115,7 @@ class Operation:
 
     __slots__ = ("_node", "_region", "_scope")
 
-    def __init__(self, scope: Scope, node: Node, region: Region) -> None:
+    def __init__(self, scope: OperandScope, node: Node, region: Region) -> None:
         self._scope, self._node, self._region = scope, node, region
 
     @property

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from tfless.builder.arguments import build
+from tfless.builder.base_scope import BaseScope
 from tfless.builder.operands import Operand, Output
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import FLOAT32, FLOAT64, INT32, INT64
+from tfless.ir.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
 
 _BY_KIND = {
     ("AddV2", "O"): "Add",
@@ -21,9 +22,8 @@ _BY_KIND = {
 }
 
 
-def apply_operator(op: str, owner: Operand, *operands: Any) -> Output:
-    """`owner` is the operand whose method Python called. Its scope names the new op."""
-    scope, dtype = owner.as_handle().operation._scope._plain(), owner.dtype
+def apply_operator(scope: BaseScope, op: str, dtype: DType, *operands: Any) -> Output:
+    """`scope` and `dtype` are those of the operand whose method Python called."""
     op = _BY_KIND.get((op, dtype.kind), op)
     if op == "RealDiv" and dtype.kind in "iu":
         wide = FLOAT32 if dtype.itemsize <= 2 else FLOAT64
@@ -36,7 +36,7 @@ def apply_operator(op: str, owner: Operand, *operands: Any) -> Output:
     return build(scope, op, *operands)
 
 
-def slice_operand(tensor: Output, index: Any) -> Output:
+def slice_operand(scope: BaseScope, tensor: Output, index: Any) -> Output:
     """NumPy's basic indexing. An index or a bound may be a scalar operand."""
     bounds: list[tuple[Any, Any, Any]] = []
     masks = dict.fromkeys(["begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"], 0)
@@ -46,13 +46,14 @@ def slice_operand(tensor: Output, index: Any) -> Output:
             masks["new_axis_mask" if item is None else "ellipsis_mask"] |= bit
             bounds.append((0, 0, 1))
         elif isinstance(item, slice):
-            masks["begin_mask"] |= bit * (item.start is None)
-            masks["end_mask"] |= bit * (item.stop is None)
+            if item.start is None:
+                masks["begin_mask"] |= bit
+            if item.stop is None:
+                masks["end_mask"] |= bit
             bounds.append((_bound(item.start, 0), _bound(item.stop, 0), _bound(item.step, 1)))
         else:
             masks["shrink_axis_mask"] |= bit
             bounds.append((_bound(item, 0), item + 1, 1))
-    scope = tensor.operation._scope._plain()
     flat = [item for triple in bounds for item in triple]
     is_wide = any(x.dtype == INT64 if isinstance(x, Operand) else not -(2**31) <= x < 2**31 for x in flat)
     dtype = INT64 if is_wide else INT32

@@ -1,4 +1,4 @@
-"""What callers and callables hand to helpers, as outputs."""
+"""Converts the arguments and results of Python callables to outputs."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfless.builder.arguments import build
+from tfless.builder.base_scope import BaseScope
 from tfless.builder.operands import Operand, Output
-from tfless.builder.scope import Scope
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType, name_of
 
 
 def as_outputs(
-    scope: Scope, items: Sequence[Any], what: str, dtypes: Sequence[DType] | None = None
+    scope: BaseScope, items: Sequence[Any], what: str, dtypes: Sequence[DType] | None = None
 ) -> list[Output]:
     """Literals become constants. `what` names the items in an error."""
     if dtypes is not None and len(items) != len(dtypes):
@@ -33,6 +33,6 @@ def as_outputs(
     return outputs
 
 
-def identities(scope: Scope, outputs: Sequence[Output]) -> list[Output]:
+def identities(scope: BaseScope, outputs: Sequence[Output]) -> list[Output]:
     """The same tensors, made anew in the region being built and after the scope's controls."""
     return [build(scope, "Identity", output) for output in outputs]

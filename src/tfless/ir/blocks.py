@@ -23,29 +23,14 @@ Its attribute "region" is the back end that may take it over.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tfless.ir.dtypes import DType
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Attrs, Node, Value
+from tfless.ir.graph import Attrs, Block, Node, Value
 
 LOOP, BRANCH, REGION, PARAM = "_Loop", "_Branch", "_Region", "_Param"
-
-
-@dataclass(eq=False)
-class Block:
-    params: list[Value] = field(default_factory=list)
-    nodes: list[Node] = field(default_factory=list)
-    results: list[Value] = field(default_factory=list)
-
-    def walk(self) -> Iterator[Node]:
-        """Every node, those of nested blocks included."""
-        for node in self.nodes:
-            yield node
-            for block in node.blocks:
-                yield from block.walk()
 
 
 def with_facts(node: Node, facts: Sequence[Fact]) -> Node:

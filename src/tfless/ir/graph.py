@@ -1,19 +1,16 @@
-"""Nodes, functions and graphs."""
+"""Nodes, blocks, functions and graphs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tfless.errors import InvalidArgumentError, NotFoundError, UnimplementedError
 from tfless.ir.dtypes import DType
 from tfless.ir.facts import Fact
 from tfless.ir.op_defs import OpDef, find_op_def
-
-if TYPE_CHECKING:
-    from tfless.ir.blocks import Block
 
 Attrs: TypeAlias = dict[str, Any]
 
@@ -32,7 +29,7 @@ class FunctionRef(NamedTuple):
 
 
 class AttrVariable(NamedTuple):
-    """In a function body, an attribute value that the caller supplies."""
+    """An attribute value in a function body, which the caller supplies."""
 
     name: str
 
@@ -142,6 +139,22 @@ class Node:
 
     def __repr__(self) -> str:
         return f"node {self.name!r} ({self.op if self.op.isidentifier() else repr(self.op)})"
+
+
+@dataclass(eq=False)
+class Block:
+    """Nodes in running order: the compiler's form of a graph, which `blocks.py` describes."""
+
+    params: list[Value] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, those of nested blocks included."""
+        for node in self.nodes:
+            yield node
+            for block in node.blocks:
+                yield from block.walk()
 
 
 @dataclass

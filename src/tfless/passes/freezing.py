@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from tfless.errors import OpError
-from tfless.ir.blocks import BRANCH, LOOP, PARAM, Block, constant, substitute
+from tfless.ir.blocks import BRANCH, LOOP, PARAM, constant, substitute
 from tfless.ir.dtypes import INT32, RESOURCE, is_opaque, storage_dtype
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.context import Host
 from tfless.kernels.registry import Effect, bind, effect_of, find_kernel
 from tfless.resources.manager import Handle

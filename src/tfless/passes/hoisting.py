@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tfless.ir.blocks import LOOP, Block
+from tfless.ir.blocks import LOOP
 from tfless.ir.facts import is_static
-from tfless.ir.graph import Node
+from tfless.ir.graph import Block, Node
 from tfless.kernels.registry import Effect, effect_of
 
 _NEVER_FAIL = frozenset(

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from tfless.errors import OpError
-from tfless.ir.blocks import LOOP, REGION, Block, captures, nest, with_facts
+from tfless.ir.blocks import LOOP, REGION, captures, nest, with_facts
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.passes.inference import infer
 from tfless.passes.liveness import drop_unused
 from tfless.passes.rewriting import first_replacement, rules_by_op, stand_in

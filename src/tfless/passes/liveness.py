@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tfless.ir.blocks import BRANCH, LOOP, REGION, Block, substitute, with_facts
-from tfless.ir.graph import Node, Value
+from tfless.ir.blocks import BRANCH, LOOP, REGION, substitute, with_facts
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import OpError
-from tfless.ir.blocks import BRANCH, LOOP, Block, constant, nest, parameter
+from tfless.ir.blocks import BRANCH, LOOP, constant, nest, parameter
 from tfless.ir.dtypes import DType, Opaque
 from tfless.ir.facts import Fact, relax
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.folding import Folder
 from tfless.passes.hoisting import hoist_invariants

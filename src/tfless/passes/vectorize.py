@@ -14,10 +14,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tfless.ir.blocks import Block, constant, operands, parameter, with_facts
+from tfless.ir.blocks import constant, operands, parameter, with_facts
 from tfless.ir.dtypes import INT32, is_opaque
 from tfless.ir.facts import Fact, Shape, compatible, element_count
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 _SMALL = 256
@@ -190,7 +190,7 @@ def _broadcasting(stacker: _Stacker, node: Node) -> _Outputs:
 
 @_rule("AddN ClipByValue Select StringJoin")
 def _same_shapes(stacker: _Stacker, node: Node) -> _Outputs:
-    """These take inputs of the output's shape, and scalars in some places."""
+    """The rule for ops whose inputs have the output's shape, or in some places are scalars."""
     shape, count = _output_shape(node), len(node.inputs)
     scalars = {"ClipByValue": range(1, 3), "Select": range(1), "StringJoin": range(count)}.get(node.op, ())
     for place, value in enumerate(node.inputs):

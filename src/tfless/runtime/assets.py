@@ -80,7 +80,7 @@ class _Copier:
         return os.path.exists(source) or any(path.is_relative_to(root) for path in earlier)
 
     def copy(self, source: str, name: str) -> None:
-        """Only what the model may read: a copy would otherwise carry any file of this machine away."""
+        """Copy an asset that the model may read. Without that limit, a save could leak any file."""
         root = self._files.readable(source)
         for item in self._files.files_in(source):
             self._copy_file(self._files.readable(item), PurePath(name, item.relative_to(root)))

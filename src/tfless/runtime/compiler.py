@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from tfless.backends.onnx import place_regions
 from tfless.backends.promotion import Compiled, Placement
 from tfless.backends.python import Code, generate
 from tfless.backends.scalar import place_loops
 from tfless.errors import OpError
-from tfless.ir.blocks import LOOP, Block
+from tfless.ir.blocks import LOOP
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Body
+from tfless.ir.graph import Block, Body, Library
+from tfless.kernels.context import Host
 from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.freezing import freeze_variables
 from tfless.passes.simplify import specialize
 from tfless.passes.structure import Unstructured, to_block
 from tfless.resources.variables import Guard
 
-if TYPE_CHECKING:
-    from tfless.runtime.engine import Engine
-
 _DEEPEST_LOOP_NESTING = 8
 _DEEPEST_NESTING = 40
 """Python's own compiler refuses source that is nested much deeper than these."""
+
+
+class CompilerHost(Host, Protocol):
+    """The session, as the compiler sees it."""
+
+    library: Library
+    mode: str
 
 
 class Compilation(NamedTuple):
@@ -34,13 +39,15 @@ class Compilation(NamedTuple):
 
 
 def compile_body(
-    body: Body, facts: Sequence[Fact], engine: Engine, mode: str, guard: Guard | None = None
+    body: Body, facts: Sequence[Fact], engine: CompilerHost, mode: str, guard: Guard | None = None
 ) -> Compilation:
     """Raises `Unstructured` if the body must stay with the dataflow executor."""
     return _finish(_simplified(body, facts, engine, guard), engine, mode)
 
 
-def compile_on_blocks(body: Body, facts: Sequence[Fact], blocked: int, engine: Engine) -> Compiled | None:
+def compile_on_blocks(
+    body: Body, facts: Sequence[Fact], blocked: int, engine: CompilerHost
+) -> Compiled | None:
     from tfless.passes.vectorize import vectorize
 
     try:
@@ -52,7 +59,7 @@ def compile_on_blocks(body: Body, facts: Sequence[Fact], blocked: int, engine: E
     return _finish(specialize(wide, [param.fact for param in wide.params]), engine, engine.mode).code.function
 
 
-def _simplified(body: Body, facts: Sequence[Fact], engine: Engine, guard: Guard | None) -> Block:
+def _simplified(body: Body, facts: Sequence[Fact], engine: CompilerHost, guard: Guard | None) -> Block:
     try:
         block = to_block(body, engine.library)
     except (OpError, RecursionError) as error:
@@ -63,7 +70,7 @@ def _simplified(body: Body, facts: Sequence[Fact], engine: Engine, guard: Guard 
     return specialize(block, facts)
 
 
-def _finish(block: Block, engine: Engine, mode: str) -> Compilation:
+def _finish(block: Block, engine: CompilerHost, mode: str) -> Compilation:
     placement = Placement(at_once=mode == "always", threads=engine.threads, host=engine)
     if mode != "python":
         place_loops(block, placement)

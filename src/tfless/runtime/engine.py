@@ -11,7 +11,7 @@ from typing import Any
 
 from tfless.backends.dataflow import Interpreter
 from tfless.backends.dataflow.steps import Watch
-from tfless.errors import InvalidArgumentError
+from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Body, FunctionRef, Graph
 from tfless.passes.pruning import instantiate
@@ -43,6 +43,10 @@ class Engine:
     def interpret(self, body: Body, watch: Watch | None = None) -> Callable[..., Sequence[Any]]:
         start = Interpreter(body, self.library, self, watch=watch).start
         return lambda *arguments: finish(start(arguments))
+
+    def check_open(self) -> None:
+        if self.is_closed:
+            raise FailedPreconditionError("the session is closed")
 
     def close(self) -> None:
         self.is_closed = True

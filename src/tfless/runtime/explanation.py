@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from tfless.backends.promotion import ONNX, PYTHON, Placement
-from tfless.ir.blocks import BRANCH, LOOP, REGION, Block
-from tfless.ir.graph import CALL_SEPARATOR, Node
+from tfless.ir.blocks import BRANCH, LOOP, REGION
+from tfless.ir.graph import CALL_SEPARATOR, Block, Node
 from tfless.runtime.plans import Plan
 
 _MOST_LINES = 30

@@ -115,5 +115,5 @@ def _from_python_numbers(items: Array, dtype: DType, is_inexact: bool) -> Array:
 
 
 def private_copy(tensor: Any) -> Any:
-    """For a feed that the run may keep."""
+    """A copy of a feed that the run may keep."""
     return tensor.copy() if type(tensor) is np.ndarray else tensor

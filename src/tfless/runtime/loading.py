@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from tfless.errors import OpError, PermissionDeniedError
 from tfless.formats.disk import read_one_version
-from tfless.formats.model_files import Restorer, StoredModel, read_model, version_files
+from tfless.formats.model_files import StoredModel, read_model, version_files
 from tfless.resources.files import AnyPath, FileAccess
 from tfless.resources.forks import delays_fork
 from tfless.runtime.assets import check_assets
@@ -59,7 +59,7 @@ def start(session: Session, stored: StoredModel) -> Model:
     try:
         check_assets(stored, session.files)
         if stored.restorer is not None and (session.files.in_memory or needs_checkpoint(stored)):
-            run_restorer(session, stored.restorer, stored.checkpoint)
+            session._run_restorer(stored.restorer, stored.checkpoint)
         _initialize(session, stored)
     except BaseException:
         session.close()
@@ -74,11 +74,6 @@ def needs_checkpoint(stored: StoredModel) -> bool:
     return os.path.exists(f"{stored.checkpoint}.index") or any(
         node.op.startswith(("Variable", "VarHandleOp", "Mutable")) for node in stored.graph.nodes.values()
     )
-
-
-def run_restorer(session: Session, restorer: Restorer, prefix: str) -> None:
-    with session.files.restoring(prefix):
-        session.run_once(restorer.op.partition(":")[0], {restorer.prefix_tensor: os.fsencode(prefix)})
 
 
 def _initialize(session: Session, stored: StoredModel) -> None:

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.signatures import DEFAULT_KEY
-from tfless.resources.forks import delays_fork
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 
@@ -50,12 +49,6 @@ class Model:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    @delays_fork
-    def __reduce__(self) -> tuple[Any, ...]:
-        from tfless.runtime.pickling import pack, unpack_model
-
-        return unpack_model, pack(self.session, self.signatures)
 
     def __repr__(self) -> str:
         return f"<tfless.Model with the signatures {list(self.signatures)}>"

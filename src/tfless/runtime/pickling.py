@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
 import shutil
-import tempfile
 import weakref
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,13 +19,17 @@ from tfless.runtime.custom_ops import is_registered
 from tfless.runtime.graph import Graph
 from tfless.runtime.loading import load, start
 from tfless.runtime.model import Model
-from tfless.runtime.saving import save
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 
 
 def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> tuple[dict[str, bytes], Any]:
     """The files by their relative paths, and the session's options."""
+    # Every program imports this module, and few need these.
+    import tempfile
+
+    from tfless.runtime.saving import save
+
     with file_errors(), tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, "model")
         save(folder, session, signatures)
@@ -37,7 +41,7 @@ def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> t
 
 @delays_fork
 def unpack_model(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
-    """From memory, since a pool's worker is killed without a chance to tidy up."""
+    """Load a pickled model from memory, since a pool's worker is killed before it can delete files."""
     folder = Path(MEMORY_FOLDER)
     held = {folder / name: MemoryFile.holding(folder / name, data) for name, data in files.items()}
     stored = read_saved_model(held[folder / GRAPH_FILES[0]], None, folder)
@@ -60,7 +64,9 @@ def _has_registered_kernel(stored: StoredModel) -> bool:
 
 
 def _unpack_on_disk(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
-    """For a kernel of the program's own, which may open an asset by its path."""
+    """Load through a temporary folder, since a registered kernel may open an asset by its path."""
+    import tempfile
+
     with file_errors():
         folder = Path(tempfile.mkdtemp(prefix="tfless-"))
         try:
@@ -83,3 +89,17 @@ def unpack_signature(files: Mapping[str, bytes], options: Mapping[str, Any]) -> 
 def _remove(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # a forked child leaves its parent's files alone
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@delays_fork
+def _reduce_model(model: Model) -> tuple[Any, ...]:
+    return unpack_model, pack(model.session, model.signatures)
+
+
+@delays_fork
+def _reduce_signature(signature: Signature) -> tuple[Any, ...]:
+    return unpack_signature, pack(signature.session, signature)
+
+
+copyreg.pickle(Model, _reduce_model)
+copyreg.pickle(Signature, _reduce_signature)

@@ -15,18 +15,19 @@ from tfless.ir.op_defs import attr_bytes
 from tfless.ir.signatures import SignatureDef
 from tfless.resources.files import FileAccess
 from tfless.resources.tables import Table
+from tfless.runtime.engine import Engine
+from tfless.runtime.graph import Graph
 from tfless.runtime.plans import Plan
-from tfless.runtime.session import Session
 from tfless.runtime.state import State
 
 
 class Saver:
-    """The session's own graph is left as it is."""
+    """Adds save and restore nodes to a copy of a session's graph, and runs them."""
 
-    def __init__(self, session: Session, keep: Iterable[Node] = ()) -> None:
+    def __init__(self, graph: Graph, engine: Engine, keep: Iterable[Node] = ()) -> None:
         """The nodes of an earlier save are dropped, unless the graph or `keep` has come to use them."""
-        self._session = session
-        self.graph = copy.copy(session.graph.ir)
+        self._engine = engine
+        self.graph = copy.copy(graph.ir)
         nodes = {
             name: node for name, node in self.graph.nodes.items() if not name.startswith(f"{SAVER_SCOPE}/")
         }
@@ -56,7 +57,7 @@ class Saver:
         return signature._replace(outputs=outputs)
 
     def initialized(self, states: Sequence[State]) -> list[State]:
-        """Those that hold something now. A mutable table always does."""
+        """The states that hold a value now. A mutable table always does."""
         states = [state for state in states if state.can_be_opened]
         probes = {
             state: self._probe(state) for state in states if state.is_static_table or not state.is_table
@@ -96,9 +97,9 @@ class Saver:
     def _run(
         self, fetches: Sequence[str], files: FileAccess, feeds: dict[str, Any] | None = None
     ) -> list[Any]:
-        """On the session's state, with a right to files that the model's own ops never get."""
-        self._session.run_once([])  # refuses a closed session
-        engine = copy.copy(self._session._engine)
+        """Run on the session's state, with access to files that the model's own ops never get."""
+        self._engine.check_open()
+        engine = copy.copy(self._engine)
         engine.graph, engine.files, feeds = self.graph, files, feeds or {}
         return Plan(engine, list(feeds), fetches, "never").run(None, *feeds.values())
 
@@ -109,7 +110,7 @@ class Saver:
         if state not in self._handles:
             node = state.node
             if state.private_name:
-                resources = self._session.resources
+                resources = self._engine.resources
                 private = resources.handle(node.attrs["container"], state.private_name, Table)
                 resources.add_name(private, node.attrs["shared_name"], Table)
             if state.in_function or self.graph.nodes.get(node.name) is not node:

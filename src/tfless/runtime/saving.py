@@ -1,31 +1,23 @@
-"""Saves a session as a SavedModel, and its state as a checkpoint."""
+"""Saves a session as a SavedModel."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
-from pathlib import Path
 
-from tfless.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
-from tfless.formats.checkpoints import open_checkpoint
-from tfless.formats.checkpoints.base import Checkpoint
-from tfless.formats.disk import file_errors, read_one_version
+from tfless.errors import InvalidArgumentError
 from tfless.formats.folders import replacing_saved_model
-from tfless.formats.graph_def import LAST_PRODUCER_WITHOUT_SCALAR_SHAPES
 from tfless.formats.meta_graph import serialize_saved_model
 from tfless.formats.model_files import CHECKPOINT_PREFIX, GRAPH_FILES, SERVE_TAG
-from tfless.ir.facts import compatible, shape_text
-from tfless.ir.op_defs import attr_bytes
 from tfless.ir.signatures import DEFAULT_KEY, SignatureDef
 from tfless.resources.files import resolve
 from tfless.resources.forks import delays_fork
 from tfless.runtime.assets import copy_assets
-from tfless.runtime.loading import run_restorer
+from tfless.runtime.checkpoints import states_to_save
 from tfless.runtime.saver import Saver
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
-from tfless.runtime.state import Inventory, State
+from tfless.runtime.state import Inventory
 
 
 @delays_fork
@@ -49,9 +41,9 @@ def save(
     if tags is None:
         tags = stored.tags if stored and stored.tags else SERVE_TAG
     inventory = Inventory(session.graph, session.resources)
-    saver = Saver(session, inventory.initializers)
+    saver = Saver(session.graph, session._open_engine(), inventory.initializers)
     definitions = {key: saver.without_refs(x) for key, x in _definitions(session, signatures).items()}
-    states = _present(saver, inventory.states)
+    states = states_to_save(saver, inventory.states)
     nodes = saver.build(states) if states else None
     # An initialiser runs after the restore, so it would undo it.
     saved = set(states)
@@ -86,68 +78,3 @@ def _definitions(
         if not isinstance(signature, Signature) or signature.session.graph.ir is not session.graph.ir:
             raise InvalidArgumentError(f"{key!r} is not a Signature of this session's graph")
     return {key: signature.definition for key, signature in by_key.items()}
-
-
-def _present(saver: Saver, states: list[State]) -> list[State]:
-    """A variable that nothing has set or is meant to set, such as an unused metric's, is left out."""
-    present = saver.initialized(states)
-    for state in set(states).difference(present):
-        if state.initializer is not None:
-            raise FailedPreconditionError(
-                f"{state.node} has no value to save; call session.initialize() first"
-            )
-    return present
-
-
-def _changeable(session: Session) -> list[State]:
-    return [
-        state for state in Inventory(session.graph, session.resources).states if not state.is_static_table
-    ]
-
-
-def save_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None:
-    saver = Saver(session)
-    if not (states := _present(saver, _changeable(session))):
-        raise FailedPreconditionError("the session has no initialised variable or mutable table to save")
-    saver.save(saver.build(states), str(resolve(prefix)))
-
-
-def restore_checkpoint(session: Session, prefix: str | os.PathLike[str]) -> None:
-    path = os.fsdecode(prefix)
-    read_one_version([Path(f"{path}.index")], partial(_restore, session, path))
-
-
-def _restore(session: Session, path: str) -> None:
-    saver, states = Saver(session), _changeable(session)
-    with file_errors():
-        checkpoint = open_checkpoint(path, resolve)
-        found = [state for state in states if checkpoint.find(attr_bytes(state.entries[0].key))]
-        # TensorFlow's checkpoints hold no state that only a call site leads to.
-        absent = {state for state in states if not state.sites}.difference(found)
-        needed = [*saver.initialized(list(absent)), *(state for state in absent if state.initializer)]
-        if found and not needed:
-            for state in found:
-                _check_fit(state, checkpoint, session.graph.ir.producer)
-            saver.restore(saver.build(found), path)
-        elif session.graph.stored and session.graph.stored.restorer:
-            # The checkpoint is not one of ours, and only the model knows its keys.
-            run_restorer(session, session.graph.stored.restorer, path)
-        else:
-            key = min(state.entries[0].key for state in needed or states) if states else None
-            raise NotFoundError(
-                f"the checkpoint {path!r} has {f'no {key!r}' if key else 'nothing for this graph'}"
-            )
-
-
-def _check_fit(state: State, checkpoint: Checkpoint, producer: int) -> None:
-    if not state.can_be_opened:
-        raise FailedPreconditionError(
-            f"{state.node} cannot be restored until a run has computed its empty and deleted keys"
-        )
-    if state.is_table or state.slice_spec:
-        return
-    declared, stored = state.node.attrs["shape"], checkpoint.find(attr_bytes(state.name))
-    may_mean_unknown = declared == () and producer <= LAST_PRODUCER_WITHOUT_SCALAR_SHAPES
-    if stored is not None and not compatible(declared, stored.shape) and not may_mean_unknown:
-        shapes = f"{shape_text(declared)}, but the checkpoint has {shape_text(stored.shape)}"
-        raise InvalidArgumentError(f"{state.node} has the shape {shapes}")

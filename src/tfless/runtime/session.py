@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from types import TracebackType
 from typing import Any, Literal, Self, TypeAlias, get_args
 
-from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.errors import InvalidArgumentError
+from tfless.formats.model_files import Restorer
 from tfless.resources.files import AnyPath, FileAccess
 from tfless.resources.forks import delays_fork
 from tfless.runtime.engine import Engine
@@ -94,16 +95,16 @@ class Session:
     @delays_fork
     def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
         """Write the variables and mutable tables as a V2 checkpoint, replacing an old one in one step."""
-        from tfless.runtime.saving import save_checkpoint
+        from tfless.runtime.checkpoints import save_checkpoint
 
-        save_checkpoint(self, prefix)
+        save_checkpoint(self.graph, self._open_engine(), prefix)
 
     @delays_fork
     def restore_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
         """Set the variables and mutable tables from a checkpoint: tfless's, or the loaded model's own."""
-        from tfless.runtime.saving import restore_checkpoint
+        from tfless.runtime.checkpoints import restore_checkpoint
 
-        restore_checkpoint(self, prefix)
+        restore_checkpoint(self.graph, self._open_engine(), prefix, self._run_restorer)
 
     @delays_fork
     def explain(self, fetches: Any, feeds: Iterable[Any] = (), *, source: bool = False) -> str:
@@ -127,12 +128,19 @@ class Session:
         self.close()
 
     def _plan(self, feed_names: tuple[str, ...], fetch_names: tuple[str, ...], mode: str) -> Plan:
-        if not self._release.alive:
-            raise FailedPreconditionError("the session is closed")
+        return Plan(self._open_engine(), feed_names, fetch_names, mode)
+
+    def _open_engine(self) -> Engine:
+        """The engine, allowed to read every asset that the graph now has. A closed session raises."""
+        self._engine.check_open()
         new_assets = self.graph.assets[self._assets_allowed :]
         self.files.read_roots += FileAccess(node.attrs["value"][()] for node in new_assets).read_roots
         self._assets_allowed += len(new_assets)
-        return Plan(self._engine, feed_names, fetch_names, mode)
+        return self._engine
+
+    def _run_restorer(self, restorer: Restorer, prefix: str) -> None:
+        with self.files.restoring(prefix):
+            self.run_once(restorer.op.partition(":")[0], {restorer.prefix_tensor: os.fsencode(prefix)})
 
     def _name(self, item: Any) -> str:
         if isinstance(item, str):

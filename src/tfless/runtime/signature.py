@@ -13,7 +13,6 @@ from tfless.ir.facts import Shape
 from tfless.ir.graph import Value
 from tfless.ir.signatures import SignatureDef, Sparse, TensorSpec, components, compose, decompose
 from tfless.passes.pruning import needed_nodes
-from tfless.resources.forks import delays_fork
 from tfless.runtime.feeds import as_mapping
 from tfless.runtime.plans import Plan
 from tfless.runtime.session import Session
@@ -131,18 +130,12 @@ class Signature:
         if missing:
             raise InvalidArgumentError(f"these inputs are missing: {sorted(missing)}")
 
-    @delays_fork
-    def __reduce__(self) -> tuple[Any, ...]:
-        from tfless.runtime.pickling import pack, unpack_signature
-
-        return unpack_signature, pack(self.session, self)
-
     def __repr__(self) -> str:
         return f"<tfless.Signature {list(self.inputs)} -> {list(self.outputs)}>"
 
 
 def _blame_input(error: OpError, plan: Plan, keys: Sequence[str], feeds: Iterable[Any]) -> None:
-    """If a feed is at fault, the caller knows it by its key and not by its tensor's name."""
+    """If a feed is at fault, raise its error under the input's key instead of the tensor's name."""
     for key, feed, value in zip(keys, plan.feeds, feeds) if error.node is None else ():
         feed._replace(name=key).convert(value)
 

@@ -237,7 +237,7 @@ def _constant(tensor: Any) -> Value:
 
 
 def _initializers(graph: Graph) -> Sequence[Node]:
-    """Those of the loaded model and then the builder's, with groups opened."""
+    """The loaded model's initialisers and then the builder's, with groups flattened."""
     loaded = [graph.ir.nodes[name] for name in graph.stored.init_ops] if graph.stored else []
     pending = [*loaded, *graph.initializers][::-1]
     found: dict[Node, None] = {}

@@ -10,8 +10,9 @@ from tfless.backends.onnx.lowering import lower
 from tfless.backends.onnx.runner import Runner
 from tfless.backends.onnx.session import OnnxSession
 from tfless.backends.onnx.tapes.recorder import Recorder
-from tfless.ir.blocks import Block, parameter
+from tfless.ir.blocks import parameter
 from tfless.ir.facts import Fact
+from tfless.ir.graph import Block
 from tfless.native.tape import WIDEST_LANES, Tape
 
 pytestmark = pytest.mark.usefixtures("without_convnets")

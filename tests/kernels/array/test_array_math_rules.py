@@ -5,9 +5,10 @@ import pytest
 
 from oracle import Failure, assert_same
 from tfless.errors import OpError
-from tfless.ir.blocks import Block, constant, parameter
+from tfless.ir.blocks import constant, parameter
 from tfless.ir.dtypes import FLOAT32, INT32, INT64
 from tfless.ir.facts import Fact
+from tfless.ir.graph import Block
 from tfless.kernels.registry import bind
 from tfless.passes.late import apply_late_rules
 from tfless.passes.rewriting import make_node

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from tfless.backends.onnx.lowering import objection
 from tfless.backends.onnx.lowering.table import LOWERINGS
 from tfless.backends.promotion import Placement, Region
-from tfless.ir.blocks import LOOP, REGION, Block, nest, operands, parameter, substitute, with_facts
+from tfless.ir.blocks import LOOP, REGION, nest, operands, parameter, substitute, with_facts
 from tfless.ir.dtypes import is_opaque
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 _ATTEMPTS = 3

@@ -17,9 +17,9 @@ from tfless.backends.onnx.lowering.table import LOWERINGS, MEASURING_OPS
 from tfless.backends.onnx.partition import gather
 from tfless.backends.promotion import Compiled, Placement
 from tfless.backends.strictness import raise_if_strict
-from tfless.ir.blocks import BRANCH, Block
+from tfless.ir.blocks import BRANCH
 from tfless.ir.facts import Fact, compatible, relax
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.native.dispatch import Dispatcher
 from tfless.resources.locking import Lockable
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tfless.backends.promotion import Compiled
 from tfless.backends.python.printer import Line, Printer
-from tfless.ir.blocks import Block
+from tfless.ir.graph import Block
 from tfless.kernels.calling import failure
 from tfless.kernels.context import Host
 from tfless.passes.late import apply_late_rules

@@ -10,9 +10,9 @@ import numpy as np
 
 from tfless.backends.promotion import Compiled
 from tfless.backends.python.operators import FUNCTIONS, operator_for
-from tfless.ir.blocks import BRANCH, LOOP, REGION, Block, operands
+from tfless.ir.blocks import BRANCH, LOOP, REGION, operands
 from tfless.ir.dtypes import BOOL, Opaque
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.calling import output_adapters
 from tfless.kernels.context import Host
 from tfless.kernels.registry import bind, find_kernel

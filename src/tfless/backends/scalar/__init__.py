@@ -8,8 +8,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tfless.backends.promotion import Placement
-from tfless.ir.blocks import LOOP, Block
-from tfless.ir.graph import Node
+from tfless.ir.blocks import LOOP
+from tfless.ir.graph import Block, Node
 
 if TYPE_CHECKING:
     from tfless.backends.scalar.loop import ScalarLoop

@@ -14,10 +14,10 @@ from tfless.backends.scalar.frame import Frame, Operand, Outside
 from tfless.backends.scalar.program import ABANDONED, FINISHED, FUEL, PAUSED, Program
 from tfless.backends.scalar.rules import COSTS, PASS_ON, RULES
 from tfless.backends.scalar.writer import Cell, Declined, Scalar, literal
-from tfless.ir.blocks import BRANCH, LOOP, Block, captures
+from tfless.ir.blocks import BRANCH, LOOP, captures
 from tfless.ir.dtypes import BOOL, INT64
 from tfless.ir.facts import compatible
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.context import Host
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tfless.ir.blocks import BRANCH, LOOP, Block, constant, nest, parameter, substitute
+from tfless.ir.blocks import BRANCH, LOOP, constant, nest, parameter, substitute
 from tfless.ir.control_flow import (
     CASES,
     ENTERS,
@@ -20,7 +20,7 @@ from tfless.ir.control_flow import (
 )
 from tfless.ir.dtypes import DType
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Body, FunctionRef, Library, Node, Value
+from tfless.ir.graph import Block, Body, FunctionRef, Library, Node, Value
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.limits import MAX_NODES
 from tfless.passes.frames import Frame, breadth_first

@@ -13,10 +13,10 @@ from tfless.backends.onnx.lowering.table import CONTAINERS, DENSE, LOWERINGS, ME
 from tfless.backends.onnx.terms import Require, Term, Unsupported, all_of, constant
 from tfless.backends.strictness import raise_if_strict
 from tfless.errors import OpError
-from tfless.ir.blocks import BRANCH, LOOP, Block
+from tfless.ir.blocks import BRANCH, LOOP
 from tfless.ir.dtypes import Opaque, name_of
 from tfless.ir.facts import Fact
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import bind
 from tfless.passes.hoisting import cannot_fail
 from tfless.passes.inference import infer
