@@ -234,7 +234,7 @@ def test_a_fork_waits_for_a_plan_that_is_being_made():
 
 @every_mode
 def test_a_fork_does_not_wait_for_a_run_that_is_waiting(mode, monkeypatch):
-    monkeypatch.setattr(forks, "_PATIENCE", 3600)
+    monkeypatch.setattr(forks, "_FORK_TIMEOUT", 3600)
     scope, x, y, session = acting(mode, 1)
     area = tfless.StagingArea(scope, ["int64"])
     get, put = area.get(1, scope.with_control_dependencies([y])), area.put(1, [7])
@@ -249,7 +249,7 @@ def test_a_fork_does_not_wait_for_a_run_that_is_waiting(mode, monkeypatch):
 
 
 def test_a_fork_gives_up_on_an_op_that_waits_for_it(monkeypatch):
-    monkeypatch.setattr(forks, "_PATIENCE", 0.1)
+    monkeypatch.setattr(forks, "_FORK_TIMEOUT", 0.1)
     _, x, y, session = acting("python", 1)
     started, forked = threading.Event(), threading.Event()
     ACTIONS.append(lambda: (started.set(), forked.wait()))

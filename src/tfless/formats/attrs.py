@@ -65,7 +65,7 @@ def encode_attrs(protos: Message, attrs: Mapping[str, Any], definition: OpDef | 
 
 
 def encode_attr(proto: Message, value: Any, attr_type: str | None = None) -> None:
-    """Without the attribute's declared type, the value's class decides."""
+    """Encode an attribute's value. If its declared type is not given, the value's class decides."""
     if isinstance(value, AttrVariable):
         proto.placeholder = value.name
     elif isinstance(value, list):

@@ -99,7 +99,7 @@ def sync(*paths: Path) -> None:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """None if there is no such file."""
+    """The file's stamp, or None if there is no such file."""
     try:
         status = path.stat()
     except (OSError, ValueError):

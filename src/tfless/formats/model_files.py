@@ -104,7 +104,7 @@ def version_files(path: str | os.PathLike[str]) -> list[Path]:
 
 
 def tag_sets(path: Path) -> list[list[str]]:
-    """Those of a SavedModel's graphs. Any other kind of model has none."""
+    """The tags of each of a SavedModel's graphs. Any other kind of model has none."""
     with file_errors():
         file = _graph_file(path) if path.is_dir() else path
         if file.name not in GRAPH_FILES:

@@ -48,7 +48,7 @@ class Call(NamedTuple):
 def signature_to_inspect(
     model: Model, key: str | None, inputs: Sequence[str], outputs: Sequence[str]
 ) -> Signature:
-    """As for a run, except that a graph without signatures gives all its likely outputs."""
+    """The signature that a run would choose, or all the likely outputs of a graph that has none."""
     if key is None and not outputs and (inputs or not model.signatures):
         outputs = likely_outputs(model.graph.ir)
     return signature_to_run(model, key, inputs, outputs)

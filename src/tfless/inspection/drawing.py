@@ -104,7 +104,7 @@ class _Drawing:
         return [source for value in operands for source in sources(item.site, value, earlier_trips)]
 
     def _worth_drawing(self) -> list[Item]:
-        """Not weights, constants and what is computed from them alone, of which a graph is mostly made."""
+        """The nodes to draw: all but weights, constants and what is computed from them alone."""
         users: dict[Item, list[Item]] = {}
         for item in self._sources:
             for source in self._sources_of(item, earlier_trips=True):
@@ -150,7 +150,7 @@ class _Drawing:
         yield "}"
 
     def _back_edges(self, drawn: set[tuple[str | None, str]]) -> Iterator[str]:
-        """From one trip of a loop to the next. They are written backwards, to be laid out upwards."""
+        """The edges from one trip of a loop to the next, written backwards to be laid out upwards."""
         ids = self._ids
         edges = [(ids.get(x), ids[item]) for item in ids for x in self._sources_of(item, earlier_trips=True)]
         for tail, head in dict.fromkeys(edges):

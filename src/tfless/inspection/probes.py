@@ -37,7 +37,7 @@ def used_tensors(site: Site) -> set[Value]:
 
 
 def _unconditional(body: Body) -> list[Node]:
-    """In running order, the nodes that are in no loop or branch made of Switch and Merge."""
+    """The nodes that are in no loop or branch made of Switch and Merge, in running order."""
     order = breadth_first(body)
     try:
         scopes = Scopes(body, order)

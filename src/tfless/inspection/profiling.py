@@ -20,7 +20,7 @@ from tfless.runtime.plans import Plan
 
 
 class Cost(NamedTuple):
-    """For one call, on average."""
+    """The average cost of one call."""
 
     node: Node
     seconds: float

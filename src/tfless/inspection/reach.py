@@ -42,7 +42,7 @@ class Reach(NamedTuple):
         return cls.of(stored.graph, [x.prefix_tensor for x in restorer], ops)
 
     def all_nodes(self) -> list[Node]:
-        """With the needed nodes of the functions that may be called."""
+        """The needed nodes, including those of the functions that may be called."""
         reached = reached_nodes(self.nodes, self.fetched, self.targets, self.graph.library)
         return list(dict.fromkeys(reached))
 

@@ -56,7 +56,7 @@ class Reference:
 
 
 def _brief(error: Exception) -> str:
-    """Without the Python stack that TensorFlow puts before and after its message."""
+    """TensorFlow's error message, without the Python stack before and after it."""
     lines = str(getattr(error, "message", error)).split("Original stack trace")[0].split("\n")
     start = max((number + 1 for number, line in enumerate(lines) if line.startswith("Node: ")), default=0)
     return " ".join(" ".join(lines[start:]).split())[:400]

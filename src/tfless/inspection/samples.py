@@ -206,7 +206,7 @@ class _Maker:
 
 
 def _is_picture(shape: Shape) -> bool:
-    """Of any height and width."""
+    """Whether the input takes pictures of any height and width."""
     return shape is not None and shape[-3:] in ((None, None, 1), (None, None, 3))
 
 

@@ -132,7 +132,7 @@ def _needs(nodes: Sequence[Node], graph: Graph) -> dict[str, Any]:
 
 
 def _op_counts(graph: Graph) -> dict[str, int]:
-    """Of the whole file. Function bodies are counted undecoded, since a run may never need them."""
+    """Count the ops of the whole file. Function bodies stay undecoded, since a run may not need them."""
     ops = (node.op for function in graph.library.values() for node in function.origin.node_def)
     counts = Counter(ops) + Counter(node.op for node in graph.nodes.values())
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
@@ -143,7 +143,7 @@ def _option(name: str, value: str) -> list[str]:
 
 
 def _quoted(word: str) -> str:
-    """For a shell. What cannot be printed as it is goes in the $'...' of bash and zsh, byte by byte."""
+    """Quote text for a shell. What cannot be printed goes in the $'...' of bash and zsh, byte by byte."""
     if word.isprintable():
         return shlex.quote(word)
     plain = {byte for byte in range(0x20, 0x7F) if chr(byte) not in "'\\!"}

@@ -53,7 +53,7 @@ class Trial:
 
     @contextmanager
     def ours(self) -> Iterator[Session]:
-        """Its `files` gather what they grant."""
+        """A tfless session for the trial. Its `files` record the paths that they grant."""
         session = Session(Graph.from_ir(self.stored.graph), **self.options)
         session.files.granted = set()
         with start(session, self.stored):
@@ -98,8 +98,10 @@ class Trial:
 
     def unrepeatable(self, proto: Message, files: FileAccess, theirs: Sequence[Outcome]) -> set[int]:
         """The places of the fetches for which TensorFlow does not agree with itself."""
+        if not self.is_random:
+            return set()
         places: set[int] = set()
-        for _ in range(_REPLAYS * self.is_random):
+        for _ in range(_REPLAYS):
             with self.theirs(proto, files) as reference:
                 places |= self._differing(self.their_outcomes(reference), theirs)
         return places

@@ -102,16 +102,19 @@ class Unfolded:
         for node in site.nodes:
             functions = _functions(node, self._library)
             if not functions or len(stack) >= _DEEPEST or any(x.name in stack for x in functions.values()):
-                self.items += [Item(site, node)] * (node.op not in _PLUMBING)
+                if node.op not in _PLUMBING:
+                    self.items.append(Item(site, node))
                 continue
-            is_branch = node.op in IFS or node.op in CASES
-            self.items += [Item(site, node)] * is_branch
+            inputs = node.inputs
+            if node.op in IFS or node.op in CASES:
+                self.items.append(Item(site, node))
+                inputs = inputs[1:]  # the first one selects the branch
             site.callees[node] = []
             for role, function in functions.items():
                 body, demand = body_of(self._library, function), uses.demand(node, function, self._library)
                 awaited = demand.targets(body)
                 needed = needed_nodes([*(value.node for value in demand.results(body)), *awaited])
-                arguments = dict(zip(body.params, node.inputs[is_branch:]))
+                arguments = dict(zip(body.params, inputs))
                 nodes = [inner for inner in needed if inner.op != "_Arg"]
                 callee = Site(nodes, body.results, Item(site, node), role, function.name, arguments)
                 site.callees[node].append(callee)

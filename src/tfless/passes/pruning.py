@@ -80,7 +80,7 @@ class Uses:
 
 
 def _needed_loop_variables(loop: Node, used: Sequence[int], library: Library) -> tuple[int, ...]:
-    """Those that are used, that the condition or an effect needs, or that one of these is computed from."""
+    """The loop variables that a result, the condition or an effect depends on, directly or not."""
     condition, body = (body_of(library, loop.attrs[role]) for role in ("cond", "body"))
     positions = {param: at for part in (condition, body) for at, param in enumerate(part.params)}
     pending = [value.node for value in condition.results] + condition.control_results + body.control_results

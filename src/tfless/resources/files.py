@@ -44,7 +44,7 @@ class FileAccess:
         return self.in_memory.get(path, path) if self.in_memory else path
 
     def files_in(self, path: AnyPath) -> list[Path]:
-        """Those in a readable folder, at any depth, or else the file itself."""
+        """The files in a readable folder, at any depth; or the file itself, if the path is one."""
         root = self.readable(path)
         if held := [file for file in self.in_memory if file.is_relative_to(root)]:
             return held
@@ -70,7 +70,7 @@ class FileAccess:
             self._checkpoints.remove(prefix)
 
     def checkpoint_file(self, path: str) -> Path:
-        """For restore ops alone, which give out nothing that does not match its checksum."""
+        """Locate a file for a restore op, which gives out nothing that does not match its checksum."""
         for prefix in tuple(self._checkpoints):
             if path.startswith(prefix) and _CHECKPOINT_SUFFIX.fullmatch(path, len(prefix)):
                 return self.locate(resolve(path))

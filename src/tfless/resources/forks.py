@@ -29,7 +29,7 @@ FORKING: set[int] = set()
 WORK_FILE = "<tfless run>"
 """The file name of generated code that counts as work. Such code starts with `yield_to_fork`."""
 
-_PATIENCE = 10.0
+_FORK_TIMEOUT = 10.0
 """Seconds. The op might be a registered kernel that is waiting for the very thread that forks."""
 _POLL_SECONDS = 0.0002
 
@@ -74,7 +74,7 @@ def _others_are_at_work() -> bool:
 
 def _wait_for_work() -> None:
     FORKING.add(threading.get_ident())
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _FORK_TIMEOUT
     while _others_are_at_work() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
 

@@ -40,7 +40,7 @@ class Iterator(Resource):
         self._position = _Position(elements(dataset.open()))
 
     def start_once(self, make: Callable[[], Dataset]) -> None:
-        """Only the first call has any effect. If it fails, so do all later ones."""
+        """Start the iterator on the first call. If that fails, so do all later calls."""
         if self._position is not None:
             return
         with self.lock:
@@ -55,7 +55,7 @@ class Iterator(Resource):
                 raise type(self._failure)(str(self._failure))
 
     def next(self) -> Element | None:
-        """None at the end, and ever after."""
+        """The next element, or None once the data have ended."""
         # Raised here, so that the traceback does not keep the position, and its threads, alive.
         if isinstance(item := self._advance(), OpError):
             raise to_raise(item)
@@ -88,7 +88,10 @@ class Iterator(Resource):
 
 
 class _Position:
-    """If a read never finishes, through Ctrl-C or a fork, `midway` keeps that from looking like the end."""
+    """An iterator's place in its stream.
+
+    `midway` keeps a read that Ctrl-C or a fork cut short from looking like the end.
+    """
 
     __slots__ = ("items", "midway", "states")
 

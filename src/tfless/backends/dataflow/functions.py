@@ -90,7 +90,7 @@ class Interpreter:
 
         @cache
         def prepare() -> Interpreter:
-            """On first use, since a function may call itself."""
+            """Prepare the function on first use, and no sooner, since it may call itself."""
             if depth > MAX_CALL_DEPTH:
                 raise ResourceExhaustedError(f"calls are nested more than {MAX_CALL_DEPTH} deep")
             body = instantiate(library, function, caller, demand)

@@ -24,9 +24,9 @@ _BETWEEN_TURNS = 5e-5
 """Locks are not fair, so a thread that waits for one needs this long to take it."""
 
 _LEAST_FUEL = 40
-"""A loop that does less work than this is over, in Python, sooner than it could be handed over."""
-_LONGEST_STAY = 32
-"""Only a native run measures the work, so a brief loop is handed over again after this many entries."""
+"""Below this much work, running a loop in Python costs less than entering native code."""
+_REMEASURE_AFTER = 32
+"""Entries after which a short loop runs natively again, since only a native run measures its work."""
 
 
 class ScalarLoop(Lockable):
@@ -58,7 +58,7 @@ class ScalarLoop(Lockable):
                     if trips or words[self._program.fuel_left] <= 2 * FUEL - _LEAST_FUEL:
                         self._brief_runs_in_a_row = self._entries_to_stay = 0
                     else:
-                        self._entries_to_stay = min(self._brief_runs_in_a_row, _LONGEST_STAY)
+                        self._entries_to_stay = min(self._brief_runs_in_a_row, _REMEASURE_AFTER)
                         self._brief_runs_in_a_row += 1
                 return True, words[: len(carried)]
             current_run().check()

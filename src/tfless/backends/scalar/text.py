@@ -47,11 +47,12 @@ def _function(instruction: Instruction) -> str:
     name, dtype = instruction.detail, instruction.operands[0].dtype
     if name in _INTRINSICS:
         return f"{_type(dtype)} @llvm.{name}.f{8 * dtype.itemsize}"
-    return f"{_type(dtype)} @{name}{'f' * (dtype == FLOAT32)}"
+    suffix = "f" if dtype == FLOAT32 else ""
+    return f"{_type(dtype)} @{name}{suffix}"
 
 
 def _lines(instruction: Instruction, byte: str) -> Iterator[str]:
-    """In memory, a bool is a byte."""
+    """The LLVM text of one instruction. In memory, a bool is a byte."""
     op, result, operands, detail = instruction
     if result is not None and op == "load" and result.dtype == BOOL:
         yield f"{byte} = load i8, {_typed(*operands)}"
@@ -67,7 +68,9 @@ def _lines(instruction: Instruction, byte: str) -> Iterator[str]:
         yield f"b{detail[0]}:"
     else:
         parts = [*map(_typed, operands), *(f"label %b{label}" for label in detail)]
-        yield f"br {', '.join(parts)}{', !unpredictable !0' * (op == 'fork')}"
+        if op == "fork":
+            parts.append("!unpredictable !0")
+        yield f"br {', '.join(parts)}"
 
 
 def _expression(instruction: Instruction, dtype: DType) -> str:

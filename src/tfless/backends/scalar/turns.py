@@ -16,7 +16,7 @@ from tfless.resources.runs import announce_change
 from tfless.resources.tables import HashTable, MutableHashTable
 from tfless.resources.variables import Variable
 
-_LOCK_PATIENCE = 0.05
+_LOCK_TIMEOUT = 0.05
 """Seconds. Giving up a turn is always safe, and rules out a deadlock with whoever holds the lock."""
 
 _NO_TRIP = -1
@@ -39,7 +39,7 @@ class Turns:
             for slot in self.locked:
                 resource = resources[slot.word]
                 if type(resource) is not HashTable:
-                    if not resource.lock.acquire(True, _LOCK_PATIENCE):
+                    if not resource.lock.acquire(True, _LOCK_TIMEOUT):
                         return None
                     held.append(resource.lock)
             words[self._program.fuel_left] = None

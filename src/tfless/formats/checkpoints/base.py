@@ -58,7 +58,7 @@ class Checkpoint(ABC):
 
 
 def _assemble(wanted: Slice, pieces: Sequence[Piece]) -> Array | None:
-    """None unless the pieces give each element exactly once."""
+    """The whole tensor, or None unless the pieces give each element exactly once."""
     overlaps = []
     for piece in pieces:
         if piece.place.ranges == wanted.ranges:

@@ -48,7 +48,7 @@ class LegacyCheckpoint(Checkpoint):
 
 
 def _matches(pattern: str, locate: Locator) -> list[str]:
-    """Only the file's own name may hold wildcards, as in "model-?????-of-00002"."""
+    """The files that match a pattern with wildcards in its last part, as in "model-?????-of-00002"."""
     if locate(pattern).is_file():
         return [pattern]
     folder, wanted = os.path.split(pattern)

@@ -41,7 +41,7 @@ def whole(shape: tuple[int, ...]) -> Slice:
 
 
 def parse_slice(spec: str) -> Slice:
-    """From text such as "10 4 0,5:-": the full shape, then "start,length" or "-" for each dimension."""
+    """Parse text such as "10 4 0,5:-": the full shape, then "start,length" or "-" for each dimension."""
     if not _SPEC.fullmatch(spec):
         raise InvalidArgumentError(f"{spec!r} is not a shape and a slice")
     *sizes, extents = spec.split(" ")
@@ -64,7 +64,7 @@ def fill_slice_proto(proto: Message, extents: Extents) -> None:
 
 
 def slice_key(name: bytes, extents: Extents) -> bytes:
-    """In an encoding whose bytes sort as its fields do."""
+    """A slice's key, in an encoding whose bytes sort as its fields do."""
     escaped = b"\0\xff".join(part.replace(b"\xff", b"\xff\0") for part in name.split(b"\0"))
     rank = bytes([1, len(extents)]) if extents else b"\0"
     return b"\0" + escaped + b"\0\1" + rank + b"".join(_signed(n) for extent in extents for n in extent)

@@ -89,7 +89,7 @@ def _new_entry(dtype: DType, shape: Sequence[int]) -> Message:
 
 
 def _add_entry(entries: dict[bytes, Message], key: bytes, entry: Message) -> None:
-    """Only the entries of one partitioned tensor may share a key."""
+    """Add an entry. Only the entries of one partitioned tensor may share a key."""
     if key == HEADER_KEY:
         raise InvalidArgumentError("a tensor in a checkpoint needs a name")
     known: Message = entries.setdefault(key, entry)

@@ -70,7 +70,8 @@ def nearest_indices(length: int, outputs: int, align_corners: bool, half_pixel_c
         _scale(length, outputs, align_corners, half_pixel_centers),
     )
     sources = ((steps + 0.5) if half_pixel_centers else steps) * scale
-    return np.minimum((sources.astype(np.float64) + 0.5 * align_corners).astype(np.intp), length - 1)
+    rounding = 0.5 if align_corners else 0.0
+    return np.minimum((sources.astype(np.float64) + rounding).astype(np.intp), length - 1)
 
 
 def _nearest_taps(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Taps:

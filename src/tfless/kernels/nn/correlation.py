@@ -29,8 +29,8 @@ def patches(x: Array, spans: Sequence[Span]) -> Array:
         x = padded
     batch_step, *steps, channel_step = x.strides
     shape = (x.shape[0], *(axis.positions for axis in spans), *(axis.size for axis in spans), x.shape[-1])
-    moves = [step * axis.stride * (axis.positions > 1) for step, axis in zip(steps, spans)]
-    gaps = [step * axis.dilation * (axis.size > 1) for step, axis in zip(steps, spans)]
+    moves = [step * axis.stride if axis.positions > 1 else 0 for step, axis in zip(steps, spans)]
+    gaps = [step * axis.dilation if axis.size > 1 else 0 for step, axis in zip(steps, spans)]
     return as_strided(x, shape, (batch_step, *moves, *gaps, channel_step), writeable=False)
 
 

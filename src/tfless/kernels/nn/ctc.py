@@ -81,7 +81,9 @@ def _advance(beam: list[_Prefix], scores: Array, width: int) -> list[_Prefix]:
         in_label = prefix.in_label
         if (parent := prefix.parent) is not None:
             if parent in before:
-                in_label = _log_add(in_label, before[parent][prefix.label != parent.label])
+                parent_in_blank, parent_total = before[parent]
+                is_repeat = prefix.label == parent.label
+                in_label = _log_add(in_label, parent_in_blank if is_repeat else parent_total)
             in_label += label_scores[prefix.label]
         prefix.set(prefix.total + blank_score, in_label)
 

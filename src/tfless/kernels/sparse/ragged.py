@@ -148,7 +148,7 @@ def _range_lengths(starts: Array, limits: Array, deltas: Array) -> Array:
             np.uint64
         )
         whole, rest = np.divmod(distances, np.abs(deltas.astype(np.int64)).astype(np.uint64))
-        lengths = whole + (rest > 0)
+        lengths = np.where(rest > 0, whole + 1, whole)
     else:
         lengths = np.ceil(np.abs((limits - starts) / deltas))
     backwards = ((deltas > 0) & (limits < starts)) | ((deltas < 0) & (limits > starts))

@@ -190,8 +190,14 @@ shape_rule("Conv3DBackpropFilterV2")(lambda x, sizes, grad: sizes_in(sizes, 5))
 
 @shape_rule("_FusedMatMul")
 def fused_mat_mul(a: Fact, b: Fact, args: Sequence[Fact], *, transpose_a: bool, transpose_b: bool) -> Shape:
-    agree(ranked(a, 2, "a")[not transpose_a], ranked(b, 2, "b")[transpose_b])
-    return ranked(a, 2, "a")[transpose_a], ranked(b, 2, "b")[not transpose_b]
+    rows, a_depth = ranked(a, 2, "a")
+    b_depth, columns = ranked(b, 2, "b")
+    if transpose_a:
+        rows, a_depth = a_depth, rows
+    if transpose_b:
+        b_depth, columns = columns, b_depth
+    agree(a_depth, b_depth)
+    return rows, columns
 
 
 @shape_rule("Dilation2D")

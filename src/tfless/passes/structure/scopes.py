@@ -42,7 +42,7 @@ class Scope:
         return len(other.path) >= len(self.path) and other.path[len(self.path) - 1] is self
 
     def loop_arm(self, side: bool) -> Scope:
-        """Of a loop's head: its body (True), or where its values leave (False)."""
+        """One side of a loop's head: its body (True), or where its values leave (False)."""
         if not isinstance(self.owner, Frame) or self.owner.condition is None:
             raise Unstructured("a loop frame has no LoopCond")
         return self.child(Value(self.owner.condition, 0), side)

@@ -16,7 +16,7 @@ from tfless.resources.forks import delays_fork
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Cancellation, Run, Waiting, announce_change, call_in_run, finish
 
-_PATIENCE = 2.0
+_PAUSE_TIMEOUT = 2.0
 """Seconds for which a fork, or the interpreter's exit, waits for elements that are being made."""
 
 
@@ -39,11 +39,11 @@ def in_background(
     stream: Stream, capacity: int, workers: int = 1, work: Callable[[Item], Item] = lambda item: item
 ) -> Stream:
     """`map(work, stream)`, made by threads that start at the first read and end when this is dropped."""
-    crew = _Crew(stream, capacity, workers, work)
+    pool = _WorkerPool(stream, capacity, workers, work)
     try:
         while True:
             try:
-                item = finish(crew.take())
+                item = finish(pool.take())
             except OpError as error:
                 item = Interruption(error)
             if item is None:
@@ -52,22 +52,22 @@ def in_background(
                 raise item
             yield item
     finally:
-        crew.dismiss()
+        pool.stop()
 
 
-class _Crew(Lockable):
-    """Workers take turns to pull an item and book its place in the buffer, and then work side by side."""
+class _WorkerPool(Lockable):
+    """Workers take turns to pull an item and reserve its slot in the buffer, and then work side by side."""
 
     def __init__(self, stream: Stream, capacity: int, workers: int, work: Callable[[Item], Item]) -> None:
         super().__init__()
         self._stream, self._capacity, self._workers, self._work = stream, capacity, workers, work
-        self._places: deque[list[Item | BaseException | None]] = deque()
+        self._slots: deque[list[Item | BaseException | None]] = deque()
         """Each is empty until its item is ready. An item of None is the end."""
         self._changed = threading.Condition(self.lock)
         self._cancellation = Cancellation()
         self._started = self._pulling = self._ended = self._paused = self._lost = False
         self._busy = 0
-        _CREWS[self] = None
+        _POOLS[self] = None
 
     def take(self) -> Waiting[Item | BaseException | None]:
         if self._lost:
@@ -77,28 +77,28 @@ class _Crew(Lockable):
             for _ in range(self._workers):
                 arguments = (Run(self._cancellation), call_in_pass, PASS_STATES.get(), self._serve)
                 threading.Thread(target=call_in_run, args=arguments, name="tfless-data", daemon=True).start()
-        while not (self._places and self._places[0]):
+        while not (self._slots and self._slots[0]):
             yield None
         with self._changed:
             self._changed.notify()
-            return self._places.popleft()[0]
+            return self._slots.popleft()[0]
 
-    def _may_go_on(self) -> bool:
-        return self._ended or not (self._pulling or self._paused or len(self._places) >= self._capacity)
+    def _can_proceed(self) -> bool:
+        return self._ended or not (self._pulling or self._paused or len(self._slots) >= self._capacity)
 
     def _serve(self) -> None:
         while True:
-            place: list[Item | BaseException | None] = []
+            slot: list[Item | BaseException | None] = []
             with self._changed:
-                self._changed.wait_for(self._may_go_on)
+                self._changed.wait_for(self._can_proceed)
                 if self._ended:
                     return
                 self._pulling, self._busy = True, self._busy + 1
-                self._places.append(place)
+                self._slots.append(slot)
             try:
-                place.append(self._make())
+                slot.append(self._make())
             except BaseException as error:
-                place.append(error)
+                slot.append(error)
             with self._changed:
                 self._busy -= 1
                 if self._paused:
@@ -121,8 +121,8 @@ class _Crew(Lockable):
                 self._ended |= item is None
                 self._changed.notify_all()
 
-    def dismiss(self) -> None:
-        _CREWS.pop(self, None)
+    def stop(self) -> None:
+        _POOLS.pop(self, None)
         with self._changed:
             self._ended = True
             self._changed.notify_all()
@@ -146,29 +146,29 @@ class _Crew(Lockable):
             self._ended, self._busy, self._lost = True, 0, True
 
 
-_CREWS: dict[_Crew, None] = {}
-"""Oldest first. A crew starts before those that feed it, and so must pause before them."""
+_POOLS: dict[_WorkerPool, None] = {}
+"""Oldest first. A pool starts before those that feed it, and so must pause before them."""
 
 
 def _pause_all() -> None:
-    deadline = time.monotonic() + _PATIENCE
-    paused: set[_Crew] = set()
-    while waiting := [crew for crew in list(_CREWS) if crew not in paused]:
+    deadline = time.monotonic() + _PAUSE_TIMEOUT
+    paused: set[_WorkerPool] = set()
+    while waiting := [pool for pool in list(_POOLS) if pool not in paused]:
         waiting[0].pause(deadline)
         paused.add(waiting[0])
 
 
 def _resume_all() -> None:
-    for crew in list(_CREWS):
-        crew.resume()
+    for pool in list(_POOLS):
+        pool.resume()
 
 
 def _stop_all() -> None:
-    deadline, crews = time.monotonic() + _PATIENCE, list(_CREWS)
-    for crew in crews:
-        crew.dismiss()
-    for crew in crews:
-        crew.pause(deadline)
+    deadline, pools = time.monotonic() + _PAUSE_TIMEOUT, list(_POOLS)
+    for pool in pools:
+        pool.stop()
+    for pool in pools:
+        pool.pause(deadline)
 
 
 os.register_at_fork(before=_pause_all, after_in_parent=_resume_all)

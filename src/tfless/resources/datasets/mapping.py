@@ -29,7 +29,10 @@ from tfless.resources.datasets.functions import Function
 
 
 class _OneToOne(Stage):
-    """Unless it `preserves` the cardinality, its function may end the data by running out of range."""
+    """A stage that calls a function on each element.
+
+    Unless it `preserves` the cardinality, the function may end the data by running out of range.
+    """
 
     def __init__(self, source: Dataset, spec: Spec, function: Function, preserves: bool) -> None:
         super().__init__(source, spec)
@@ -187,7 +190,10 @@ class FlatMap(Stage):
 
 
 class Interleave(UncountedStage):
-    """With `errors_count`, as in the parallel ops, an error uses up a place in its block."""
+    """Takes blocks of elements from several datasets in turn.
+
+    With `errors_count`, as in the parallel ops, an error uses up a place in its block.
+    """
 
     def __init__(
         self, source: Dataset, spec: Spec, function: Function, cycle: int, block: int, errors_count: bool
@@ -219,11 +225,13 @@ class Interleave(UncountedStage):
                 return
 
     def _one_block(self, inner: Stream) -> Generator[Item, None, bool]:
-        """Gives whether the stream ran out."""
+        """Yield one block of the stream's items, and return whether the stream ran out."""
+        uncounted = Interruption if self.errors_count else OpError
         count = 0
         for item in inner:
             yield item
-            count += not isinstance(item, Interruption if self.errors_count else OpError)
+            if not isinstance(item, uncounted):
+                count += 1
             if count == self.block:
                 return False
         return True

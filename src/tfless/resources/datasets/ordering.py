@@ -140,7 +140,8 @@ class Shard(Stage):
             yield item[:: self.shards] if isinstance(item, Chunk) else item
 
     def count_from(self, count: int) -> int:
-        return count // self.shards + (self.index < count % self.shards)
+        each, extra = divmod(count, self.shards)
+        return each + 1 if self.index < extra else each
 
     def _at(self, index: int) -> Element:
         return self.source.at(self.index + index * self.shards)

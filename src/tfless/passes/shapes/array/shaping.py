@@ -86,7 +86,8 @@ def reshape(x: Fact, shape: Fact) -> Fact | Shape:
     count, product, missing = element_count(x.shape), math.prod(known), None
     if count is not None:
         free = len(wanted) - len(known)
-        if count % product if free and product else count != product:
+        fits = count % product == 0 if free and product else count == product
+        if not fits:
             raise InvalidArgumentError(f"{x} cannot take the shape {shape_text(wanted)}")
         if free == 1 and product:
             missing = count // product
