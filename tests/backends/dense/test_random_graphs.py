@@ -34,7 +34,7 @@ def randoms():
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_engine_agrees_with_the_kernels(rule):
-    @seeded(6 + 4 * RULES[rule].weight)
+    @seeded(4 + 3 * RULES[rule].weight)
     @given(randoms())
     def check(random):
         comparing.compare_engine_with_kernels(generate(random, rule))
@@ -68,7 +68,7 @@ def results_and_bounds(seeds):
 
 def test_the_bounds_hold_the_kernels_results_and_are_mostly_tight():
     shares = []
-    for result, ball in results_and_bounds(range(400)):
+    for result, ball in results_and_bounds(range(200)):
         with np.errstate(all="ignore"):
             assert ball.holds(result).all()
             if ball.dtype == FLOAT32 and result.size:

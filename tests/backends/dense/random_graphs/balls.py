@@ -21,6 +21,8 @@ class Ball(NamedTuple):
     radius: np.ndarray
     dtype: np.dtype
     """Of the tensor that it describes."""
+    terms: int = 0
+    """The length of its sums, if it is a product. An engine may start them from what is added later."""
 
     @property
     def unknown(self):
@@ -50,7 +52,7 @@ class Ball(NamedTuple):
         return self.unknown | is_near | identical(x, self.centre)
 
     def forgetting(self, where):
-        return ball(self.centre, np.where(where, np.inf, self.radius), self.dtype)
+        return ball(self.centre, np.where(where, np.inf, self.radius), self.dtype)._replace(terms=self.terms)
 
 
 def ball(centre, radius, dtype):

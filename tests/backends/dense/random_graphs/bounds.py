@@ -27,6 +27,7 @@ def _bounds(names):
 
 
 _UNROUNDED = "Abs Sign Floor Ceil Round Rint Relu Relu6 Maximum Minimum ClipByValue ReluGrad Relu6Grad"
+_FOLDED_INTO_PRODUCTS = ("Add", "AddV2", "Sub", "Mul", "RealDiv", "Div")
 _ARITHMETIC = """Add AddV2 Sub Mul RealDiv Div DivNoNan MulNoNan Square Sqrt Reciprocal Inv
     LeakyRelu LeakyReluGrad FloorDiv FloorMod"""
 _FUNCTIONS = """Rsqrt Exp Expm1 Log Log1p Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Acosh Atanh Erf Erfc
@@ -155,8 +156,9 @@ class Bounds:
                 )
             return evaluate(op, *arrays, **attrs)
 
-        dtype = flattened([inputs[moved[0]]])[0].dtype
-        results = [ball(*pair, dtype) for pair in zip(applied_to("centre"), applied_to("radius"))]
+        source = flattened([inputs[moved[0]]])[0]
+        pairs = zip(applied_to("centre"), applied_to("radius"))
+        results = [ball(*pair, source.dtype)._replace(terms=source.terms) for pair in pairs]
         if op == "SelectV2":
             return results[0].forgetting(inputs[0].unknown)
         is_unsure = any(x.unknown.any() for place, x in enumerate(inputs) if place not in moved)
@@ -192,16 +194,19 @@ class Bounds:
         y = rounded(centre, radius, working, ulps)
         if ulps and working != dtype:
             y = rounded(y.centre, y.radius, dtype)
-        return y._replace(dtype=dtype).forgetting(is_unknown)
+        terms = max(x.terms for x in inputs) if op in _FOLDED_INTO_PRODUCTS else 0
+        return y._replace(dtype=dtype, terms=terms).forgetting(is_unknown)
 
     @_bounds("SquaredDifference")
     def squared_difference(self, op, x, y):
         return self.map("Square", self.map("Sub", x, y))
 
     def _absolute_error(self, op, inputs):
-        """For the functions whose usual formula cancels, or overflows on the way."""
+        """What is not in proportion to the result: a usual formula may cancel, or overflow on the way."""
         x = inputs[0]
         epsilon, tiny, largest = precision(self._working_dtype(x.dtype))
+        if op in ("Add", "AddV2", "Sub"):
+            return epsilon / 2 * (x.terms * inputs[1].size + inputs[1].terms * x.size)
         if op in ("Lgamma", "Digamma"):
             return 4 * FUNCTION_ULPS * epsilon * (1 + np.log1p(x.size))
         if op in ("Sigmoid", "Softplus", "Erfc", "Exp", "Pow"):
@@ -376,7 +381,8 @@ class Bounds:
             ]
             for left, right in doubts:
                 is_unknown = is_unknown | (apply(left.astype(FLOAT64), right.astype(FLOAT64)) > 0)
-        return rounded(apply(a.centre, b.centre), radius, a.dtype).forgetting(is_unknown)
+        y = rounded(apply(a.centre, b.centre), radius, a.dtype)
+        return y._replace(terms=int(terms.max(initial=0))).forgetting(is_unknown)
 
     @_bounds("Max Min MaxPool MaxPool3D SegmentMax UnsortedSegmentMax UnsortedSegmentMin")
     def extreme(self, op, x, *others, **attrs):
