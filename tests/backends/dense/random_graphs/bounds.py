@@ -291,7 +291,7 @@ class Bounds:
         if op.startswith("Avg"):
             # TensorFlow's gradient does not match its own pool if the window is larger than the picture.
             return y.forgetting(self.is_tensorflow and (attrs["ksize"] > others[0].centre).any())
-        return y.forgetting(not np.isfinite(others[0].centre).all() or not np.isfinite(gradient.centre).all())
+        return y.forgetting(_any_not_finite(others[:1]).any() or _any_not_finite([gradient]).any())
 
     def _linear(self, apply, x, terms, stored_terms):
         """`apply` adds up to `terms` values, with weights between 0 and 1."""
@@ -446,7 +446,12 @@ class Bounds:
         squares = self.map("Square", x)
         total = self._linear(lambda a: np.where(band, a[..., None, :], 0).sum(-1), squares, len(channels), 0)
         base = self.map("AddV2", self.map("Mul", total, self._number(alpha, x)), self._number(bias, x))
-        y = self.map("Mul", x, self.map("Pow", base, self._number(-beta, x)))
+        exponent = self._number(-beta, x)
+        if self.is_tensorflow:
+            gain = self.map("Exp", self.map("Mul", self.map("Log", base), exponent))
+        else:
+            gain = self.map("Pow", base, exponent)
+        y = self.map("Mul", x, gain)
         # TensorFlow multiplies by the band as a matrix, zeros included.
         return y.forgetting(_any_not_finite([squares]).any(-1, keepdims=True))
 

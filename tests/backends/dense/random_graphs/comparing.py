@@ -38,8 +38,22 @@ def compare_kernels_with_tensorflow(program, outputs=None):
 
 
 def _is_beyond_tensorflow(step):
-    """On a CPU it refuses, or silently ignores, a dilation of any convolution but the plain 2-D one."""
-    return max(step.attrs.get("dilations", [1])) > 1 and not step.op.startswith("Conv2D")
+    """Where its CPU kernels depart from its own definition of the op."""
+    if max(step.attrs.get("dilations", [1])) > 1:
+        return not step.op.startswith("Conv2D")  # The others refuse a dilation, or silently ignore it.
+    if "3D" in step.op and step.attrs["padding"] == "SAME":
+        # Windows that leave two or more pixels unread are shifted, as if by a negative padding.
+        return any(
+            stride >= size + 2 for stride, size in zip(step.attrs["strides"][1:4], _window_sizes(step))
+        )
+    return False
+
+
+def _window_sizes(step):
+    if "ksize" in step.attrs:
+        return step.attrs["ksize"][1:4]
+    filters = step.outputs[0] if "Filter" in step.op else step.inputs[1]
+    return filters.shape[:3]
 
 
 def _run_kernels(built):
