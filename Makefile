@@ -5,7 +5,7 @@ CONFORMANCE ?= ../shared/conformance
 RELEASED ?= ../shared/released
 COUNT ?= 100000
 SEED ?= 0
-NATIVE = $(wildcard src/tfless/native/*.pyx src/tfless/native/*.pxd src/tfless/native/*.h)
+NATIVE = $(shell find src/tfless/native -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 
 export ORT_DISABLE_TELEMETRY = 1
 export TF_CPP_MIN_LOG_LEVEL = 3
@@ -49,15 +49,16 @@ generate: $(VENV)/installed  ## Rewrite the files that follow from the registry 
 	$(BIN)/python tools/generate_ops_doc.py
 
 clean:
-	rm -rf .venv .venv-demo .venv-peers build dist src/tfless/native/*.so src/tfless/native/*.c
+	rm -rf .venv .venv-demo .venv-peers build dist
+	find src/tfless/native -name '*.so' -delete
 
-.venv-demo/installed: pyproject.toml $(NATIVE)
+.venv-demo/installed: pyproject.toml setup.py $(NATIVE)
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
 # Serving's client asks for the full tensorflow package, which would overwrite tensorflow-cpu.
-$(VENV)/installed: pyproject.toml $(NATIVE)
+$(VENV)/installed: pyproject.toml setup.py $(NATIVE)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/pip install --quiet --no-deps tensorflow-serving-api

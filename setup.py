@@ -7,18 +7,25 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-only = os.environ.get("TFLESS_NATIVE_ONLY")
-extensions = [
-    Extension(
-        f"tfless.native.{source.stem}",
-        [source.as_posix()],
-        depends=[header.as_posix() for header in source.parent.glob("*.h")],
-        include_dirs=[numpy.get_include()],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
-        extra_compile_args=["-O2", "-ftree-vectorize", "-g0", "-fwrapv"],
-    )
-    for source in sorted(Path("src/tfless/native").glob("*.pyx"))
-    if not only or source.stem in only.split(",")
-]
+NATIVE = Path("src/tfless/native")
+FLAGS = ["-O2", "-ftree-vectorize", "-g0", "-fwrapv", "-fvisibility=hidden", "-Wno-psabi"]
 
-setup(ext_modules=cythonize(extensions, language_level=3), options={"build_ext": {"parallel": 2}})
+
+def extension(source: Path) -> Extension:
+    """C files are written by hand, and belong to the one module in their folder."""
+    return Extension(
+        ".".join(source.relative_to("src").with_suffix("").parts),
+        [path.as_posix() for path in (source, *sorted(source.parent.glob("*.c")))],
+        depends=[header.as_posix() for header in NATIVE.rglob("*.h")],
+        include_dirs=[numpy.get_include(), source.parent.as_posix()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
+        extra_compile_args=FLAGS,
+    )
+
+
+only = os.environ.get("TFLESS_NATIVE_ONLY")
+sources = [source for source in sorted(NATIVE.rglob("*.pyx")) if not only or source.stem in only.split(",")]
+setup(
+    ext_modules=cythonize([extension(source) for source in sources], language_level=3, build_dir="build"),
+    options={"build_ext": {"parallel": 2}},
+)

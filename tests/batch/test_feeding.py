@@ -12,7 +12,7 @@ from tfless.batch.features import find_features
 from tfless.batch.interface import describe
 from tfless.batch.jobs import read_feeds
 from tfless.formats.model_files import read_model
-from tfless.native.example_encoding import encode_examples
+from tfless.native.text.example_encoding import encode_examples
 
 v1 = tf.compat.v1
 

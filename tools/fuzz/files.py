@@ -19,7 +19,7 @@ from tfless.formats.tfrecord import read_records, write_records
 from tfless.ir.dtypes import string_array
 from tfless.kernels.image.codecs import png as png_codec
 from tfless.kernels.signal.wav import encode_wav
-from tfless.native.pictures import png_chunks
+from tfless.native.pictures.decoding import png_chunks
 from tools.fuzz.checkpoints import Case
 from tools.fuzz.mutation import mutate_bytes, mutate_message
 

@@ -15,17 +15,22 @@ _FLAGS = ["-shared", "-fPIC", "-Og", "-g1", "-fwrapv", "-fsanitize=address", "-f
 
 def build(folder: Path) -> None:
     """Bring the copy in `folder` up to date. The package's own build products are left alone."""
-    products = shutil.ignore_patterns("*.c", "*.so", "__pycache__")
+    products = shutil.ignore_patterns("*.so", "__pycache__")
     native = shutil.copytree(PACKAGE, folder / "tfless", ignore=products, dirs_exist_ok=True) / "native"
-    headers = [*native.glob("*.pxd"), *native.glob("*.h")]
-    includes = [f"-I{path}" for path in (native, np.get_include(), sysconfig.get_path("include"))]
-    for source in sorted(native.glob("*.pyx")):
-        generated, module = source.with_suffix(".c"), source.with_suffix(".so")
-        newest = max(path.stat().st_mtime for path in (source, *headers))
+    dependencies = [*native.rglob("*.pxd"), *native.rglob("*.[ch]")]
+    includes = [f"-I{path}" for path in (np.get_include(), sysconfig.get_path("include"))]
+    for source in sorted(native.rglob("*.pyx")):
+        generated, module = folder / "generated.c", source.with_suffix(".so")
+        newest = max(path.stat().st_mtime for path in (source, *dependencies))
         if not module.exists() or module.stat().st_mtime < newest:
             print(f"building {source.name}", flush=True)
-            subprocess.run([sys.executable, "-m", "cython", "-3", source], cwd=folder, check=True)
-            subprocess.run(["gcc", *_FLAGS, *includes, generated, "-o", module], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "cython", "-3", source, "-o", generated], cwd=folder, check=True
+            )
+            sources = [generated, *source.parent.glob("*.c")]
+            subprocess.run(
+                ["gcc", *_FLAGS, *includes, f"-I{source.parent}", *sources, "-o", module], check=True
+            )
 
 
 def environment(folder: Path, memory_mb: int) -> dict[str, str]:

@@ -23,7 +23,7 @@ from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Origin, Rows, shown
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import element_count
 from tfless.ir.signatures import Ragged, Sparse
-from tfless.native.example_encoding import encode_examples
+from tfless.native.text.example_encoding import encode_examples
 
 SAMPLE_ROWS = 1024
 """How many rows are looked at for the decimal mark."""

@@ -16,7 +16,7 @@ from tfless.batch.readers.arrays import StoredArray, open_npz
 from tfless.batch.rows import listed, shown
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, INT64, STRING, Array, DType, string_array
-from tfless.native.example_encoding import encode_examples
+from tfless.native.text.example_encoding import encode_examples
 
 # A semicolon in quotes is text.
 _ASSIGNMENT = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^;])+""", re.DOTALL)

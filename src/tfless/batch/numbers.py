@@ -13,7 +13,7 @@ import numpy as np
 
 from tfless.batch.rows import shown
 from tfless.ir.dtypes import Array, DType, is_float, name_of
-from tfless.native.decimals import parse_decimals
+from tfless.native.text.decimals import parse_decimals
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"})
 """How programs write that there is no number."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from tfless.batch.columns import Column
 from tfless.ir.dtypes import Array, is_float
-from tfless.native.decimals import float32_texts
+from tfless.native.text.decimals import float32_texts
 
 _JSON_SPECIALS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _quoted = json.JSONEncoder(ensure_ascii=False).encode

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, TypeAlias, TypeVar
 
 from tfless import errors
-from tfless.native.files import read_small_file
+from tfless.native.io.files import read_small_file
 
 T = TypeVar("T")
 Stamp: TypeAlias = tuple[int, int, int]

@@ -23,7 +23,7 @@ from tfless.ir.dtypes import Array, DType, is_float, is_opaque, storage_dtype, s
 from tfless.ir.facts import Shape, element_count
 from tfless.ir.graph import Node
 from tfless.ir.signatures import Ragged, Sparse, TensorSpec
-from tfless.native.example_encoding import encode_examples
+from tfless.native.text.example_encoding import encode_examples
 from tfless.passes.pruning import needed_nodes
 from tfless.resources.tables import Table
 from tfless.runtime.signature import Signature, declared_shape

@@ -7,7 +7,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
-from tfless.native.team cimport Task, share_out
+from tfless.native.threads.pool cimport Task, run_tasks
 
 cnp.import_array()
 
@@ -270,7 +270,7 @@ cdef class Network:
                     layer.factor, layer.addend, layer.blank, layer.y = found[4], found[5], found[6], found[7]
                     layer.keys, layer.values = found[8], found[9]
                     layer.scratch, layer.met_non_finite = spare, &met_non_finite
-                    share_out(step.threads, 1, layer.blocks * layer.groups, self.task, &layer)
+                    run_tasks(step.threads, 1, layer.blocks * layer.groups, self.task, &layer)
         finally:
             PyMem_Free(starts)
         return not met_non_finite

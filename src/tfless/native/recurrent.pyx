@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from tfless.native.team cimport Task, share_out
+from tfless.native.threads.pool cimport Task, run_tasks
 
 
 cdef extern from "<stdlib.h>":
@@ -186,9 +186,9 @@ cdef class PackedCell:
                 _copy_rows(work.h[0] + home, stride, h + given, units, count, units)
                 _copy_rows(work.c + home, stride, c + given, units, count, units)
             if work.by_rows:
-                share_out(threads, 1, work.groups, self.task, work)
+                run_tasks(threads, 1, work.groups, self.task, work)
             else:
-                share_out(threads, work.phases, self.cell.slabs * work.groups, self.task, work)
+                run_tasks(threads, work.phases, self.cell.slabs * work.groups, self.task, work)
             for group in range(work.groups):
                 home, given = group * work.group_floats, group * work.group_rows * units
                 count = min(rows - group * work.group_rows, work.group_rows)

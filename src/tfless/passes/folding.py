@@ -13,7 +13,7 @@ from tfless.ir.facts import element_count
 from tfless.ir.graph import Node, Value
 from tfless.kernels.calling import flatten
 from tfless.kernels.registry import bind, find_kernel
-from tfless.native.denormals import call_flushing
+from tfless.native.threads.denormals import call_flushing
 from tfless.resources.runs import QUIET
 
 _MOST_NEW_ELEMENTS = 2**20

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from tfless.errors import InvalidArgumentError, PermissionDeniedError
-from tfless.native.files import existing_real_path
+from tfless.native.io.files import existing_real_path
 from tfless.resources.memory_files import MemoryFile
 
 AnyPath: TypeAlias = str | bytes | os.PathLike[str]

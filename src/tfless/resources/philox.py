@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 
 from tfless.ir.dtypes import Array
-from tfless.native import philox
+from tfless.native.numeric import philox
 from tfless.resources.locking import Lockable
 
 _MASK = 2**64 - 1

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from tfless.errors import CancelledError, DeadlineExceededError
-from tfless.native.denormals import call_flushing
+from tfless.native.threads.denormals import call_flushing
 from tfless.resources.forks import FORKING, rest, yield_to_fork
 from tfless.resources.locking import Lockable
 

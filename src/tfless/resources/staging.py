@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tfless.ir.dtypes import DType
-from tfless.native.staging import Stores
+from tfless.native.tables.staging import Stores
 from tfless.resources.manager import Resource
 
 

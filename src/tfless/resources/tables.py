@@ -11,8 +11,8 @@ import numpy as np
 from tfless.errors import AbortedError, FailedPreconditionError, InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import INT64, STRING, Array, DType, Opaque, name_of, storage_dtype
 from tfless.ir.facts import shape_text
-from tfless.native.buckets import Buckets
-from tfless.native.hash_map import HashMap
+from tfless.native.tables.buckets import Buckets
+from tfless.native.tables.hash_map import HashMap
 from tfless.resources.manager import Resource
 
 _ABSENT = np.int64(-1)

@@ -18,7 +18,7 @@ from tfless.errors import (
     PermissionDeniedError,
 )
 from tfless.ir.dtypes import INT32, INT64, STRING, Array, DType, name_of, string_array
-from tfless.native.numbers import parse_numbers
+from tfless.native.text.numbers import parse_numbers
 from tfless.resources.tables import HashTable, check_repeats
 
 WHOLE_LINE, LINE_NUMBER = -2, -1

@@ -11,8 +11,8 @@ import numpy as np
 from tfless.errors import ResourceExhaustedError
 from tfless.ir.dtypes import is_opaque
 from tfless.kernels.registry import Effect, effect_of
-from tfless.native.denormals import call_flushing
-from tfless.native.feeds import all_bytes, as_results
+from tfless.native.io.feeds import all_bytes, as_results
+from tfless.native.threads.denormals import call_flushing
 from tfless.resources.forks import FORKING, WORK_FILE, yield_to_fork
 from tfless.resources.runs import CURRENT_RUN, QUIET, Cancellation, Run, call_in_run
 from tfless.resources.variables import Guard

@@ -11,7 +11,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType, Opaque, is_float, is_opaque, name_of, storage_dtype
 from tfless.ir.facts import Shape, compatible, shape_text
 from tfless.ir.graph import Value
-from tfless.native.feeds import all_bytes
+from tfless.native.io.feeds import all_bytes
 
 
 class Feed(NamedTuple):

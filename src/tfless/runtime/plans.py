@@ -12,7 +12,7 @@ from tfless.ir.back_edges import cut_loops_after
 from tfless.ir.collector import collector_paused
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
-from tfless.native.feeds import as_results
+from tfless.native.io.feeds import as_results
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.structure import Unstructured
 from tfless.passes.support import missing_ops, reached_nodes, refuse_missing

@@ -16,8 +16,8 @@ from tfless.ir.dtypes import INT64
 from tfless.ir.graph import Node
 from tfless.ir.op_defs import op_def
 from tfless.kernels.registry import bind
-from tfless.native.bytecode import OPCODES, Bytecode
-from tfless.native.frames import FrameLayout
+from tfless.native.scalar.bytecode import OPCODES, Bytecode
+from tfless.native.scalar.frames import FrameLayout
 
 DTYPES = [
     np.dtype(name)

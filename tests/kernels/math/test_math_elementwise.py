@@ -4,7 +4,6 @@ from kernels.array.drawing import Draw, draws, dtypes_of
 
 from oracle import Failure, check_op
 from tfless.kernels.math.special import SCIPY_NAMES
-from tfless.native.remainders import WIDEST_LANES, floor_mod
 
 UNARY = [
     "Abs", "Neg", "Invert", "Sign", "Square", "Sqrt", "Rsqrt", "Reciprocal", "Inv", "Exp", "Expm1", "Log",
@@ -54,18 +53,6 @@ def test_integers_wrap(op, dtype):
     x = np.array([limits.min + 1, limits.max, -7, 7, 0] * 60, dtype)
     for y in (3, 8, -3, 0):
         check_op(op, x, dtype(y))
-
-
-@pytest.mark.parametrize("lanes", [lanes for lanes in (4, 8, 16) if lanes <= WIDEST_LANES])
-@pytest.mark.parametrize("divisor", [1, 2, 3, 7, 999_983, 2**32 + 1, 2**50 - 1, 2**50])
-def test_remainders_in_floats_are_exact_up_to_their_limit(lanes, divisor):
-    rng = np.random.default_rng(divisor)
-    x = rng.integers(-(2**50), 2**50, 20_001) >> rng.integers(0, 50, 20_001)
-    near = [x // divisor * divisor + offset for offset in (-1, 0, 1, divisor // 2, divisor // 2 + 1)]
-    x = np.concatenate([[-(2**50), 2**50 - 1], x, *near]).clip(-(2**50), 2**50 - 1)
-    np.testing.assert_array_equal(floor_mod(x, divisor, lanes), x % divisor)
-    for place, beyond in enumerate([2**50, -(2**50) - 1, 2**63 - 1, -(2**63)] * 2):
-        assert floor_mod(np.insert(x, 5000 + place, beyond), divisor, lanes) is None
 
 
 @pytest.mark.parametrize("divisor", [3, 1000, -1000, 2**50 + 1])

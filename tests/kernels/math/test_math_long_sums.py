@@ -6,7 +6,7 @@ import tensorflow as tf
 
 import tfless
 from oracle import check_op, v1
-from tfless.native.bags import sum_bags
+from tfless.native.sparse.bags import sum_bags
 
 COUNT = 1_000_000
 TENTHS = np.full((COUNT, 2), 0.1, np.float32)

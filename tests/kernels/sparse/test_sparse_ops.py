@@ -3,7 +3,6 @@ import pytest
 import tensorflow as tf
 
 from oracle import FLOATS, Failure, check_graph, check_op, sample
-from tfless.native.sparse import count_bins
 
 SEEDS = range(6)
 NUMBERS = [np.float32, np.int32, np.float64, np.int64, np.complex64, np.float16]
@@ -123,23 +122,6 @@ def test_bincounts(seed):
     check_op("SparseBincount", indices, abs(values), shape, 6, weights, binary_output=binary)
     splits = longs(0, *np.sort(rng.integers(0, len(values) + 1, 3)), len(values))
     check_op("RaggedBincount", splits, abs(values), 6, weights, binary_output=binary)
-
-
-@pytest.mark.parametrize(
-    ("rows", "values", "weights", "message"),
-    [
-        ([0, 2], [1, 1], [], "no row 2"),
-        ([-1], [1], [], "no row -1"),
-        ([0], [1, 1], [], "a row for each value"),
-        (None, [0, 1, 2], [], "no row 2"),
-        (None, [0, -1], [], "negative"),
-        (None, [0, 1], [1.0], "one for each value"),
-        (None, [0, 1], [1j, 1j], "complex128"),
-    ],
-)
-def test_the_native_histogram_checks_what_it_is_given(rows, values, weights, message):
-    with pytest.raises(ValueError, match=message):
-        count_bins(rows, 2, values, 3, np.array(weights), False)
 
 
 @pytest.mark.parametrize("seed", range(8))

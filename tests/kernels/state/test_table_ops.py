@@ -10,7 +10,6 @@ import tfless
 from oracle import check_graph, outcome, sample, strings, v1
 from tfless.errors import FailedPreconditionError
 from tfless.ir.dtypes import FLOAT32, INT64, STRING, VARIANT
-from tfless.native.hash_map import HashMap
 from tfless.resources.tables import DenseHashTable, HashTable, MutableHashTable
 
 ops = tf.raw_ops
@@ -252,18 +251,6 @@ def test_a_mutable_table_is_a_dict(key_dtype, value_shape):
     assert dict(zip(*(part.tolist() for part in table.export()))) == model
 
 
-@pytest.mark.parametrize("distinct", [1, 4, 5, 256, 300, 20_000])
-@pytest.mark.parametrize("spell", [int, lambda number: b"%020d" % number], ids=["int64", "string"])
-def test_a_large_batch_leaves_a_map_the_size_of_its_distinct_keys(spell, distinct):
-    keys = np.array([spell(n % distinct) for n in range(20_000)], np.int64 if spell is int else object)
-    table = HashMap(spell is not int)
-    table.put(keys, np.arange(len(keys)))
-    model = {key: place for place, key in enumerate(keys.tolist())}
-    assert dict(zip(*(part.tolist() for part in table.export(INT64)))) == model
-    assert table.find(keys, np.int64(-1)).tolist() == [model[key] for key in keys.tolist()]
-    assert sys.getsizeof(table) <= sys.getsizeof(HashMap(spell is not int, distinct + 1))
-
-
 def references(objects):
     return np.array([sys.getrefcount(item) for item in objects.flat])
 
@@ -345,20 +332,3 @@ def test_the_v1_dense_table_works():
             found = table_op("LookupTableFind", table, keys=[3, 5], default_value=0)
     with open_session(graph) as session:
         assert session.run(found.name).tolist() == [4, 0]
-
-
-@pytest.mark.parametrize("threads", [1, 2, 5])
-@pytest.mark.parametrize(
-    "spell", [int, lambda number: b"%d" % number * (number % 7)], ids=["int64", "string"]
-)
-def test_threads_share_a_large_lookup(spell, threads):
-    dtype = np.int64 if spell is int else object
-    model = {spell(number): number for number in range(-9000, 9000, 3)}
-    wanted = [spell(number) for number in np.random.default_rng(0).integers(-9999, 9999, 30_001).tolist()]
-    table, defaults = HashMap(spell is not int), np.arange(len(wanted), dtype=np.int32)
-    table.put(np.array(list(model), dtype), np.array(list(model.values()), np.int32))
-    found = table.find(np.array(wanted, dtype), defaults, threads)
-    assert found.tolist() == [model.get(key, place) for place, key in enumerate(wanted)]
-    if dtype is object:
-        with pytest.raises(TypeError, match="must be bytes"):
-            table.find(np.array([*wanted, "text"], object), np.int32(0), threads)

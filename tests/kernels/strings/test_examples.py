@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from oracle import Failure, check_graph, check_op, outcome, sample, strings, v1
 from tfless.ir.dtypes import FLOAT32, INT64, STRING
-from tfless.native.examples import Locator
+from tfless.native.text.examples import Locator
 
 KINDS = {"f": ("float_list", FLOAT32), "i": ("int64_list", INT64), "s": ("bytes_list", STRING)}
 NONE = strings([])

@@ -14,7 +14,7 @@ import numpy as np
 from tfless.backends.onnx.stages import Stage
 from tfless.backends.onnx.terms import HandBack
 from tfless.backends.onnx.wire import Model, encode
-from tfless.native.denormals import call_flushing
+from tfless.native.threads.denormals import call_flushing
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import current_run
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tfless.ir.dtypes import BOOL, FLOAT32, FLOAT64, INT32, INT64
 from tfless.ir.graph import Node
-from tfless.native.small_arrays import add, divide, multiply, subtract
+from tfless.native.numeric.small_arrays import add, divide, multiply, subtract
 
 _INTEGERS = frozenset({INT32, INT64})
 _FLOATS = frozenset({FLOAT32, FLOAT64})

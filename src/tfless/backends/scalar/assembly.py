@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from tfless.backends.scalar.writer import FRAME, Instruction, Scalar
 from tfless.ir.dtypes import BOOL, FLOAT32, DType
-from tfless.native.bytecode import CALL_ARGUMENTS, FUNCTIONS, OPCODES, Bytecode
+from tfless.native.scalar.bytecode import CALL_ARGUMENTS, FUNCTIONS, OPCODES, Bytecode
 
 _STAYS_IN_RANGE = {"and", "or", "xor", "ashr", "lshr", "sdiv", "srem", "udiv", "urem", "fneg", "frem"}
 _LEAST_NORMAL_FLOAT32 = 2.0**-126

@@ -13,7 +13,7 @@ from tfless.backends.scalar.assembly import assemble
 from tfless.backends.scalar.program import FINISHED, FUEL, PAUSED, Program
 from tfless.backends.scalar.turns import Turns
 from tfless.kernels.context import Host
-from tfless.native.frames import Code, FrameLayout
+from tfless.native.scalar.frames import Code, FrameLayout
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import current_run
 

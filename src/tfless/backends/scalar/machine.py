@@ -9,7 +9,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite.binding.newpassmanagers import NewPassManager
 
-from tfless.native.frames import Function
+from tfless.native.scalar.frames import Function
 from tfless.resources.forks import delays_fork
 
 llvm.initialize_native_target()

@@ -20,7 +20,7 @@ from tfless.ir.graph import Node
 from tfless.kernels.context import Context
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.kernels.state.staging import MapFinder
-from tfless.native import hash_map, staging
+from tfless.native.tables import hash_map, staging
 
 Rule: TypeAlias = Callable[..., Sequence[Operand]]
 

@@ -11,8 +11,8 @@ import numpy as np
 from tfless.ir.dtypes import FLOAT32, INT32, Array, DType
 from tfless.kernels import checks
 from tfless.kernels.registry import kernel, kernel_factory
-from tfless.native import ranking
-from tfless.native.distinct import number_integers
+from tfless.native.numeric import ranking
+from tfless.native.numeric.distinct import number_integers
 
 _MOST_IN_A_HEAP = 128
 """For a greater k, NumPy's partial sort is faster."""

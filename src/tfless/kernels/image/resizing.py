@@ -13,7 +13,7 @@ from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.math.precision import widened
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
-from tfless.native.resampling import Axis, resample
+from tfless.native.pictures.resampling import Axis, resample
 
 _BICUBIC_STEPS = 1024
 """TensorFlow reads bicubic weights from a table with this many steps between two pixels."""

@@ -12,7 +12,7 @@ from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.image.resizing import Taps, check_images, cubic, output_size, resample_gradient
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
-from tfless.native.resampling import Axis, resample
+from tfless.native.pictures.resampling import Axis, resample
 
 _SMALLEST_TOTAL = 1000 * float(np.finfo(np.float32).tiny)
 

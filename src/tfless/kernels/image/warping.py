@@ -9,7 +9,7 @@ from tfless.ir.dtypes import FLOAT32, Array
 from tfless.kernels.checks import check_rank, greatest, least, require, scalar
 from tfless.kernels.image.resizing import output_size
 from tfless.kernels.registry import kernel
-from tfless.native import resampling
+from tfless.native.pictures import resampling
 
 
 def _rounded(coordinates: Array) -> Array:

@@ -15,7 +15,7 @@ from tfless.kernels import checks
 from tfless.kernels.array.values import boxed
 from tfless.kernels.math.precision import in_float32
 from tfless.kernels.registry import kernel, kernel_factory
-from tfless.native.remainders import floor_mod
+from tfless.native.numeric.remainders import floor_mod
 
 # On NumPy scalars, operators are ten times as fast as the ufuncs that they stand for.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfless.ir.dtypes import Array
-from tfless.native.denormals import may_have_met_denormals
+from tfless.native.threads.denormals import may_have_met_denormals
 from tfless.resources.locking import Lockable
 
 _LEAST_SHARED = 4096

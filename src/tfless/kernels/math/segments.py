@@ -17,7 +17,7 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.math.binary import truncate_divide_integers
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
-from tfless.native.sparse import count_bins, reduce_segments
+from tfless.native.sparse.entries import count_bins, reduce_segments
 
 
 def _neutral(combine: np.ufunc, dtype: DType) -> Any:

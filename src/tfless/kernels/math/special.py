@@ -11,7 +11,7 @@ from tfless.ir.dtypes import FLOAT64, Array
 from tfless.kernels import checks
 from tfless.kernels.math.precision import in_float32
 from tfless.kernels.registry import kernel
-from tfless.native import special
+from tfless.native.numeric import special
 
 
 def _in_float64(function: Callable[..., Array]) -> Callable[..., Array]:

@@ -10,7 +10,7 @@ from tfless.kernels.math.precision import widened
 from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
-from tfless.native.small_arrays import add
+from tfless.native.numeric.small_arrays import add
 
 _CLIP_PAYS_FROM = 8192
 """NumPy's clip is slower to start than its maximum, but several times faster against a scalar."""

@@ -14,7 +14,7 @@ from tfless.ir.dtypes import INT64, Array
 from tfless.kernels.checks import check_rank, require, vector
 from tfless.kernels.nn.losses import log_softmax
 from tfless.kernels.registry import kernel
-from tfless.native.ranking import best_paths
+from tfless.native.numeric.ranking import best_paths
 
 _NEVER = -math.inf
 

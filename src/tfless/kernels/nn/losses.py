@@ -13,7 +13,7 @@ from tfless.kernels.math.precision import widened
 from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
 from tfless.kernels.registry import kernel
-from tfless.native.greedy import pool_violators
+from tfless.native.numeric.greedy import pool_violators
 
 
 def _shifted(logits: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, FLOAT64, Array, DType
-from tfless.native import philox
+from tfless.native.numeric import philox
 
 Position = tuple[int, int]
 """A key and a counter."""

@@ -13,7 +13,7 @@ from tfless.kernels import checks
 from tfless.kernels.random import distributions
 from tfless.kernels.random.distributions import Position
 from tfless.kernels.registry import Effect, kernel
-from tfless.native import philox
+from tfless.native.numeric import philox
 
 _PHILOX, _THREEFRY, _ANY_ALGORITHM = 1, 2, 3
 _SCRAMBLING_KEY = 0x02461E29_3EC8F720

@@ -21,7 +21,7 @@ from tfless.kernels.sparse.entries import (
     in_order,
     run_starts,
 )
-from tfless.native.sparse import merge
+from tfless.native.sparse.entries import merge
 
 
 def widened(values: Array) -> Array:

@@ -7,7 +7,7 @@ from tfless.ir.dtypes import Array
 from tfless.kernels.checks import non_negative
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.entries import check_bounds, check_parts
-from tfless.native.sparse import count_bins, locate_by_splits
+from tfless.native.sparse.entries import count_bins, locate_by_splits
 
 
 @kernel("SparseBincount")

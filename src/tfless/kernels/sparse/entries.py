@@ -12,7 +12,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, OpError
 from tfless.ir.dtypes import Array
-from tfless.native.sparse import is_ordered
+from tfless.native.sparse.entries import is_ordered
 
 Triple = tuple[Array, Array, Array]
 

@@ -21,7 +21,7 @@ from tfless.kernels.sparse.entries import (
     filled,
     in_order,
 )
-from tfless.native.sparse import fill_rows, merge, to_dense
+from tfless.native.sparse.entries import fill_rows, merge, to_dense
 
 
 @kernel("SparseToDense")

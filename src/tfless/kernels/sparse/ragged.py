@@ -12,7 +12,7 @@ from tfless.ir.dtypes import Array, DType
 from tfless.kernels.checks import check_indices, check_rank
 from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.sparse.entries import Triple, filled, splits_of
-from tfless.native.sparse import locate_by_row_ids, locate_by_splits
+from tfless.native.sparse.entries import locate_by_row_ids, locate_by_splits
 
 _LOCATORS = {"ROW_SPLITS": locate_by_splits, "VALUE_ROWIDS": locate_by_row_ids}
 

@@ -9,7 +9,7 @@ from tfless.ir.dtypes import Array
 from tfless.kernels.checks import check_indices, non_negative
 from tfless.kernels.registry import kernel
 from tfless.kernels.sparse.arithmetic import add_rows, widened
-from tfless.native.sparse import reduce_segments
+from tfless.native.sparse.entries import reduce_segments
 
 
 def _check_ids(indices: Array, segment_ids: Array) -> None:

@@ -17,7 +17,7 @@ from tfless.kernels.sparse.entries import (
     checked_sizes,
     flat_positions,
 )
-from tfless.native.sparse import edit_distance, locate_by_row_ids
+from tfless.native.sparse.entries import edit_distance, locate_by_row_ids
 
 _Members = tuple[Array, Array, list[int]]
 """The flat group number of each member, its value, and the shape of the groups."""

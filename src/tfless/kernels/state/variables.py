@@ -19,7 +19,7 @@ from tfless.ir.dtypes import STRING, Array, DType, is_opaque, name_of, storage_d
 from tfless.ir.facts import Shape, compatible, element_count, shape_text
 from tfless.kernels.context import Context
 from tfless.kernels.registry import Effect, kernel, kernel_factory
-from tfless.native.counting import quick_counter
+from tfless.native.scalar.counting import quick_counter
 from tfless.resources.manager import Handle
 from tfless.resources.runs import current_run
 from tfless.resources.variables import RefVariable, Variable

@@ -11,9 +11,9 @@ from tfless.ir.dtypes import INT64, STRING, Array, DType, string_array
 from tfless.kernels.registry import kernel
 from tfless.kernels.strings.elementwise import scalar_string
 from tfless.kernels.strings.hashing import keyed_hash, row_bytes
-from tfless.native.crosses import Product, row_splits_of
-from tfless.native.hashing import farm_hash
-from tfless.native.text import join_each
+from tfless.native.text.crosses import Product, row_splits_of
+from tfless.native.text.hashing import farm_hash
+from tfless.native.text.strings import join_each
 
 _SEPARATOR = b"_X_"
 

@@ -13,8 +13,8 @@ import numpy as np
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import Array, DType, string_array
 from tfless.kernels.registry import kernel, kernel_factory
-from tfless.native import text
-from tfless.native.numbers import parse_numbers
+from tfless.native.text import strings as native_strings
+from tfless.native.text.numbers import parse_numbers
 
 ALL_BYTES = bytes(range(256))
 CASE_TABLES = {"StringLower": ALL_BYTES.lower(), "StringUpper": ALL_BYTES.upper()}
@@ -32,7 +32,7 @@ def scalar_string(tensor: Array, name: str) -> bytes:
 
 def _case_changer(table: bytes, change: Callable[[str], str], encoding: str) -> Callable[[Array], Array]:
     if encoding == "":
-        return lambda strings: text.translate(strings, table, b"")
+        return lambda strings: native_strings.translate(strings, table, b"")
     if encoding != "utf-8":
         raise InvalidArgumentError(f"the encoding must be 'utf-8' or empty, not {encoding!r}")
 
@@ -55,12 +55,12 @@ def string_upper(*, encoding: str) -> Callable[[Array], Array]:
 
 @kernel("StringStrip")
 def string_strip(strings: Array) -> Array:
-    return text.strip(strings)
+    return native_strings.strip(strings)
 
 
 @kernel("StringLength")
 def string_length(strings: Array, *, unit: str) -> Array:
-    return text.lengths(strings, unit == "UTF8_CHAR")
+    return native_strings.lengths(strings, unit == "UTF8_CHAR")
 
 
 @kernel("StringToNumber")

@@ -15,7 +15,7 @@ from tfless.ir.dtypes import STRING, Array, DType
 from tfless.ir.facts import Shape, is_static, shape_text
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.registry import kernel_factory
-from tfless.native.examples import Column, Locator
+from tfless.native.text.examples import Column, Locator
 
 Keys = tuple[bytes, ...]
 Outputs = tuple[list[Array], ...]

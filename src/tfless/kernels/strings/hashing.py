@@ -10,7 +10,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array, DType, is_opaque, string_array
 from tfless.kernels.registry import kernel
 from tfless.kernels.strings.elementwise import scalar_string
-from tfless.native.hashing import farm_hash, murmur_hash, sip_hash
+from tfless.native.text.hashing import farm_hash, murmur_hash, sip_hash
 
 _MURMUR_SEED = 0xDECAFCAFFE
 

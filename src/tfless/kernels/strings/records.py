@@ -12,7 +12,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import STRING, Array, DType, string_array
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.registry import kernel, kernel_factory
-from tfless.native.numbers import parse_numbers
+from tfless.native.text.numbers import parse_numbers
 
 
 def _from_raw(items: list[bytes], shape: tuple[int, ...], size: int, dtype: DType, little: bool) -> Array:

@@ -14,7 +14,7 @@ from tfless.ir.dtypes import Array
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.strings.elementwise import ALL_BYTES, map_strings, scalar_string
-from tfless.native import text
+from tfless.native.text import strings as native_strings
 
 _ONE_CLASS = rb"""(?sx)
     (?P<group>\()?
@@ -110,9 +110,9 @@ class _Replacer:
         if fast is None or (fast.needs_ascii and not all(map(bytes.isascii, strings.flat))):
             return map_strings(self._replace, strings)
         if self.translation:
-            return text.translate(strings, *self.translation)
+            return native_strings.translate(strings, *self.translation)
         # The only group that a byte class can have is the whole match.
-        return text.replace_members(strings, fast.members, fast.repeated, self.literals)
+        return native_strings.replace_members(strings, fast.members, fast.repeated, self.literals)
 
     def _replace(self, item: bytes) -> bytes:
         parts: list[bytes] = []

@@ -12,7 +12,7 @@ from tfless.ir.dtypes import Array
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.strings.elementwise import scalar_string
-from tfless.native import text
+from tfless.native.text import strings as native_strings
 
 
 def _vector(strings: Array) -> Array:
@@ -23,12 +23,12 @@ def _vector(strings: Array) -> Array:
 
 @kernel("StringSplit")
 def string_split(strings: Array, delimiters: Array, *, skip_empty: bool) -> tuple[Array, Array, Array]:
-    return text.split_at_any(_vector(strings), scalar_string(delimiters, "delimiter"), skip_empty)
+    return native_strings.split_at_any(_vector(strings), scalar_string(delimiters, "delimiter"), skip_empty)
 
 
 @kernel("StringSplitV2")
 def string_split_v2(strings: Array, separator: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
-    return text.split(_vector(strings), scalar_string(separator, "sep"), maxsplit)
+    return native_strings.split(_vector(strings), scalar_string(separator, "sep"), maxsplit)
 
 
 @kernel_factory("StringNGrams")
@@ -44,7 +44,7 @@ def string_ngrams(
     if abs(pad_width) >= 2**31:
         raise InvalidArgumentError("pad_width must fit an int32")
     glue, left, right = map(attr_bytes, (separator, left_pad, right_pad))
-    make = text.NGrams(ngram_widths, glue, left, right, pad_width, preserve_short_sequences)
+    make = native_strings.NGrams(ngram_widths, glue, left, right, pad_width, preserve_short_sequences)
 
     def run(tokens: Array, splits: Array) -> tuple[Array, Array]:
         if tokens.ndim != 1 or splits.ndim != 1:
@@ -60,12 +60,12 @@ def string_ngrams(
 def _join_trailing(strings: Array, kept: int, separator: bytes) -> Array:
     """Join along all axes after the first `kept`."""
     splits = np.arange(math.prod(strings.shape[:kept]) + 1) * math.prod(strings.shape[kept:])
-    return text.join_rows(strings, splits, separator).reshape(strings.shape[:kept])
+    return native_strings.join_rows(strings, splits, separator).reshape(strings.shape[:kept])
 
 
 @kernel("StringJoin")
 def string_join(parts: list[Array], *, separator: str) -> Array:
-    return text.join_each(parts, attr_bytes(separator))
+    return native_strings.join_each(parts, attr_bytes(separator))
 
 
 @kernel("ReduceJoin")
@@ -94,8 +94,8 @@ def unsorted_segment_join(strings: Array, ids: Array, num_segments: Array, *, se
     order = targets.argsort(kind="stable")
     targets, parts = targets[order], strings.reshape(-1)[order]
     # No separator follows a result that is still empty, so a segment's leading empty strings vanish.
-    filled = text.lengths(parts, False) > 0
+    filled = native_strings.lengths(parts, False) > 0
     latest_filled = np.maximum.accumulate(np.where(filled, targets, -1))
     used = latest_filled == targets
     splits = targets[used].searchsorted(np.arange(count * width + 1))
-    return text.join_rows(parts[used], splits, attr_bytes(separator)).reshape(count, *inner)
+    return native_strings.join_rows(parts[used], splits, attr_bytes(separator)).reshape(count, *inner)

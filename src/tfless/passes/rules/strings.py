@@ -29,7 +29,7 @@ define_op(
 
 @kernel_factory("_TranslateBytes")
 def translate_bytes(*, table: bytes, dropped: bytes) -> Callable[[Array], Array]:
-    from tfless.native.text import translate
+    from tfless.native.text.strings import translate
 
     return lambda strings: translate(strings, table, dropped)
 
@@ -58,7 +58,7 @@ def fuse_case_change_and_replacement(emit: Emit, node: Node) -> list[Value] | No
 
 @kernel_factory("_CompareToText")
 def compare_to_text(*, text: bytes, equal: bool) -> Callable[[Array], Array]:
-    from tfless.native.text import compare
+    from tfless.native.text.strings import compare
 
     return lambda strings: compare(strings, text, equal)
 
@@ -99,7 +99,7 @@ def drop_masking_of_words(emit: Emit, node: Node) -> Value | None:
 
 @kernel_factory("_RowSplits")
 def row_splits(*, T: DType) -> Callable[[Array, Array], Array]:
-    from tfless.native.crosses import row_splits_of
+    from tfless.native.text.crosses import row_splits_of
 
     return lambda indices, shape: row_splits_of(indices, shape.item(0)).astype(T, copy=False)
 
@@ -148,7 +148,7 @@ def find_row_splits_of_tokens(emit: Emit, node: Node) -> list[Value] | None:
 
 @kernel_factory("_PadRows")
 def pad_rows(*, width: int) -> Callable[[Array, Array, Array], Array]:
-    from tfless.native.text import pad_rows
+    from tfless.native.text.strings import pad_rows
 
     return lambda values, splits, padding: pad_rows(values, splits, padding, width)
 

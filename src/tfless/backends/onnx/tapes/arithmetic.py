@@ -11,7 +11,7 @@ import numpy as np
 from tfless.backends.onnx.tapes.recorder import Recorder
 from tfless.ir.dtypes import INT64, Array, DType
 from tfless.kernels.nn.activations import SELU_SCALE, SELU_SCALED_ALPHA
-from tfless.native import special
+from tfless.native.numeric import special
 
 _UFUNCS: dict[str, np.ufunc] = {
     "Abs": np.abs, "Add": np.add, "And": np.logical_and, "Ceil": np.ceil, "Cos": np.cos, "Equal": np.equal,

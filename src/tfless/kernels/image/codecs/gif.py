@@ -13,7 +13,7 @@ import numpy as np
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import require
 from tfless.kernels.image.codecs import check_size
-from tfless.native.pictures import expand_gif
+from tfless.native.pictures.decoding import expand_gif
 
 _FRAME, _EXTENSION, _GRAPHIC_CONTROL = b",", b"!", b"\xf9"
 _HAS_PALETTE, _INTERLACED = 0x80, 0x40

@@ -12,7 +12,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
 from tfless.kernels.checks import require
 from tfless.kernels.image.codecs import check_size
-from tfless.native.pictures import png_chunks, unfilter_png
+from tfless.native.pictures.decoding import png_chunks, unfilter_png
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER = struct.Struct(">IIBBBBB")

@@ -55,7 +55,7 @@ define_op(
 
 @kernel_factory("_GatherSum")
 def gather_sum(*, wrap: bool, mean: bool) -> Callable[[Array, Array], Array]:
-    from tfless.native.bags import sum_rows
+    from tfless.native.sparse.bags import sum_rows
 
     return lambda table, ids: sum_rows(table, ids, wrap, mean)
 
@@ -69,7 +69,7 @@ def gather_sum_shape(table: Fact, ids: Fact) -> Shape:
 def embedding_bag(
     *, power: float, skip_negative: bool, default_id: int, zero_empty: bool
 ) -> Callable[..., Array]:
-    from tfless.native.bags import sum_bags
+    from tfless.native.sparse.bags import sum_bags
 
     def run(table: Array, indices: Array, ids: Array, dense_shape: Array) -> Array:
         if dense_shape.shape != indices.shape[1:]:

@@ -1,0 +1,1 @@
+"""Fast paths for small files, feeds and results."""

@@ -1,0 +1,1 @@
+"""Arithmetic, random numbers and selection that NumPy lacks or does slowly."""

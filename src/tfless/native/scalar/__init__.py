@@ -1,0 +1,1 @@
+"""Loops of scalars: their bytecode, frames and counters."""

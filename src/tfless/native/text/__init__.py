@@ -1,0 +1,1 @@
+"""String tensors: splitting, joining, hashing, numbers as text, and tf.Example."""

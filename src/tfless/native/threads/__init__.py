@@ -1,0 +1,1 @@
+"""The thread pool, and the floating-point mode of a thread."""
