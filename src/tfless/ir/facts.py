@@ -9,6 +9,7 @@ from tfless.ir.dtypes import DType, name_of
 from tfless.limits import MAX_RANK
 
 Dim: TypeAlias = int | None
+"""None if unknown. In a dense region, the number may be a symbol: see `ir.sizes`."""
 Shape: TypeAlias = tuple[Dim, ...] | None
 """A tuple with None for unknown sizes, or None for an unknown rank."""
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node
+from tfless.ir.sizes import is_symbolic
 from tfless.kernels.registry import find_kernel, keywords_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -76,6 +77,7 @@ def _as_fact(found: Any, dtype: np.dtype[Any]) -> Fact:
         and found.entries is not None
         and found.shape is not None
         and None not in found.entries
+        and not is_symbolic(found.entries)
     ):
         return Fact(dtype, found.shape, np.array(found.entries).astype(dtype).reshape(found.shape))
     return found

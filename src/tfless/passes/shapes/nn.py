@@ -25,10 +25,10 @@ def sizes_in(fact: Fact, length: int) -> Dims:
 
 
 def agree(*sizes: Dim) -> Dim:
-    known = {size for size in sizes if size is not None}
-    if len(known) > 1:
-        raise InvalidArgumentError(f"sizes {' and '.join(map(str, sorted(known)))} must be equal")
-    return known.pop() if known else None
+    known = [size for size in sizes if size is not None]
+    if any(size != known[0] for size in known):
+        raise InvalidArgumentError(f"sizes {' and '.join(map(str, sorted(set(known))))} must be equal")
+    return known[0] if known else None
 
 
 def _unless_unsupported(rule: Callable[[], Shape]) -> Shape:

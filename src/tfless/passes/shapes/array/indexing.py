@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tfless.ir.facts import Dim, Fact, Shape, element_count, refine
+from tfless.ir.sizes import slice_bounds
 from tfless.kernels.array.slicing import Index, SliceMasks, index_from_lists
 from tfless.kernels.checks import axis_index, require
 from tfless.passes.inference import shape_rule
@@ -64,7 +65,7 @@ def indexed_shape(shape: Dims, index: Index) -> Dims:
             size = next(remaining)
             known = size is not None and _is_constant(item)
             if isinstance(item, slice):
-                sizes.append(len(range(size or 0)[item]) if known else None)
+                sizes.append(slice_bounds(item, size or 0)[1] if known else None)
             elif known:
                 axis_index(item, size or 0, "an index")
     return (*sizes, *remaining)

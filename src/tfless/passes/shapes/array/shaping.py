@@ -82,7 +82,8 @@ def reshape(x: Fact, shape: Fact) -> Fact | Shape:
     if wanted is None:
         return None
     known = [size for size in wanted if size is not None and size != -1]
-    require(wanted.count(-1) <= 1 and min(known, default=0) >= 0, f"{shape_text(wanted)} is not a shape")
+    is_shape = wanted.count(-1) <= 1 and all(size >= 0 for size in known)
+    require(is_shape, f"{shape_text(wanted)} is not a shape")
     count, product, missing = element_count(x.shape), math.prod(known), None
     if count is not None:
         free = len(wanted) - len(known)
