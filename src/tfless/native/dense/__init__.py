@@ -1,0 +1,1 @@
+"""The dense engine: general blocks in portable C, and their binding to NumPy."""

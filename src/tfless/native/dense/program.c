@@ -1,0 +1,166 @@
+/* Preparing a program, and running its steps in order. */
+
+#include <stdlib.h>
+
+#include "reader.h"
+
+enum {
+    CHUNK_BYTES = 1 << 12,
+    PAGE_BYTES = 1 << 12,
+    STEP_WORK = 1 << 11, /* what even the smallest step costs */
+};
+
+typedef struct Chunk {
+    struct Chunk *previous;
+    Index free_bytes;
+    _Alignas(16) char bytes[];
+} Chunk;
+
+struct Program {
+    const Kernel *kernels;
+    Step *steps;
+    Index step_count, scratch_bytes;
+    double work;
+    Chunk *memory;
+};
+
+#define AS_NAME(name, ...) #name,
+#define AS_READER(name) read_##name,
+
+const char *const dense_step_names[] = {STEP_KINDS(AS_NAME) "loop", NULL};
+const char *const dense_operation_names[] = {ALL_OPERATIONS(AS_NAME) NULL};
+const char *const dense_type_names[] = {
+    "float32", "float16", "bfloat16", "bool", "int8", "uint8", "int16", "uint16", "int32", "int64", NULL,
+};
+
+static const void *(*const readers[])(Reader *, Step *) = {STEP_KINDS(AS_READER)};
+
+int dense_widest_lanes(void) {
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 4;
+    int has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                     __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    return has_avx512 ? 16 : 8;
+#else
+    return 4;
+#endif
+}
+
+int dense_panel_width(int lanes) { return lanes * PANEL_VECTORS(lanes); }
+
+static const Kernel *kernels_for(int lanes) {
+    if (lanes > dense_widest_lanes()) return NULL;
+#if defined(__x86_64__)
+    if (lanes == 16) return dense_kernels_16;
+    if (lanes == 8) return dense_kernels_8;
+#endif
+    return lanes == 4 ? dense_kernels_4 : NULL;
+}
+
+void *allocate(Reader *reader, Index bytes) {
+    Chunk *chunk = reader->program->memory;
+    bytes = round_up(bytes, 16);
+    if (!chunk || chunk->free_bytes < bytes) {
+        Index size = greatest(bytes, CHUNK_BYTES);
+        chunk = calloc(1, sizeof(Chunk) + size);
+        require(reader, chunk != NULL, "there is no memory for the program");
+        chunk->previous = reader->program->memory;
+        chunk->free_bytes = size;
+        reader->program->memory = chunk;
+    }
+    chunk->free_bytes -= bytes;
+    return chunk->bytes + chunk->free_bytes;
+}
+
+static void read_steps(Reader *reader) {
+    Program *program = reader->program;
+    program->kernels = kernels_for(reader->lanes);
+    require(reader, program->kernels != NULL, "this processor has no vectors of that width");
+    require(reader, reader->threads > 0, "a program needs a thread");
+    program->step_count = read_between(reader, 0, reader->end - reader->words);
+    program->steps = allocate(reader, program->step_count * sizeof(Step));
+    Index loop_end = 0;
+    for (Index number = 0; number < program->step_count; number++) {
+        Step *step = program->steps + number;
+        if (number == loop_end) reader->trips = 1;
+        step->kind = read_between(reader, 0, STEP_KIND_COUNT - 1);
+        if (step->kind == STEP_loop) {
+            require(reader, number >= loop_end, "a loop is inside another");
+            Loop *loop = NEW(reader, Loop);
+            loop->trips = reader->trips = read_size(reader);
+            loop->length = read_between(reader, 0, program->step_count - number - 1);
+            loop_end = number + 1 + loop->length;
+            step->details = loop;
+            continue;
+        }
+        step->details = readers[step->kind](reader, step);
+        step->work += STEP_WORK;
+        step->scratch_bytes = round_up(step->scratch_bytes, step->threads > 1 ? PAGE_BYTES : CACHE_LINE);
+        program->scratch_bytes = greatest(program->scratch_bytes, times(reader, step->threads, step->scratch_bytes));
+        program->work += (double)step->work * reader->trips;
+    }
+    require(reader, reader->words == reader->end, "the program goes on after its last step");
+}
+
+Program *dense_prepare(
+    const Index *words, Index word_count, const Buffer *buffers, Index buffer_count, int lanes, int threads,
+    const char **fault
+) {
+    Program *volatile program = calloc(1, sizeof(Program));
+    *fault = "there is no memory for the program";
+    if (!program) return NULL;
+    Reader reader = {
+        words, words + word_count, buffers, buffer_count, 1, lanes, dense_panel_width(lanes), threads, program, fault,
+    };
+    if (setjmp(reader.escape)) {
+        dense_free(program);
+        return NULL;
+    }
+    read_steps(&reader);
+    return program;
+}
+
+void dense_free(Program *program) {
+    while (program && program->memory) {
+        Chunk *chunk = program->memory;
+        program->memory = chunk->previous;
+        free(chunk);
+    }
+    free(program);
+}
+
+Index dense_scratch_bytes(const Program *program) { return program->scratch_bytes; }
+double dense_work(const Program *program) { return program->work; }
+
+/* `unchecked` is the work done since the host was last asked whether to stop. */
+static void run_steps(const Program *program, const Step *step, Index count, Call *call, Index *unchecked) {
+    for (const Step *end = step + count; step < end && call->outcome == FINISHED; step++) {
+        if (step->kind == STEP_loop) {
+            const Loop *loop = step->details;
+            for (Index trip = 0; loop->length && trip < loop->trips && call->outcome == FINISHED; trip++) {
+                call->trip = trip;
+                run_steps(program, step + 1, loop->length, call, unchecked);
+            }
+            call->trip = 0;
+            step += loop->length;
+            continue;
+        }
+        if (*unchecked > WORK_BETWEEN_CHECKS) {
+            *unchecked = 0;
+            if (call->host->should_stop()) {
+                call->outcome = STOPPED;
+                return;
+            }
+        }
+        call->step = step;
+        program->kernels[step->kind](call);
+        *unchecked += step->work;
+    }
+}
+
+Outcome dense_run(const Program *program, char *const *buffers, char *scratch, const Host *host) {
+    Call call = {.buffers = buffers, .scratch = scratch, .host = host, .outcome = FINISHED};
+    Index unchecked = 0;
+    run_steps(program, program->steps, program->step_count, &call, &unchecked);
+    return call.outcome;
+}

@@ -1,0 +1,87 @@
+/* Reading the steps that work on whole rows: reductions, moves, top k and the Fourier transform. */
+
+#include "reader.h"
+
+enum { LONGEST_TRANSFORM = 1 << 16 };
+
+static Type read_index_type(Reader *reader) { return read_between(reader, INT32, INT64); }
+
+static const Reduce *read_lines(Reader *reader, Step *step, int keeps_length) {
+    Reduce *reduce = NEW(reader, Reduce);
+    reduce->combiner = read_between(reader, SUM, PRODUCT);
+    reduce->type = read_between(reader, 0, TYPE_COUNT - 1);
+    require(reader, reduce->type == FLOAT32 || reduce->type == INT64, "only float32 and int64 are reduced");
+    reduce->outer = read_size(reader);
+    reduce->length = read_size(reader);
+    reduce->inner = read_size(reader);
+    const Index results = times(reader, reduce->outer, reduce->inner), count = times(reader, results, reduce->length);
+    reduce->x = read_tensor(reader, reduce->type, count, READ);
+    reduce->y = read_tensor(reader, reduce->type, keeps_length ? count : results, WRITTEN);
+    const Index lines = reduce->outer * divide_up(reduce->inner, STRIP_VECTORS * reader->lanes);
+    reduce->block = divide_items(reader, step, lines, count * MEMORY_WORK);
+    return reduce;
+}
+
+const void *read_reduce(Reader *reader, Step *step) { return read_lines(reader, step, 0); }
+const void *read_scan(Reader *reader, Step *step) { return read_lines(reader, step, 1); }
+
+const void *read_gather(Reader *reader, Step *step) {
+    Gather *gather = NEW(reader, Gather);
+    const Type type = read_between(reader, 0, TYPE_COUNT - 1);
+    gather->index_type = read_index_type(reader);
+    gather->batch = read_size(reader);
+    gather->outer = read_size(reader);
+    gather->length = read_size(reader);
+    gather->count = read_size(reader);
+    const Index width = read_size(reader), tables = times(reader, gather->batch, gather->outer);
+    const Index items = times(reader, tables, gather->count);
+    gather->item_bytes = width * item_size(type);
+    gather->x = read_tensor(reader, type, times(reader, times(reader, tables, gather->length), width), READ);
+    gather->indices = read_tensor(reader, gather->index_type, gather->batch * gather->count, READ);
+    gather->y = read_tensor(reader, type, times(reader, items, width), WRITTEN);
+    gather->block = divide_items(reader, step, items, items * round_up(width, reader->lanes) * 2 * MEMORY_WORK);
+    return gather;
+}
+
+const void *read_segment_sum(Reader *reader, Step *step) {
+    SegmentSum *sum = NEW(reader, SegmentSum);
+    sum->index_type = read_index_type(reader);
+    sum->count = read_size(reader);
+    sum->segments = read_size(reader);
+    sum->width = read_size(reader);
+    sum->x = read_tensor(reader, FLOAT32, times(reader, sum->count, sum->width), READ);
+    sum->ids = read_tensor(reader, sum->index_type, sum->count, READ);
+    sum->y = read_tensor(reader, FLOAT32, times(reader, sum->segments, sum->width), WRITTEN);
+    choose_threads(reader, step, (2 * sum->count + sum->segments) * sum->width * MEMORY_WORK);
+    sum->block = round_up(divide_up(sum->width, step->threads), 4 * CACHE_LINE / sizeof(float));
+    step->tasks = divide_up(sum->width, sum->block);
+    return sum;
+}
+
+const void *read_top_k(Reader *reader, Step *step) {
+    TopK *top = NEW(reader, TopK);
+    top->rows = read_size(reader);
+    top->length = read_between(reader, 1, INT32_MAX);
+    top->k = read_between(reader, 1, top->length);
+    top->x = read_tensor(reader, FLOAT32, times(reader, top->rows, top->length), READ);
+    top->y = read_tensor(reader, INT32, top->rows * top->k, WRITTEN);
+    top->block = divide_items(reader, step, top->rows, top->rows * (top->length + 256 * top->k) * MEMORY_WORK);
+    step->scratch_bytes = top->k * (sizeof(float) + sizeof(int32_t));
+    return top;
+}
+
+const void *read_fourier(Reader *reader, Step *step) {
+    Fourier *fourier = NEW(reader, Fourier);
+    fourier->rows = read_size(reader);
+    fourier->length = read_between(reader, 1, LONGEST_TRANSFORM);
+    fourier->bins = read_between(reader, 1, fourier->length);
+    const Index count = times(reader, fourier->rows, fourier->length);
+    fourier->real = read_tensor(reader, FLOAT32, count, READ);
+    fourier->imaginary = read_tensor(reader, FLOAT32, count, OPTIONAL);
+    fourier->roots = read_tensor(reader, FLOAT32, 2 * fourier->length, READ);
+    fourier->y = read_tensor(reader, FLOAT32, 2 * fourier->rows * fourier->bins, WRITTEN);
+    choose_threads(reader, step, count * 64);
+    step->tasks = divide_up(fourier->rows, reader->lanes);
+    step->scratch_bytes = 4 * fourier->length * reader->lanes * sizeof(float); /* two complex copies */
+    return fourier;
+}

@@ -1,0 +1,240 @@
+/* Reading products and windows, and dividing their work among threads. */
+
+#include "reader.h"
+
+enum {
+    LONGEST_AXIS = 1 << 30,
+    MOST_TAPS = 1 << 20,
+    CACHED_WEIGHTS = 1 << 16,
+    LONGEST_BLOCK = 1020,
+    MOST_SQUARES = 30, /* With more, Winograd's planes would leave the cache. */
+};
+
+static Span read_span(Reader *reader) {
+    Span span;
+    span.inputs = read_between(reader, 1, LONGEST_AXIS);
+    span.outputs = read_between(reader, 1, LONGEST_AXIS);
+    span.size = read_between(reader, 1, MOST_TAPS);
+    span.stride = read_between(reader, 1, LONGEST_AXIS);
+    span.dilation = read_between(reader, 1, LONGEST_AXIS);
+    span.before = read_between(reader, -LONGEST_AXIS, LONGEST_AXIS);
+    return span;
+}
+
+/* Gives the floats in the input. */
+static Index read_window(Reader *reader, Window *window, float blank) {
+    window->samples = window->pixels = read_size(reader);
+    window->pitch = read_between(reader, 1, LONGEST_AXIS);
+    window->taps = 1;
+    Index inputs = times(reader, window->samples, window->pitch);
+    Span *spans[] = {&window->planes, &window->rows, &window->columns};
+    for (int axis = 0; axis < 3; axis++) {
+        const Span span = *spans[axis] = read_span(reader);
+        inputs = times(reader, inputs, span.inputs);
+        window->pixels = times(reader, window->pixels, span.outputs);
+        window->taps = times(reader, window->taps, span.size);
+    }
+    require(reader, window->taps <= MOST_TAPS, "a window is too large");
+    const Index longest_tap = times(reader, window->pitch, window->columns.size);
+    float *blanks = allocate(reader, longest_tap * sizeof(float));
+    for (Index i = 0; blank != 0 && i < longest_tap; i++) blanks[i] = blank;
+    window->blank = blanks;
+    return inputs;
+}
+
+static Index table_bytes(const Window *window) { return window->taps * TABLE_ROW * sizeof(float *); }
+
+static Place read_matrix(Reader *reader, Index rows, Index columns, Index *stride, Use use) {
+    Reach reach = {0, columns - 1};
+    *stride = read_between(reader, 0, LARGEST_SIZE);
+    extend(reader, &reach, rows, *stride);
+    return read_place(reader, FLOAT32, reach, use);
+}
+
+/* Gives the epilogue's work. */
+static Index read_finish(Reader *reader, Finish *finish, Index rows, Index columns, Index widest) {
+    finish->y = read_matrix(reader, rows, columns, &finish->y_stride, WRITTEN);
+    finish->scale = read_tensor(reader, FLOAT32, columns, OPTIONAL);
+    finish->bias = read_tensor(reader, FLOAT32, columns, OPTIONAL);
+    finish->addend = read_matrix(reader, rows, columns, &finish->addend_stride, OPTIONAL);
+    finish->low = read_float(reader);
+    finish->high = read_float(reader);
+    Index work = read_instructions(reader, &finish->epilogue, widest);
+    int agrees = finish->epilogue.rows == rows && finish->epilogue.columns == columns;
+    require(reader, agrees, "an epilogue has another shape than its sums");
+    return work;
+}
+
+static Index packed_floats(Reader *reader, Index depth, Index columns) {
+    return times(reader, depth, round_up(columns, reader->lanes));
+}
+
+const void *read_pack(Reader *reader, Step *step) {
+    Pack *pack = NEW(reader, Pack);
+    Reach reach = {0};
+    const Index batch = read_axes(reader, &pack->batch, &reach);
+    require(reader, batch > 0, "a batch is empty");
+    pack->depth = read_size(reader);
+    pack->depth_stride = read_stride(reader);
+    pack->columns = read_size(reader);
+    pack->column_stride = read_stride(reader);
+    extend(reader, &reach, pack->depth, pack->depth_stride);
+    extend(reader, &reach, pack->columns, pack->column_stride);
+    const Index floats = times(reader, batch, packed_floats(reader, pack->depth, pack->columns));
+    pack->x = read_place(reader, FLOAT32, reach, READ);
+    pack->y = read_tensor(reader, FLOAT32, floats, WRITTEN);
+    choose_threads(reader, step, floats * 2 * MEMORY_WORK);
+    step->tasks = batch * divide_up(pack->columns, reader->panel);
+    return pack;
+}
+
+static void read_weights(Reader *reader, Product *product, Index depth) {
+    Reach reach = {0};
+    product->columns = read_size(reader);
+    product->batch = read_axes(reader, &product->weight_batch, &reach);
+    require(reader, product->batch > 0, "a batch is empty");
+    product->weight_stride = read_between(reader, 0, LARGEST_SIZE);
+    if (product->weight_stride) {
+        extend(reader, &reach, depth, product->weight_stride);
+        extend(reader, &reach, round_up(product->columns, reader->lanes), 1);
+    } else {
+        extend(reader, &reach, packed_floats(reader, depth, product->columns), 1);
+    }
+    product->weights = read_place(reader, FLOAT32, reach, READ);
+}
+
+static Index one_matrix = 1;
+
+/* Reads all but the weights and the finish. */
+static void read_convolution(Reader *reader, Product *product) {
+    const Index inputs = read_window(reader, &product->window, 0);
+    product->depth = read_size(reader);
+    product->x = read_tensor(reader, FLOAT32, inputs, READ);
+    product->rows = product->window.pixels;
+    product->depth_stride = 1;
+    product->x_batch = (Axes){1, &one_matrix, &product->depth};
+}
+
+static void set_tasks(Step *step, Product *product, Index block_rows) {
+    product->block_rows = block_rows;
+    product->blocks = divide_up(product->rows, block_rows);
+    step->tasks = product->batch * product->groups * product->blocks;
+}
+
+/* Weights that outgrow the cache are shared out among the threads, and otherwise the rows are. */
+static void divide_product(Reader *reader, Step *step, Product *product, Index weights) {
+    const Index panels = divide_up(product->columns, reader->panel), rows = product->rows;
+    const Index threads = product->batch >= 2 * step->threads ? 1 : step->threads;
+    const Index fewest_tasks = threads > 1 ? 4 * threads : 1;
+    Index blocks = divide_up(rows, LONGEST_BLOCK);
+    if (weights > CACHED_WEIGHTS || (threads > 1 && rows < 2 * TILE_ROWS * threads)) {
+        product->groups = panels;
+        blocks = greatest(blocks, divide_up(fewest_tasks, panels));
+        blocks = least(blocks, greatest(rows / (4 * TILE_ROWS), divide_up(threads, panels)));
+    } else {
+        product->groups = 1;
+        blocks = greatest(greatest(blocks, fewest_tasks), step->work / product->batch / WORK_FOR_A_TASK);
+        blocks = round_up(least(blocks, divide_up(rows, 4 * TILE_ROWS)), threads);
+    }
+    Index block_rows = divide_up(rows, blocks);
+    set_tasks(step, product, block_rows > 10 * TILE_ROWS ? round_up(block_rows, TILE_ROWS) : block_rows);
+}
+
+/* Does not overflow, however large the product. */
+static Index product_work(Index rows, Index weights) {
+    return (Index)((double)rows * weights < 1e18 ? (double)rows * weights : 1e18);
+}
+
+const void *read_product(Reader *reader, Step *step) {
+    Product *product = NEW(reader, Product);
+    product->has_window = read_between(reader, 0, 1);
+    Index depth, rows, columns;
+    if (product->has_window) {
+        read_convolution(reader, product);
+        depth = times(reader, product->window.taps, product->depth);
+        read_weights(reader, product, depth);
+        require(reader, times(reader, product->batch, product->depth) == product->window.pitch, "the groups do not fit");
+        rows = product->rows;
+        columns = times(reader, product->batch, product->columns);
+    } else {
+        Reach reach = {0};
+        const Index batch = read_axes(reader, &product->x_batch, &reach);
+        product->rows = read_size(reader);
+        product->row_stride = read_stride(reader);
+        depth = product->depth = read_size(reader);
+        product->depth_stride = read_size(reader);
+        extend(reader, &reach, product->rows, product->row_stride);
+        extend(reader, &reach, depth, product->depth_stride);
+        product->x = read_place(reader, FLOAT32, reach, READ);
+        read_weights(reader, product, depth);
+        require(reader, product->batch == batch, "the operands of a product have different batches");
+        product->window.taps = 1;
+        rows = times(reader, batch, product->rows);
+        columns = product->columns;
+    }
+    const Index epilogue_work = read_finish(reader, &product->finish, rows, columns, reader->panel);
+    const Index weights = packed_floats(reader, depth, product->columns);
+    /* With few rows the time goes on reading the weights. */
+    const Index paced_rows = times(reader, product->batch, greatest(product->rows, MEMORY_WORK));
+    choose_threads(reader, step, product_work(paced_rows, weights) + epilogue_work);
+    divide_product(reader, step, product, weights);
+    step->scratch_bytes = product->finish.epilogue.scratch_bytes + table_bytes(&product->window);
+    return product;
+}
+
+static int suits_winograd(const Span *span) { return span->size == 3 && span->stride == 1 && span->dilation == 1; }
+
+const void *read_winograd(Reader *reader, Step *step) {
+    Product *product = NEW(reader, Product);
+    const Window *window = &product->window;
+    read_convolution(reader, product);
+    read_weights(reader, product, times(reader, 16, product->depth));
+    int is_flat = window->planes.inputs == 1 && window->planes.outputs == 1 && window->planes.size == 1;
+    int is_plain = product->batch == 1 && product->depth == window->pitch && !product->weight_stride;
+    require(
+        reader, is_flat && is_plain && suits_winograd(&window->rows) && suits_winograd(&window->columns),
+        "a convolution does not suit Winograd's method"
+    );
+    const Index epilogue_work = read_finish(reader, &product->finish, window->pixels, product->columns, reader->panel);
+    product->rows = window->samples * divide_up(window->rows.outputs, 2) * divide_up(window->columns.outputs, 2);
+    const Index weights = packed_floats(reader, 16 * product->depth, product->columns);
+    choose_threads(reader, step, product_work(product->rows, weights) + epilogue_work);
+
+    const Index blocks = divide_up(product->rows, MOST_SQUARES);
+    product->groups = least(divide_up(step->threads, blocks), divide_up(product->columns, reader->panel));
+    set_tasks(step, product, divide_up(product->rows, round_up(blocks, greatest(step->threads / product->groups, 1))));
+    const Index plane = round_up(product->block_rows * product->depth, SKEW) + SKEW;
+    const Index floats = 16 * plane + product->block_rows * (16 * reader->panel + SKEW);
+    step->scratch_bytes = product->finish.epilogue.scratch_bytes + floats * sizeof(float);
+    return product;
+}
+
+const void *read_depthwise(Reader *reader, Step *step) {
+    Depthwise *depthwise = NEW(reader, Depthwise);
+    const Window *window = &depthwise->window;
+    const Combiner combiner = depthwise->combiner = read_between(reader, SUM, WEIGHTED_SUM);
+    require(reader, combiner != MINIMUM && combiner != PRODUCT, "there is no such pool");
+    const float blank = read_float(reader);
+    const Index inputs = read_window(reader, &depthwise->window, blank);
+    const Index channels = window->pitch;
+    depthwise->x = read_tensor(reader, FLOAT32, inputs, READ);
+    depthwise->weights = read_tensor(reader, FLOAT32, window->taps * channels, combiner == WEIGHTED_SUM ? READ : OPTIONAL);
+    Index work = read_finish(reader, &depthwise->finish, window->pixels, channels, channels);
+    work += product_work(window->pixels, MEMORY_WORK * packed_floats(reader, window->taps, channels));
+    depthwise->block_rows = TILE_ROWS * divide_items(reader, step, divide_up(window->pixels, TILE_ROWS), work);
+    step->scratch_bytes = depthwise->finish.epilogue.scratch_bytes + table_bytes(window);
+    return depthwise;
+}
+
+const void *read_max_pool_gradient(Reader *reader, Step *step) {
+    MaxPoolGradient *gradient = NEW(reader, MaxPoolGradient);
+    const Window *window = &gradient->window;
+    const Index inputs = read_window(reader, &gradient->window, 0);
+    gradient->x = read_tensor(reader, FLOAT32, inputs, READ);
+    gradient->gradient = read_tensor(reader, FLOAT32, times(reader, window->pixels, window->pitch), READ);
+    gradient->y = read_tensor(reader, FLOAT32, inputs, WRITTEN);
+    choose_threads(reader, step, product_work(window->pixels, 4 * MEMORY_WORK * window->taps * window->pitch));
+    step->tasks = window->samples;
+    step->scratch_bytes = table_bytes(window);
+    return gradient;
+}
