@@ -2,14 +2,12 @@
 
 import contextlib
 import inspect
-from unittest import mock
 
 import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf import error_codes_pb2
 
 import tfless
-from tfless.backends.onnx import tapes
 from tfless.formats.graph_def import parse_graph
 from tfless.ir.dtypes import from_name, is_float
 from tfless.ir.facts import Fact, compatible
@@ -104,19 +102,6 @@ def tensor(value):
     return strings(value) if isinstance(value, bytes) else np.asarray(value)
 
 
-def no_tapes():
-    """Within this, ONNX Runtime gets even small tensors, as tests' mostly are."""
-    return mock.patch.object(tapes, "MOST_ENTRIES", -1)
-
-
-def _engines(mode):
-    """Contexts to run in: as it comes, and then without tapes if the first run used any."""
-    recorded, record = [], tapes.Taping._record
-    yield mock.patch.object(tapes.Taping, "_record", lambda *args: recorded.append(1) or record(*args))
-    if mode == "always" and recorded:
-        yield no_tapes()
-
-
 def check_op(op, *inputs, modes=("never", "always"), rtol=None, atol=None, **attrs):
     """Compare one op, given its inputs in order (a list of tensors for a list input), and its shape rule.
 
@@ -155,11 +140,10 @@ def check_op(op, *inputs, modes=("never", "always"), rtol=None, atol=None, **att
     where = f"{op}({', '.join(f'{x.dtype}{list(x.shape)}' for x in feeds.values())}; {attrs})"
 
     def compare(mode, fed):
-        for engines in _engines(mode):
-            loaded = tfless.Graph.from_bytes(graph_def.SerializeToString())
-            with engines, tfless.Session(loaded, compile=mode) as session:
-                got = outcome(session.run, fetches or "subject", {name: feeds[name].copy() for name in fed})
-            assert_same([] if got is None else got, want, f"{where} in {mode}, {len(fed)} fed", rtol, atol)
+        loaded = tfless.Graph.from_bytes(graph_def.SerializeToString())
+        with tfless.Session(loaded, compile=mode) as session:
+            got = outcome(session.run, fetches or "subject", {name: feeds[name].copy() for name in fed})
+        assert_same([] if got is None else got, want, f"{where} in {mode}, {len(fed)} fed", rtol, atol)
 
     for mode in modes:
         compare(mode, feeds)
@@ -225,8 +209,8 @@ def check_graph(build, modes=MODES, rtol=None, atol=None):
     with v1.Session(graph=graph, config=config) as session:
         wanted = [outcome(session.run, fetches, feeds) for fetches, feeds in steps]
     data = graph.as_graph_def().SerializeToString()
-    for mode, engines in ((name, context) for name in modes for context in _engines(name)):
-        with engines, tfless.Session(tfless.Graph.from_bytes(data), compile=mode) as session:
+    for mode in modes:
+        with tfless.Session(tfless.Graph.from_bytes(data), compile=mode) as session:
             for number, (step, want) in enumerate(zip(steps, wanted)):
                 assert_same(outcome(session.run, *step), want, f"step {number} in {mode}", rtol, atol)
     return wanted

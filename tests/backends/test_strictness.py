@@ -5,8 +5,8 @@ import pytest
 
 import tfless
 from tfless import ops
+from tfless.backends.dense import region
 from tfless.backends.strictness import CompilerCrash
-from tfless.passes import simplify
 
 
 @pytest.fixture
@@ -20,8 +20,8 @@ def run_with_broken_compiler(monkeypatch):
     def crash(*args, **keywords):
         raise ValueError("a planted bug")
 
-    # A dense region is specialised to its inputs when it first runs.
-    monkeypatch.setattr(simplify._Simplifier, "__init__", crash)
+    # A dense region is lowered when it first runs.
+    monkeypatch.setattr(region, "lower", crash)
     return lambda: (session.run(y, {x: np.float32([[1, 1]])}), session.explain(y, [x]))
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-from tfless.ir.graph import Node
+from tfless.ir.graph import Block, Node
 from tfless.kernels.context import Host
 
-PYTHON, ONNX, LLVM, BYTECODE = "generated Python", "ONNX Runtime", "LLVM", "bytecode"
+PYTHON, ENGINE, LLVM, BYTECODE = "generated Python", "native engine", "LLVM", "bytecode"
 """The back ends, as people are told of them."""
 
 Compiled: TypeAlias = Callable[..., Sequence[Any]]
@@ -37,6 +37,9 @@ class Region(Protocol):
 
     def describe(self) -> str:
         """One line on what has been compiled so far."""
+
+    def split(self) -> tuple[Block, Placement] | None:
+        """What runs in the region's place, if some of its nodes have turned out to need their kernels."""
 
 
 class NativeLoop(Protocol):

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tfless.backends.promotion import BYTECODE, LLVM, ONNX, PYTHON
+from tfless.backends.promotion import BYTECODE, ENGINE, LLVM, PYTHON
 from tfless.errors import FailedPreconditionError, InternalError
 from tfless.inspection.reach import Reach
 from tfless.inspection.unfolding import Item, Site, Unfolded
@@ -27,7 +27,7 @@ from tfless.runtime.plans import Plan
 
 _EXECUTOR, _MISSING, _GONE, _UNPLANNED = "dataflow executor", "op missing", "fused or folded", "supported"
 _COLOURS = {
-    PYTHON: "#fde9a9", ONNX: "#b5d8f7", LLVM: "#bfe6c0", BYTECODE: "#bfe6c0",
+    PYTHON: "#fde9a9", ENGINE: "#b5d8f7", LLVM: "#bfe6c0", BYTECODE: "#bfe6c0",
     _EXECUTOR: "#dccdf0", _MISSING: "#f5a3a3",
     _GONE: "#eeeeee", _UNPLANNED: "#ffffff",
 }  # fmt: skip

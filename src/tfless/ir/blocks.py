@@ -89,3 +89,19 @@ def substitute(block: Block, replacements: Mapping[Value, Value]) -> None:
             for inner in node.blocks:
                 substitute(inner, replacements)
         block.results = [replacements.get(value, value) for value in block.results]
+
+
+def copy_block(block: Block) -> tuple[Block, dict[Node, Node]]:
+    """A copy that can be changed, and the copy of each node. Parameters and constants are shared."""
+    copies: dict[Node, Node] = {}
+
+    def translated(values: Iterable[Value]) -> list[Value]:
+        return [Value(copies.get(value.node, value.node), value.port) for value in values]
+
+    def copied(inner: Block) -> Block:
+        for node in inner.nodes:
+            copies[node] = with_facts(node.copy(translated(node.inputs)), node.facts)
+            copies[node].blocks = [copied(nested) for nested in node.blocks]
+        return Block(inner.params, [copies[node] for node in inner.nodes], translated(inner.results))
+
+    return copied(block), copies

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from tfless.backends.onnx import place_regions
+from tfless.backends.dense import place_regions
 from tfless.backends.promotion import Compiled, Placement
 from tfless.backends.python import Code, generate
 from tfless.backends.scalar import place_loops
@@ -83,4 +83,4 @@ def _check_nesting(block: Block, loops: int = 0, depth: int = 0) -> None:
         raise Unstructured("loops and branches are nested too deeply")
     for node in block.nodes:
         for inner in node.blocks:
-            _check_nesting(inner, loops + (node.op == LOOP), depth + 1)
+            _check_nesting(inner, loops + 1 if node.op == LOOP else loops, depth + 1)

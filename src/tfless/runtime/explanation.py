@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
-from tfless.backends.promotion import ONNX, PYTHON, Placement
+from tfless.backends.promotion import ENGINE, PYTHON, Placement
 from tfless.ir.blocks import BRANCH, LOOP, REGION
 from tfless.ir.graph import CALL_SEPARATOR, Block, Node
 from tfless.runtime.plans import Plan
@@ -21,18 +21,36 @@ _UNNAMED_CALL = re.compile(r"(.*/)?(Stateful)?PartitionedCall(_\d+)?")
 
 def backends_of(block: Block, backend: str = PYTHON) -> Iterator[tuple[Node, str]]:
     """Each op of a compiled block, with the back end that it was given to."""
-    for node in block.nodes:
+    for node in _running_nodes(block):
         if not node.blocks:
             yield node, backend
         for inner in node.blocks:
             yield from backends_of(inner, taker_of(node) or backend)
 
 
+def _running_nodes(block: Block) -> Iterator[Node]:
+    """The block's nodes, with what runs in a split region's place."""
+    for node in block.nodes:
+        if node.op == REGION and (split := node.attrs["region"].split()):
+            yield from _running_nodes(split[0])
+        else:
+            yield node
+
+
+def _declined(block: Block, placement: Placement) -> dict[Node, str]:
+    """Why each node stays in generated Python, those of split regions included."""
+    reasons = dict(placement.declined)
+    for node in block.walk():
+        if node.op == REGION and (split := node.attrs["region"].split()):
+            reasons |= _declined(*split)
+    return reasons
+
+
 def taker_of(node: Node) -> str | None:
     """The back end that a region or loop is offered to."""
     if node.op == LOOP and "native" in node.attrs:
         return node.attrs["native"].backend
-    return ONNX if node.op == REGION else None
+    return ENGINE if node.op == REGION else None
 
 
 def state_of(node: Node) -> str:
@@ -50,14 +68,16 @@ def short_name(name: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def contents_of(node: Node, most_kinds: int | None) -> str:
     """What a region or loop holds."""
     inner = [x for block in node.blocks for x in block.walk()]
     ops, loops = [x for x in inner if not x.blocks], sum(x.op == LOOP for x in inner)
-    size = counted(len(ops), "op") + f" with {counted(loops, 'loop')}" * bool(loops)
+    size = counted(len(ops), "op")
+    if loops:
+        size += f" with {counted(loops, 'loop')}"
     return f"{size} ({_op_counts(ops, most_kinds)})"
 
 
@@ -65,7 +85,8 @@ def _op_counts(nodes: Iterable[Node], most: int | None) -> str:
     counts = Counter(node.op for node in nodes)
     commonest = counts.most_common(most)
     rest = counts.total() - sum(count for _, count in commonest)
-    return ", ".join(f"{count} {op}" for op, count in commonest) + f" and {rest} more" * bool(rest)
+    listed = ", ".join(f"{count} {op}" for op, count in commonest)
+    return f"{listed} and {rest} more" if rest else listed
 
 
 def explain(plan: Plan, *, source: bool = False) -> str:
@@ -80,20 +101,25 @@ def explanation_lines(plan: Plan, *, source: bool = False, whole: bool = False) 
     block, placement, code = plan.compilation
     totals = Counter(backend for _, backend in backends_of(block))
     shares = ", ".join(f"{count} in {backend}" for backend, count in totals.most_common())
-    remaining = counted(totals.total(), "op") + f": {shares}" * bool(totals)
+    remaining = counted(totals.total(), "op")
+    if totals:
+        remaining += f": {shares}"
     lines += [f"With calls inlined and constants folded, that is {remaining}.", ""]
-    outline = list(_Outline(placement, whole, each_op=True).lines(block))
+    declined = _declined(block, placement)
+    outline = list(_Outline(declined, whole, each_op=True).lines(block))
     if len(outline) > _MOST_LINES and not whole:
-        outline = [*_Outline(placement, whole, each_op=False).lines(block), *_reasons(block, placement)]
+        outline = [*_Outline(declined, whole, each_op=False).lines(block), *_reasons(block, declined)]
     return [*lines, *outline, *(["", *code.listing().split("\n")] if source else [])]
 
 
 class _Outline:
-    def __init__(self, placement: Placement, whole: bool, each_op: bool) -> None:
-        self._declined, self._whole, self._each_op = placement.declined, whole, each_op
+    def __init__(self, declined: Mapping[Node, str], whole: bool, each_op: bool) -> None:
+        self._declined = declined
+        self._whole = whole
+        self._each_op = each_op
 
     def lines(self, block: Block) -> Iterator[str]:
-        for is_plain, group in groupby(block.nodes, lambda node: not node.blocks):
+        for is_plain, group in groupby(_running_nodes(block), lambda node: not node.blocks):
             nodes = list(group)
             if not is_plain:
                 yield from (line for node in nodes for line in self._nested(node))
@@ -104,7 +130,8 @@ class _Outline:
 
     def _op(self, node: Node) -> str:
         outputs = ", ".join(map(str, node.facts))
-        return f"{node.op} {self._name(node)}{' -> ' * bool(outputs)}{outputs}{self._why(node)}"
+        arrow = f" -> {outputs}" if outputs else ""
+        return f"{node.op} {self._name(node)}{arrow}{self._why(node)}"
 
     def _nested(self, node: Node) -> Iterator[str]:
         if taker := taker_of(node):
@@ -128,11 +155,11 @@ class _Outline:
         return f"  (stays: {self._declined[node]})" if node in self._declined else ""
 
 
-def _reasons(block: Block, placement: Placement) -> Iterator[str]:
+def _reasons(block: Block, declined: Mapping[Node, str]) -> Iterator[str]:
     by_reason: dict[str, list[Node]] = {}
     for node, backend in backends_of(block):
-        if backend == PYTHON and node in placement.declined:
-            by_reason.setdefault(placement.declined[node], []).append(node)
+        if backend == PYTHON and node in declined:
+            by_reason.setdefault(declined[node], []).append(node)
     if by_reason:
         yield from ("", f"Why ops stay in {PYTHON}:")
     for reason, nodes in sorted(by_reason.items(), key=lambda pair: -len(pair[1])):

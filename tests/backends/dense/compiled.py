@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from tfless.runtime.explanation import explanation_lines
 
-ENGINES = ("native engine", "ONNX Runtime")
-"""The labels under which `explain` lists a dense region."""
+ENGINE = "native engine"
+"""The label under which `explain` lists a dense region."""
 
-_REGION = re.compile(rf" *(?:{'|'.join(ENGINES)}): region .*\n.*?\((?P<ops>.*)\)\n *now: (?P<state>.*)")
+_REGION = re.compile(rf" *{ENGINE}: region .*\n.*?\((?P<ops>.*)\)\n *now: (?P<state>.*)")
 _PLAIN_OP = re.compile(r"^ *([A-Z]\w*|loop|branch) ['\"]", re.MULTILINE)
 _NOT_COMPILED = re.compile("in Python")
 """In a region's state: it is not compiled yet, or the compiler left all or part of it to the kernels."""
-_FELL_BACK = re.compile("handed back|fell back")
+_FELL_BACK = re.compile("fell back")
 """In a region's state: an engine began a run, and the kernels had to do it."""
 
 

@@ -61,8 +61,9 @@ CASES = [
     case(lambda x: (x // 3, x % 3), "l:nm"),
     case(lambda x, y: (x // (tf.abs(y) + 1), x % (tf.abs(y) + 1)), "i:nm i:m"),
     case(lambda x: raw.ClipByValue(t=x, clip_value_min=-0.5, clip_value_max=1.0), "f:nm"),
-    case(lambda x: [tf.cast(x, dtype) for dtype in (tf.int32, tf.int64, tf.bool, tf.float64)], "f:nm"),
-    case(lambda x: [tf.cast(x, dtype) for dtype in (tf.int32, tf.uint8, tf.bool, tf.float32)], "l:nm"),
+    case(lambda x: [tf.cast(x, dtype) for dtype in (tf.int32, tf.int64, tf.bool, tf.float16)], "f:nm"),
+    case(lambda x: tf.cast(x, tf.float32), "d:nm"),
+    case(lambda x: [tf.cast(x, to) for to in (tf.int32, tf.uint8, tf.int16, tf.bool, tf.float32)], "l:nm"),
     case(lambda x: tf.cast(x, tf.float32) / 255, "B:nm"),
     case(lambda x: -raw.Snapshot(input=raw.PreventGradient(input=tf.stop_gradient(x))), "f:n"),
     case(lambda x: -tf.ensure_shape(x, [None, 3]), "f:n3"),
@@ -182,7 +183,10 @@ def test_op(function, spec):
     for run in range(7):
         sizes = {"n": 2 + run, "m": 2 + run % 3, "k": 5 - run % 4, "H": 5 + run, "W": 11 - run % 5}
         assert not isinstance(subject.check(*draw(rng, inputs, sizes.get)), Failure)
-    subject.assert_compiled()
+    if "d:" in spec:  # The engine leaves doubles to the kernels.
+        assert not subject.explained().compiled
+    else:
+        subject.assert_compiled()
 
     for _ in range(8):
         subject.check_with_kernels(*(extreme(rng, x) for x in draw(rng, inputs, sizes.get)))

@@ -1,0 +1,5 @@
+"""From the dense IR to a program for the native engine.
+
+`schedule` fuses ops into steps, `steps`, `products` and `maps` write each as words, `weights` packs the
+constants, and `executable` gives the temporaries their memory and fills in the sizes of each call.
+"""

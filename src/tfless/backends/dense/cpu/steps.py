@@ -1,0 +1,108 @@
+"""Writes each kind of step as the engine's words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tfless.backends.dense.cpu import products
+from tfless.backends.dense.cpu.maps import write_map, write_sizes
+from tfless.backends.dense.cpu.recurrent import write_recurrent
+from tfless.backends.dense.cpu.schedule import Step
+from tfless.backends.dense.cpu.writer import Writer
+from tfless.backends.dense.ir.functions import COMBINERS
+from tfless.backends.dense.ir.tensors import Tensor, loop_parts
+from tfless.ir.dtypes import FLOAT32
+
+
+def write_steps(writer: Writer, steps: Sequence[Step]) -> None:
+    for step in steps:
+        if step.head is None:
+            write_map(writer, step)
+        else:
+            _WRITERS[step.head.op](writer, step, step.head)
+
+
+def _write_lines(writer: Writer, step: Step, result: Tensor) -> None:
+    (x,) = result.inputs
+    writer.begin(result.op)
+    writer.write(list(COMBINERS).index(result.attrs["combiner"]))
+    writer.write_type(x.dtype)
+    writer.write(*x.shape)
+    writer.write_tensor(x)
+    writer.write_tensor(result)
+
+
+def _write_gather(writer: Writer, step: Step, result: Tensor) -> None:
+    x, indices = result.inputs
+    batch, outer, length, inner = x.shape
+    writer.begin("gather")
+    writer.write_type(x.dtype)
+    writer.write_type(indices.dtype)
+    writer.write(batch, outer, length, indices.shape[1], inner)
+    for tensor in (x, indices, result):
+        writer.write_tensor(tensor)
+
+
+def _write_segment_sum(writer: Writer, step: Step, result: Tensor) -> None:
+    x, ids = result.inputs
+    writer.begin("segment_sum")
+    writer.write_type(ids.dtype)
+    writer.write(ids.count, *result.shape)
+    for tensor in (x, ids, result):
+        writer.write_tensor(tensor)
+
+
+def _write_top_k(writer: Writer, step: Step, result: Tensor) -> None:
+    (x,) = result.inputs
+    writer.begin("top_k")
+    writer.write(*x.shape, result.shape[1])
+    writer.write_tensor(x)
+    writer.write_tensor(result)
+
+
+def _write_fourier(writer: Writer, step: Step, result: Tensor) -> None:
+    real, *imaginary = result.inputs
+    rows, length = real.shape[0], int(real.shape[1])
+    angles = np.arange(length) * (-2 * np.pi / length)
+    roots = np.concatenate([np.cos(angles), np.sin(angles)]).astype(FLOAT32)
+    writer.begin("fourier")
+    writer.write(rows, length, result.shape[2])
+    writer.write_tensor(real)
+    writer.write_tensor(imaginary[0] if imaginary else None)
+    writer.write_place(writer.constant(writer.weights.by_content(roots)))
+    writer.write_tensor(result)
+
+
+def _write_loop(writer: Writer, step: Step, loop: Tensor) -> None:
+    writer.begin("loop")
+    writer.write(loop.attrs["trips"], None)
+    start, length_word = writer.step_count, len(writer.words) - 1
+    carried = [writer.buffer_of(x) for x in (*loop_parts(loop)[0], *step.collected)]
+    for buffer in carried:
+        writer.touch(buffer)
+    write_steps(writer, step.body)
+    writer.words[length_word] = writer.step_count - start
+    # What the body reads from outside must last through every trip.
+    for buffer in writer.temporaries:
+        if 0 <= buffer.first_step <= start <= buffer.last_step:
+            writer.touch(buffer)
+
+
+_WRITERS: dict[str, Callable[[Writer, Step, Tensor], None]] = {
+    "convolution": products.write_convolution,
+    "depthwise": products.write_depthwise,
+    "fourier": _write_fourier,
+    "gather": _write_gather,
+    "loop": _write_loop,
+    "max_pool_gradient": products.write_max_pool_gradient,
+    "pool": products.write_depthwise,
+    "product": products.write_product,
+    "recurrent": write_recurrent,
+    "reduce": _write_lines,
+    "scan": _write_lines,
+    "segment_sum": _write_segment_sum,
+    "sizes": lambda writer, step, sizes: write_sizes(writer, sizes),
+    "top_k": _write_top_k,
+}

@@ -1,0 +1,144 @@
+"""Constants as the engine reads them: aligned, packed, and held once however many programs use them."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Callable, Hashable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from tfless.backends.dense.ir.layouts import Layout
+from tfless.backends.dense.ir.reference import strided
+from tfless.backends.dense.ir.tensors import Tensor
+from tfless.ir.dtypes import FLOAT32, Array, DType
+from tfless.native.dense.engine import STEP_KINDS, Arenas, Program
+
+CACHE_LINE = 64
+_LARGEST_COPIED = 1 << 18
+"""In bytes. A larger constant that needs no packing, such as a table of embeddings, is read where it lies."""
+
+_HALF_OF_WINOGRAD = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], FLOAT32)
+_WINOGRAD = np.kron(_HALF_OF_WINOGRAD, _HALF_OF_WINOGRAD)
+
+
+class Held:
+    """One constant, ready for the engine."""
+
+    def __init__(self, source: Any, array: Array) -> None:
+        self.source = source
+        """Kept so that no other array takes its address, which is part of the key."""
+        self.array = array
+
+
+_HELD: WeakValueDictionary[Hashable, Held] = WeakValueDictionary()
+"""It keeps nothing alive: a constant is freed with the last program that reads it."""
+
+
+def round_up(size: int, multiple: int) -> int:
+    return (size + multiple - 1) // multiple * multiple
+
+
+class Weights:
+    """The constants of one program. Those that are not yet held get one block, which can have huge pages."""
+
+    def __init__(self, lanes: int, threads: int) -> None:
+        self._lanes = lanes
+        self._threads = threads
+        self._pending: dict[Hashable, tuple[Held, int, Callable[[Array], None]]] = {}
+
+    def plain(self, array: Array, dtype: DType) -> Held:
+        if array.nbytes > _LARGEST_COPIED and array.dtype == dtype and array.flags.aligned:
+            return Held(array, array)
+
+        def fill(target: Array) -> None:
+            target.view(dtype)[:] = array.reshape(-1)
+
+        return self._request((_identity(array), dtype), array, array.size * dtype.itemsize, fill)
+
+    def packed(self, base: Tensor, layout: Layout) -> Held:
+        """Matrices [batch..., depth, columns] of a constant, in panels."""
+        *batch, depth, columns = layout.shape
+        size = 4 * math.prod(batch) * depth * round_up(columns, self._lanes)
+        source = base.value
+        return self._request(
+            ("packed", _identity(source), layout),
+            source,
+            size,
+            lambda target: self._pack(source, layout, target),
+        )
+
+    def for_winograd(self, filters: Tensor) -> Held:
+        *_, depth, columns = filters.shape
+        source, layout = filters.base.value, filters.layout
+
+        def fill(target: Array) -> None:
+            taps = strided(source, layout).astype(FLOAT32, copy=False).reshape(9, -1)
+            transformed = np.einsum("pt,tw->pw", _WINOGRAD, taps)  # BLAS would wake its threads
+            self._pack(transformed, Layout.contiguous((16 * depth, columns)), target)
+
+        size = 4 * 16 * depth * round_up(columns, self._lanes)
+        return self._request(("winograd", _identity(source), layout), source, size, fill)
+
+    def by_content(self, array: Array) -> Held:
+        """For a contiguous array that each compilation makes anew."""
+
+        def fill(target: Array) -> None:
+            target[:] = array.reshape(-1).view(np.uint8)
+
+        return self._request(
+            hashlib.sha1(array.data, usedforsecurity=False).digest(), None, array.nbytes, fill
+        )
+
+    def _request(self, key: Hashable, source: Any, size: int, fill: Callable[[Array], None]) -> Held:
+        key = key, self._lanes
+        if key in self._pending:
+            return self._pending[key][0]
+        if (held := _HELD.get(key)) is None:
+            held = Held(source, np.empty(0))
+            self._pending[key] = held, size, fill
+        return held
+
+    def finish(self) -> None:
+        """Fill in what has been asked for."""
+        pending, self._pending = self._pending, {}
+        block = np.empty(
+            sum(round_up(size, CACHE_LINE) for _, size, _ in pending.values()) + CACHE_LINE, np.uint8
+        )
+        start = -block.ctypes.data % CACHE_LINE
+        for key, (held, size, fill) in pending.items():
+            held.array = block[start : start + size]
+            fill(held.array)
+            _HELD[key] = held
+            start += round_up(size, CACHE_LINE)
+
+    def _pack(self, source: Array, layout: Layout, target: Array) -> None:
+        """The engine does it, with a program of one step."""
+        source = source.astype(FLOAT32, copy=False)
+        words = [1, STEP_KINDS["pack"], *pack_words(layout), 0, layout.offset, 0, 1, 0, 0]
+        inputs, results = [(source.shape, FLOAT32)], [(target.shape, target.dtype)]
+        program = Program(
+            np.array(words, np.int64),
+            inputs,
+            results,
+            [],
+            [],
+            Arenas(),
+            lambda: None,
+            self._threads,
+            self._lanes,
+        )
+        program.fill([target], source)
+
+
+def pack_words(layout: Layout) -> list[int]:
+    """What a step that packs these matrices says before its two tensors."""
+    *batch, depth, columns = layout.axes()
+    runs = layout.with_axes(batch).runs() or [(1, 0)]
+    return [len(runs), *(number for run in (*runs, depth, columns) for number in run)]
+
+
+def _identity(array: Array) -> Hashable:
+    return array.ctypes.data, array.size, array.dtype

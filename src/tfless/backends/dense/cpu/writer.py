@@ -1,0 +1,97 @@
+"""The words of a program, and the buffers that they name. `native/dense/read_*.c` read them back."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tfless.backends.dense.cpu.weights import Held, Weights
+from tfless.backends.dense.ir.layouts import Layout, Run
+from tfless.backends.dense.ir.tensors import Tensor
+from tfless.ir.dtypes import DType, name_of
+from tfless.native.dense.engine import STEP_KINDS, TYPES
+
+
+@dataclass(eq=False)
+class Buffer:
+    """An input, a result, a constant or a temporary."""
+
+    size: int = 0
+    """A temporary's bytes."""
+    first_step: int = -1
+    last_step: int = -1
+    number: int = -1
+
+
+def float_bits(number: float) -> int:
+    return struct.unpack("<I", struct.pack("<f", number))[0]
+
+
+class Writer:
+    def __init__(
+        self, weights: Weights, stored: set[Tensor], homes: dict[Tensor, Tensor], lanes: int, threads: int
+    ) -> None:
+        self.weights = weights
+        self.stored = stored
+        self.homes = homes
+        self.lanes = lanes
+        self.threads = threads
+        self.words: list[Any] = []
+        """Numbers, symbols and buffers."""
+        self.step_count = 0
+        self.buffers: dict[Tensor, Buffer] = {}
+        self.constants: dict[Held, Buffer] = {}
+        self.temporaries: list[Buffer] = []
+
+    def begin(self, kind: str) -> None:
+        self.step_count += 1
+        self.words.append(STEP_KINDS[kind])
+
+    def write(self, *words: Any) -> None:
+        self.words += words
+
+    def write_type(self, dtype: DType) -> None:
+        self.words.append(TYPES[name_of(dtype)])
+
+    def write_axes(self, runs: Sequence[Run]) -> None:
+        runs = runs or [(1, 0)]
+        self.write(len(runs), *(number for run in runs for number in run))
+
+    def write_place(self, buffer: Buffer | None, layout: Layout | None = None) -> None:
+        """Where a tensor starts. None stands for one that is not there."""
+        if buffer is None:
+            self.write(-1, 0, 0)
+            return
+        self.touch(buffer)
+        offset, per_trip = (0, None) if layout is None else (layout.offset, layout.per_trip)
+        self.write(buffer, offset, 0 if per_trip is None else per_trip)
+
+    def write_tensor(self, x: Tensor | None) -> None:
+        if x is None:
+            self.write_place(None)
+        else:
+            self.write_place(self.buffer_of(x.base), x.layout)
+
+    def touch(self, buffer: Buffer) -> None:
+        if buffer.first_step < 0:
+            buffer.first_step = self.step_count
+        buffer.last_step = self.step_count
+
+    def buffer_of(self, x: Tensor) -> Buffer:
+        """`x` is not a view."""
+        x = self.homes.get(x, x)
+        if x not in self.buffers:
+            if x.op == "constant":
+                self.buffers[x] = self.constant(self.weights.plain(x.value, x.dtype))
+            else:
+                self.buffers[x] = self.temporary(x.count * x.dtype.itemsize)
+        return self.buffers[x]
+
+    def constant(self, held: Held) -> Buffer:
+        return self.constants.setdefault(held, Buffer())
+
+    def temporary(self, size: int) -> Buffer:
+        self.temporaries.append(Buffer(size))
+        return self.temporaries[-1]

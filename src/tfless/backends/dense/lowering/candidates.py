@@ -1,0 +1,104 @@
+"""What a block tells before its shapes are known: which nodes may be lowered, and what decides shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tfless.backends.dense.lowering import (  # noqa: F401
+    activations,
+    array,
+    convolution,
+    elementwise,
+    fourier,
+    indexing,
+    lists,
+    normalization,
+    pooling,
+    products,
+    reductions,
+    resizing,
+    shapes,
+)
+from tfless.backends.dense.lowering.counting import counting
+from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS, MOVABLE
+from tfless.ir.blocks import BRANCH, LOOP
+from tfless.ir.dtypes import name_of
+from tfless.ir.graph import Block, Node, Value
+
+_SUMMARIES_OF_DATA = frozenset({"Sum", "Mean", "Max", "Min", "ArgMax", "ArgMin", "Cumsum"})
+"""A size made by one of these follows from data, for which no region should be specialised."""
+
+
+def objection(node: Node) -> str | None:
+    """Why the node cannot be lowered, or None if it may be."""
+    if node.op in (LOOP, BRANCH):
+        if reason := _objection_to_control_flow(node):
+            return reason
+        allowed = CONTAINERS
+    elif (entry := LOWERINGS.get(node.op)) is None:
+        return "the op has no lowering"
+    elif "T" in node.attrs and name_of(node.attrs["T"]) not in entry.dtypes:
+        return f"the op has no lowering for {name_of(node.attrs['T'])}"
+    else:
+        allowed = entry.dtypes | MOVABLE
+    for dtype in {*(value.dtype for value in node.inputs), *node.output_dtypes}:
+        if name_of(dtype) not in allowed:
+            return f"the op has no lowering for {name_of(dtype)}"
+    return None
+
+
+def _objection_to_control_flow(node: Node) -> str | None:
+    if node.op == LOOP and node.attrs.get("native"):
+        return "it is a loop of scalars"
+    if node.op == LOOP and counting(node) is None:
+        return "the number of trips is not known on entry"
+    for block in node.blocks:
+        for inner in block.nodes:
+            if objection(inner):
+                return f"it holds a {inner.op} node that cannot be lowered"
+        if node.op == LOOP and any(inner.op == LOOP for inner in block.walk()):
+            return "it holds another loop"
+    return None
+
+
+def static_inputs(node: Node) -> Iterator[Value]:
+    """The values that must be known for the node to be lowered."""
+    if node.op == BRANCH:
+        yield from node.inputs
+    elif node.op == LOOP:
+        if (plan := counting(node)) is not None:
+            yield from (limit for _, limit in plan.limits)
+            yield from (node.inputs[position] for position in plan.counters)
+    elif node.definition is not None and node.op in LOWERINGS and (static := LOWERINGS[node.op].static):
+        given = node.definition.group_inputs(node.inputs, node.attrs)
+        yield from (value for arg, value in zip(node.definition.inputs, given) if arg.name in static)
+
+
+def deciding_values(block: Block) -> set[Value]:
+    """The integers and truth values from which shapes, axes, trips or branches follow."""
+    deciding: set[Value] = set()
+    for node in reversed(list(block.walk())):
+        needed = list(static_inputs(node))
+        if node.op == LOOP:
+            needed += [value for value, param in zip(node.inputs, node.blocks[0].params) if param in deciding]
+        elif not deciding.isdisjoint(node.outputs) and _is_arithmetic_on_sizes(node):
+            needed += node.inputs
+        deciding.update(value for value in needed if value.dtype.kind in "bi")
+    return deciding
+
+
+def sizes_from_data(block: Block) -> set[Node]:
+    """The nodes that work out a size from data. What needs that size must wait for a later region."""
+    makers = {value.node for value in deciding_values(block)}
+    return {
+        node
+        for node in block.nodes
+        if node in makers and node.op in LOWERINGS and not LOWERINGS[node.op].reads_only_shapes
+        if not _is_arithmetic_on_sizes(node)
+    }
+
+
+def _is_arithmetic_on_sizes(node: Node) -> bool:
+    if node.op not in LOWERINGS or LOWERINGS[node.op].reads_only_shapes or node.op in _SUMMARIES_OF_DATA:
+        return False
+    return LOWERINGS[node.op].dtypes is CONTAINERS or all(value.dtype.kind in "bi" for value in node.inputs)

@@ -1,0 +1,179 @@
+"""Lowerings of tensor lists and tensor arrays, as far as a counted loop needs them.
+
+None reaches the engine. A container stands for a tensor that the loop reads by rows, or fills by rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tfless.backends.dense.ir.making import sizes
+from tfless.backends.dense.ir.moves import each_row, gather, require
+from tfless.backends.dense.ir.tensors import Tensor, Unsupported
+from tfless.backends.dense.lowering.boundary import from_constant
+from tfless.backends.dense.lowering.table import CONTAINERS, FREE, F, lowering
+from tfless.ir.dtypes import INT32, Opaque
+from tfless.ir.facts import Shape
+from tfless.resources.lists import TensorList
+from tfless.resources.slots import NO_SLOTS
+
+
+@dataclass(frozen=True, eq=False)
+class Container:
+    """A list, or the handle or flow of an array."""
+
+    length: int
+    element_shape: Sequence[int] | None
+    """With -1 for any size."""
+    fills_gaps: bool = True
+    """Whether items that were never set read as zeros, once one has been."""
+    rows: Tensor | None = None
+    write: tuple[Tensor, Tensor] | None = None
+    """The index and the item that this trip of a loop has set."""
+    handle: Container | None = None
+    """For an array's flow, the array."""
+    carried: int | None = None
+    """Its position among the values that the loop being lowered carries."""
+
+
+def constant_container(value: Opaque) -> Container:
+    if not isinstance(value, TensorList) or value.slots is not NO_SLOTS:
+        raise Unsupported("a constant container is partly filled")
+    rows = value.as_tensor()
+    require(rows is not None or value.rows is None, "a constant container is partly filled")
+    return Container(
+        value.length, _declared(value.element_shape), rows=None if rows is None else from_constant(rows)
+    )
+
+
+def require_fit(shape: Sequence[int], element_shape: Sequence[int] | None) -> None:
+    if element_shape is not None:
+        fits = len(shape) == len(element_shape) and all(b < 0 or a == b for a, b in zip(shape, element_shape))
+        require(fits, "an item does not have its container's shape")
+
+
+def _declared(shape: Shape) -> list[int] | None:
+    return None if shape is None else [-1 if size is None else size for size in shape]
+
+
+def _given(shape: Any) -> list[int] | None:
+    """A scalar stands for any rank."""
+    return shape if isinstance(shape, list) else None
+
+
+def _rows(container: Container) -> Tensor:
+    if container.rows is None or container.carried is not None:
+        raise Unsupported("a container is read before it is full")
+    return container.rows
+
+
+def _read(container: Container, index: Tensor) -> Tensor:
+    rows = _rows(container)
+    if "trips" not in index.attrs or rows.varies:
+        return gather(rows, index)
+    require(index.attrs["trips"] <= rows.shape[0], "a loop reads past the end of a container")
+    return each_row(rows)
+
+
+def _write(container: Container, index: Tensor, item: Tensor) -> Container:
+    is_first_write = container.carried is not None and container.write is None
+    require(is_first_write, "a container is written other than once in each trip of a loop")
+    return replace(container, write=(index, item))
+
+
+def _counts_up(indices: Tensor) -> bool:
+    if indices.is_constant:
+        return np.array_equal(indices.value, np.arange(indices.value.size))
+    return (indices.inputs[0] if indices.is_map("cast") else indices).is_map("position")
+
+
+def _container_op(*ops: str, static: str = "", may_decline: bool = False) -> Callable[[F], F]:
+    return lowering(*ops, dtypes=CONTAINERS, static=static, gain=FREE, exact=True, may_decline=may_decline)
+
+
+@_container_op("TensorListFromTensor", static="element_shape")
+def list_from_tensor(x: Tensor, element_shape: Any) -> Container:
+    require_fit(x.shape[1:], _given(element_shape))
+    return Container(x.shape[0], _given(element_shape), rows=x)
+
+
+@_container_op("TensorListReserve", static="element_shape num_elements")
+def list_reserve(element_shape: Any, length: int) -> Container:
+    require(length >= 0, "a length is negative")
+    return Container(length, _given(element_shape))
+
+
+@_container_op("TensorListGetItem", static="element_shape", may_decline=True)
+def list_get_item(items: Container, index: Tensor, element_shape: Any) -> Tensor:
+    return _read(items, index)
+
+
+@_container_op("TensorListSetItem")
+def list_set_item(items: Container, index: Tensor, item: Tensor) -> Container:
+    return _write(items, index, item)
+
+
+@_container_op("TensorListStack", static="element_shape")
+def list_stack(items: Container, element_shape: Any, *, num_elements: int) -> Tensor:
+    require_fit(_rows(items).shape[1:], _given(element_shape))
+    require(num_elements == -1 or items.length == num_elements, "a list has another length than declared")
+    return _rows(items)
+
+
+@_container_op("TensorListLength")
+def list_length(items: Container) -> Tensor:
+    return sizes(items.length, INT32)
+
+
+@_container_op("TensorArrayV3", static="size")
+def array_create(
+    size: int, *, element_shape: Shape, identical_element_shapes: bool
+) -> tuple[Container, Container]:
+    require(size >= 0, "a length is negative")
+    handle = Container(size, _declared(element_shape), identical_element_shapes)
+    return handle, replace(handle, handle=handle)
+
+
+def _own_flow(handle: Container, flow: Container) -> Container:
+    require(flow.handle is handle, "an array is used with the flow of another")
+    return flow
+
+
+@_container_op("TensorArrayScatterV3")
+def array_scatter(handle: Container, indices: Tensor, x: Tensor, flow: Container) -> Container:
+    is_blank = _own_flow(handle, flow).rows is None and flow.carried is None
+    is_whole = _counts_up(indices) and indices.shape[0] == x.shape[0] == flow.length
+    require(is_blank and is_whole, "an array is scattered into other than whole")
+    require_fit(x.shape[1:], flow.element_shape)
+    return replace(flow, rows=x)
+
+
+@_container_op("TensorArrayReadV3")
+def array_read(handle: Container, index: Tensor, flow: Container) -> Tensor:
+    require("trips" in index.attrs, "an array is read other than once in each trip of a loop")
+    return _read(_own_flow(handle, flow), index)
+
+
+@_container_op("TensorArrayWriteV3")
+def array_write(handle: Container, index: Tensor, item: Tensor, flow: Container) -> Container:
+    require(index.varies, "an array's item is written more than once")
+    return _write(_own_flow(handle, flow), index, item)
+
+
+@_container_op("TensorArraySizeV3")
+def array_size(handle: Container, flow: Container) -> Tensor:
+    return sizes(_own_flow(handle, flow).length, INT32)
+
+
+@_container_op("TensorArrayGatherV3")
+def array_gather(handle: Container, indices: Tensor, flow: Container, *, element_shape: Shape) -> Tensor:
+    rows = _rows(_own_flow(handle, flow))
+    require(
+        _counts_up(indices) and indices.shape[0] == flow.length, "an array is gathered from other than whole"
+    )
+    require_fit(rows.shape[1:], _declared(element_shape))
+    return rows

@@ -1,0 +1,221 @@
+"""When a region is compiled, and what is kept for the sizes that it has seen."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from tfless.backends.dense.lowering.candidates import deciding_values
+from tfless.backends.dense.lowering.driver import MOST_DECIDING, Argument, lower
+from tfless.backends.dense.partition import partition
+from tfless.backends.promotion import Compiled, Placement
+from tfless.backends.python import compile_block
+from tfless.backends.strictness import raise_if_strict
+from tfless.ir.blocks import copy_block
+from tfless.ir.graph import Block, Node
+from tfless.ir.sizes import Symbols
+from tfless.native.dense.engine import Arenas, Dispatcher
+from tfless.resources.locking import Lockable
+
+if TYPE_CHECKING:
+    from tfless.backends.dense.cpu.executable import Executable
+
+Attempt: TypeAlias = Callable[..., Sequence[Any] | None]
+"""A region as a function, which gives None to leave the run to the kernels."""
+
+_MOST_VARIANTS = 16
+_MOST_READY_WORDS = 1 << 22
+_FEWEST_READY, _MOST_READY = 64, 4096
+"""How many sets of sizes keep their programs. Within these bounds, it is as many as fit those words."""
+
+
+def place_regions(block: Block, placement: Placement) -> None:
+    """Gather what the native engine could run into regions, in place."""
+    _place(block, placement, Arenas(), {})
+
+
+def _place(block: Block, placement: Placement, arenas: Arenas, refused: Mapping[Node, str]) -> None:
+    make_region = partial(DenseRegion, at_once=placement.at_once, threads=placement.threads, arenas=arenas)
+    partition(block, placement, make_region, refused)
+
+
+class _Split(NamedTuple):
+    """A region whose lowering refused some nodes: those in Python, with smaller regions between them."""
+
+    block: Block
+    placement: Placement
+    function: Compiled
+
+
+class _Variant(NamedTuple):
+    """One compilation, which serves all the inputs that its symbols can be bound to."""
+
+    symbols: Symbols
+    compiled: Executable | _Split
+
+
+class DenseRegion(Lockable):
+    def __init__(self, block: Block, at_once: bool, threads: int, arenas: Arenas) -> None:
+        super().__init__()
+        self._block = block
+        self._at_once = at_once
+        self._threads = threads
+        self._arenas = arenas
+        deciding = deciding_values(block)
+        self._keyed = [position for position, param in enumerate(block.params) if param in deciding]
+        self._price = _seconds_to_compile(block)
+
+        self._variants: list[_Variant] = []
+        self._splits: dict[Hashable, _Split] = {}
+        self._ready: dict[Hashable, Attempt] = {}
+        self._most_ready = _MOST_READY
+        self._accepted: list[Argument] | None = None
+        """The last arguments that no variant took, and that the kernels ran without an error."""
+        self._python_seconds = 0.0
+        """Spent in the kernels since the last compilation."""
+        self._last_python_seconds = 0.0
+        self._last_sizing_seconds = 0.0
+        self._declined_runs = 0
+        self._crash: str | None = None
+
+    def bind(self, fallback: Compiled) -> Compiled:
+        miss, declined = partial(self._miss, fallback), partial(self._declined, fallback)
+        return Dispatcher(self._ready, self._keyed, MOST_DECIDING, miss, declined)
+
+    def describe(self) -> str:
+        if self._crash is not None:
+            return f"in Python, since it failed to compile: {self._crash}"
+        if not self._variants:
+            return "in Python until compiling it would pay"
+        parts = [_described(variant.compiled) for variant in self._variants]
+        if self._declined_runs:
+            parts.append(f"fell back to the kernels in {self._declined_runs} of its runs")
+        return "; ".join(dict.fromkeys(parts))
+
+    def split(self) -> tuple[Block, Placement] | None:
+        if not self._variants or not all(isinstance(variant.compiled, _Split) for variant in self._variants):
+            return None
+        latest = self._variants[0].compiled
+        assert isinstance(latest, _Split)
+        return latest.block, latest.placement
+
+    def _declined(self, fallback: Compiled, tensors: Sequence[Any]) -> Sequence[Any]:
+        self._declined_runs += 1
+        return fallback(*tensors)
+
+    def _miss(self, fallback: Compiled, key: Hashable, tensors: Sequence[Any]) -> Attempt:
+        """What to run for sizes that have no program yet."""
+        is_full = len(self._ready) >= self._most_ready
+        if self._crash or (
+            is_full and not self._at_once and self._last_python_seconds < self._last_sizing_seconds
+        ):
+            return fallback
+        arguments = [self._argument(position, tensor) for position, tensor in enumerate(tensors)]
+        if (function := self._function_for(key, arguments)) is not None:
+            return function
+        if self._at_once:
+            # A lowering counts on the kernels having accepted its arguments.
+            fallback(*tensors)
+            with self.lock:
+                return self._function_for(key, arguments) or self._compile(arguments, key) or fallback
+        if self._has_paid() and self.lock.acquire(blocking=False):
+            try:
+                if self._accepted is not None:
+                    self._compile(self._accepted, None)
+            finally:
+                self.lock.release()
+            function = self._function_for(key, arguments)
+        return function or partial(self._run_timed, fallback, arguments)
+
+    def _argument(self, position: int, tensor: Any) -> Argument:
+        is_keyed = position in self._keyed and tensor.size <= MOST_DECIDING
+        return Argument(tensor.shape, [int(entry) for entry in tensor.flat] if is_keyed else None)
+
+    def _run_timed(self, fallback: Compiled, arguments: list[Argument], *tensors: Any) -> Sequence[Any]:
+        start = perf_counter()
+        results = fallback(*tensors)
+        self._last_python_seconds = perf_counter() - start
+        self._python_seconds += self._last_python_seconds
+        self._accepted = arguments
+        return results
+
+    def _has_paid(self) -> bool:
+        """A process's first compilation also pays for the imports."""
+        imports = 0 if f"{__package__}.cpu.executable" in sys.modules else 0.01
+        return self._python_seconds >= self._price + imports
+
+    def _function_for(self, key: Hashable, arguments: Sequence[Argument]) -> Attempt | None:
+        """From the first variant that takes these arguments. It is kept ready under the key."""
+        start = perf_counter()
+        numbers = [number for argument in arguments for number in argument.numbers()]
+        for symbols, compiled in self._variants:
+            if (value_of := symbols.bind(numbers)) is None:
+                continue
+            try:
+                function = (
+                    compiled.function
+                    if isinstance(compiled, _Split)
+                    else compiled.program(value_of, self._arenas)
+                )
+            except (MemoryError, OverflowError):
+                return _decline
+            if len(self._ready) >= self._most_ready:
+                self._ready.clear()
+            self._ready[key] = function
+            self._last_sizing_seconds = perf_counter() - start
+            return function
+        return None
+
+    def _compile(self, arguments: Sequence[Argument], key: Hashable) -> Attempt | None:
+        self._accepted = None
+        self._python_seconds = 0.0
+        try:
+            variant = self._new_variant(arguments)
+        except Exception as error:
+            raise_if_strict(error)
+            self._crash = repr(error)
+            return None
+        self._variants = [variant, *self._variants[: _MOST_VARIANTS - 1]]
+        return None if key is None else self._function_for(key, arguments)
+
+    def _new_variant(self, arguments: Sequence[Argument]) -> _Variant:
+        from tfless.backends.dense.cpu.executable import Executable
+
+        lowered = lower(self._block, arguments)
+        if lowered.refused:
+            return _Variant(lowered.symbols, self._split_at(lowered.refused))
+        executable = Executable(lowered, self._threads)
+        self._most_ready = min(max(_MOST_READY_WORDS // len(executable.words), _FEWEST_READY), _MOST_READY)
+        return _Variant(lowered.symbols, executable)
+
+    def _split_at(self, refused: Mapping[Node, str]) -> _Split:
+        key = frozenset(refused)
+        if key not in self._splits:
+            block, copies = copy_block(self._block)
+            placement = Placement(self._at_once, self._threads)
+            _place(block, placement, self._arenas, {copies[node]: reason for node, reason in refused.items()})
+            if len(self._splits) >= _MOST_VARIANTS:
+                self._splits.clear()
+            self._splits[key] = _Split(block, placement, compile_block(block))
+        return self._splits[key]
+
+
+def _described(compiled: Executable | _Split) -> str:
+    if isinstance(compiled, _Split):
+        return f"for some inputs partly in Python ({', '.join(compiled.placement.declined.values())})"
+    return "compiled to 1 step" if compiled.step_count == 1 else f"compiled to {compiled.step_count} steps"
+
+
+def _decline(*tensors: Any) -> None:
+    return None
+
+
+def _seconds_to_compile(block: Block) -> float:
+    """A rough guess. Large weights count for less than they cost, since packing them gains the most."""
+    nodes = list(block.walk())
+    constants = {value for node in nodes for value in node.inputs if value.constant is not None}
+    weight_bytes = sum(getattr(value.constant, "nbytes", 0) for value in constants)
+    return 0.001 + 2e-4 * len(nodes) + min(1e-9 * weight_bytes, 0.02)
