@@ -7,7 +7,6 @@ COUNT ?= 100000
 SEED ?= 0
 NATIVE = $(shell find src/tfless/native -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 
-export ORT_DISABLE_TELEMETRY = 1
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 

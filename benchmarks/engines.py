@@ -83,7 +83,7 @@ def load_openvino(model: Path) -> Predict:
 
 
 ENGINES = {
-    "tfless": Engine("tfless", ("numpy", "onnxruntime", "llvmlite"), load_tfless),
+    "tfless": Engine("tfless", ("numpy", "llvmlite"), load_tfless),
     "session": Engine("TF session", ("tensorflow",), load_session),
     "function": Engine("tf.function", ("tensorflow",), partial(load_function, xla=False)),
     "xla": Engine("XLA", ("tensorflow",), partial(load_function, xla=True)),

@@ -93,7 +93,7 @@ def main() -> None:
         name, *arguments = options.step
         {"prepare": prepare, "plain": plain, "compare": compare}[name](*arguments)
         return
-    os.environ.update(ORT_DISABLE_TELEMETRY="1", TF_CPP_MIN_LOG_LEVEL="3")
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(step(prepare, folder, options.rows), check=True)
         model, small, large, ours, theirs = (

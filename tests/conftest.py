@@ -3,7 +3,6 @@ import signal
 
 import pytest
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A crash in the compiler fails the test, here and in subprocesses, and is not hidden by a fallback.
 os.environ["TFLESS_STRICT"] = "1"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -75,7 +75,7 @@ def is_promoted(model: tfless.Model) -> bool:
     (spec,), (result,) = signature.inputs.values(), signature.outputs.values()
     compilation = model.session.prepare((spec.name,), (result.name,)).compilation
     regions = [node.attrs["region"] for node in compilation.block.walk() if node.op == REGION]
-    return any(region.exact or region.general for region in regions)
+    return any("compiled to" in region.describe() for region in regions)
 
 
 def logits(model: tfless.Model, x: np.ndarray) -> Any:

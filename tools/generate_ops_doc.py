@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tfless.backends.onnx import lowered_ops as onnx_ops
+from tfless.backends.dense import lowered_ops as dense_ops
+from tfless.backends.promotion import ENGINE
 from tfless.backends.scalar import lowered_ops as scalar_ops
 from tfless.ir.op_defs import tensorflow_op_names
 from tfless.kernels.core.basics import IDENTITIES
@@ -18,7 +19,7 @@ DISSOLVED = IDENTITIES | {"Const", "IdentityN", "NoOp", "Placeholder", "VarHandl
 
 
 def generate() -> str:
-    kernels, backends = all_kernels(), {"ONNX Runtime": onnx_ops(), "LLVM": scalar_ops()}
+    kernels, backends = all_kernels(), {ENGINE: dense_ops(), "LLVM": scalar_ops()}
     ops = sorted(set(supported_ops()) & set(tensorflow_op_names()))
     lines = [f"\n{len(ops)} ops are supported.\n", "| Op | Family | Back ends |", "| --- | --- | --- |"]
     for op in ops:

@@ -39,7 +39,7 @@ def test_calls_are_seen_through_and_back_ends_coloured():
     dot = output_of("draw", SENTIMENT, "--compile", "auto")
     assert "PartitionedCall" not in dot and "Const" not in dot and 'label="loop while"' in dot
     backends = {label.partition("\\")[0]: backend for label, backend in boxes(dot).items()}
-    assert (backends["StringLower"], backends["Tanh"]) == ("generated Python", "ONNX Runtime")
+    assert (backends["StringLower"], backends["Tanh"]) == ("generated Python", "native engine")
     assert {("text", "StringLower"), ("SelectV2", "MatMul"), ("Sigmoid", "score")} <= edges(dot)
 
 

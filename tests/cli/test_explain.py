@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("brief_timing")
 def test_it_says_what_goes_where_and_why():
     text = output_of("explain", SENTIMENT, "--compile", "auto")
     assert re.search(r"StringLower 'words/StringLower'.*stays: the op has no lowering", text)
-    assert re.search(r"ONNX Runtime: region .*\n.* with 1 loop .*MatMul", text)
+    assert re.search(r"native engine: region .*\n.* with 1 loop .*MatMul", text)
     assert "def run(" not in text and "def run(" in output_of(
         "explain", SENTIMENT, "--source", "--compile=auto"
     )
@@ -35,7 +35,7 @@ def test_it_says_what_goes_where_and_why():
 
 def test_with_data_it_shows_what_was_compiled():
     text = output_of("explain", SENTIMENT, "--data", SENTIMENT_ROWS, "--compile", "always")
-    assert re.search(r"now: \(int64\[8, \d+\]\) on a tape as .*Gather", text)
+    assert re.search(r"GatherV2.*\n *now: compiled to \d+ steps\n", text)
 
 
 def test_a_large_plan_is_summed_up(tmp_path):

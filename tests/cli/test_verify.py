@@ -20,7 +20,7 @@ from inspecting import (
 )
 from oracle import strings, v1_control_flow
 from scoring_models import tfless_command
-from tfless.backends.onnx.runner import Runner
+from tfless.backends.dense.cpu.executable import Executable
 from tfless.inspection import reference, verifying
 from tfless.inspection.differences import Tolerance, difference
 from tfless.kernels import registry
@@ -208,8 +208,12 @@ def test_compiled_code_is_verified_too(tmp_path, monkeypatch):
         x, count = v1.placeholder(tf.float32, [None, 2]), v1.get_variable("count", initializer=0.0)
         return {"x": x}, {"y": tf.matmul(x, [[1.0], [2.0]]), "count": tf.identity(count.assign_add(1.0))}
 
-    right = Runner.run
-    monkeypatch.setattr(Runner, "run", lambda self, *inputs: [x + 1 for x in right(self, *inputs)])
+    def wrong_program(*arguments):
+        program = right_program(*arguments)
+        return lambda *inputs: [x + 1 for x in program(*inputs)]
+
+    right_program = Executable.program
+    monkeypatch.setattr(Executable, "program", wrong_program)
     out = mismatch(saved(tmp_path / "model", build), "--compile", "auto")
     assert "'MatMul' (MatMul)" in out and "only once a compiled region" in out
 

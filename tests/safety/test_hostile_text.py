@@ -1,12 +1,12 @@
-"""A model's names and strings stay text: in native code, in ONNX models, in messages and on the terminal."""
+"""A model's names and strings stay text: in compiled code, in messages and on the terminal."""
 
 import llvmlite.binding
 import numpy as np
-import onnxruntime
 import pytest
 
 import tfless
 from tfless import errors, ops
+from tfless.backends.dense.cpu import executable
 from tfless.formats.protos import message_class
 
 MARK = "hostile"
@@ -58,16 +58,17 @@ def test_no_name_reaches_llvm(dataflow, monkeypatch):
     assert any("9876" in source for source in sources) and not any(MARK in source for source in sources)
 
 
-def test_no_name_reaches_onnx_runtime(monkeypatch):
+def test_no_name_reaches_the_native_engine(monkeypatch):
     scope = tfless.Scope(graph := tfless.Graph())
     x, eye = ops.Placeholder(scope, "float32", shape=[256, 256]), np.eye(256, dtype=np.float32)
     y = tfless.Function(scope, lambda x: ops.Ceil(scope, ops.MatMul(scope, x, -eye) + 0.5), ["float32"])(x)
-    models, (hostile, spell) = record_calls(monkeypatch, onnxruntime, "InferenceSession"), renamed(graph)
-    found = tfless.Session(hostile, compile="always").run(
-        spell(y.name_in(graph)), {spell(x.name_in(graph)): eye}
-    )
-    assert np.array_equal(found, 1 - eye)
-    assert any(b"Ceil" in model for model in models) and not any(MARK.encode() in model for model in models)
+    programs = record_calls(monkeypatch, executable, "Program")
+    for named, spell in [(graph, str), renamed(graph)]:
+        session = tfless.Session(named, compile="always")
+        found = session.run(spell(y.name_in(graph)), {spell(x.name_in(graph)): eye})
+        assert np.array_equal(found, 1 - eye)
+    plain_words, hostile_words = programs
+    assert np.array_equal(plain_words, hostile_words)
 
 
 FAILURES = {

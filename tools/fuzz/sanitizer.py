@@ -35,7 +35,7 @@ def build(folder: Path) -> None:
 
 def environment(folder: Path, memory_mb: int) -> dict[str, str]:
     """For a Python process that is to use the copy."""
-    # The sanitizer must find C++'s `throw` when it starts, or the first one in ONNX Runtime or RE2 aborts.
+    # The sanitizer must find C++'s `throw` when it starts, or the first one in RE2 aborts.
     libraries = [
         subprocess.check_output(["gcc", f"-print-file-name={name}"], text=True).strip()
         for name in ("libasan.so", "libstdc++.so")

@@ -1,1 +1,1 @@
-"""Ways to run a graph: the dataflow executor, generated Python, ONNX Runtime and scalar loops."""
+"""Ways to run a graph: the dataflow executor, generated Python, dense regions and scalar loops."""

@@ -57,7 +57,7 @@ def explain(
 ) -> None:
     """Show how a model is compiled, and where its time goes.
 
-    It prints which ops go to ONNX Runtime or LLVM, and why the others stay in generated Python.
+    It prints which ops go to the native engine or LLVM, and why the others stay in generated Python.
     With --data or --profile it first repeats one call until the model is warm, so that the plan shows what
     was compiled.
     """

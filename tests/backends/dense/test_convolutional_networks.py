@@ -153,12 +153,12 @@ def test_a_softmax_of_extreme_numbers():
     subject.assert_compiled()
 
 
-def test_a_dense_network_starts_without_onnx_runtime():
+def test_a_dense_network_starts_without_llvm():
     program = """
 import sys, numpy as np, tfless
 x = tfless.ops.Placeholder(scope := tfless.Scope(tfless.Graph()), dtype="float32", shape=[None, 2]).output
 y = tfless.ops.Softmax(scope, tfless.ops.MatMul(scope, x, np.ones((2, 4), np.float32)))
-print(tfless.Session(scope.graph, compile="always").run(y, {x: [[1, 2]]}), "onnxruntime" in sys.modules)
+print(tfless.Session(scope.graph, compile="always").run(y, {x: [[1, 2]]}), "llvmlite" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"[[0.25 0.25 0.25 0.25]] False\n"
 

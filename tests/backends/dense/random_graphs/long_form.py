@@ -17,9 +17,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-os.environ.update(
-    TFLESS_STRICT="1", ORT_DISABLE_TELEMETRY="1", OPENBLAS_NUM_THREADS="1", TF_CPP_MIN_LOG_LEVEL="3"
-)
+os.environ.update(TFLESS_STRICT="1", OPENBLAS_NUM_THREADS="1", TF_CPP_MIN_LOG_LEVEL="3")
 
 from backends.dense.compiled import explained
 from backends.dense.random_graphs import comparing
