@@ -39,7 +39,7 @@ class Fact(NamedTuple):
         if self.shape == ():
             return (None,)
         if self.shape is not None and len(self.shape) == 1 and (length := self.shape[0]) is not None:
-            return (None,) * length if length <= MAX_RANK else None
+            return (None,) * length if isinstance(length, int) and length <= MAX_RANK else None
         return None
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@
 
 #include "depthwise.h"
 #include "fourier.h"
+#include "interpolate.h"
 #include "map.h"
 #include "move.h"
 #include "product.h"

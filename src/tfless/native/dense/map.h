@@ -98,71 +98,74 @@ static void store_tile(const Call *call, const Operand *operand, Tile tile, Regi
     }
 }
 
-#define FOR_EACH_VECTOR(...)                                                        \
-    for (Index row = 0; row < rows; row++) {                                        \
-        char *out = result.data + row * result.row_stride;                          \
-        const char *first = x.data + row * x.row_stride;                            \
-        const char *second = y.data + row * y.row_stride;                           \
-        const char *third = z.data + row * z.row_stride;                            \
-        for (Index left = vectors; left; left--) {                                  \
-            __VA_ARGS__;                                                            \
-            out += result.vector_stride;                                            \
-            first += x.vector_stride;                                               \
-            second += y.vector_stride;                                              \
-            third += z.vector_stride;                                               \
-        }                                                                           \
+/* What one instruction works on. Inputs that it does not have repeat its first. */
+typedef struct {
+    Register result;
+    const Register *inputs[3];
+    Index rows, vectors;
+} Work;
+
+INLINE int is_one_run(Register value, Index vectors) { return value.row_stride == vectors * value.vector_stride; }
+
+/* Copies the work into locals, as one long row if it can be. */
+#define FOR_EACH_VECTOR(arity, ...)                                                                \
+    Register result = work->result, x = *work->inputs[0];                                          \
+    Register y = arity > 1 ? *work->inputs[1] : x, z = arity > 2 ? *work->inputs[2] : x;           \
+    Index rows = work->rows, vectors = work->vectors;                                              \
+    if (vectors == 1) {                                                                            \
+        result.vector_stride = result.row_stride;                                                  \
+        x.vector_stride = x.row_stride;                                                            \
+        y.vector_stride = y.row_stride;                                                            \
+        z.vector_stride = z.row_stride;                                                            \
+    }                                                                                              \
+    if (is_one_run(result, vectors) & is_one_run(x, vectors) & is_one_run(y, vectors) &            \
+        is_one_run(z, vectors)) {                                                                  \
+        vectors *= rows;                                                                           \
+        rows = 1;                                                                                  \
+    }                                                                                              \
+    for (Index row = 0; row < rows; row++) {                                                       \
+        char *out = result.data + row * result.row_stride;                                         \
+        const char *first = x.data + row * x.row_stride;                                           \
+        const char *second = y.data + row * y.row_stride;                                          \
+        const char *third = z.data + row * z.row_stride;                                           \
+        for (Index left = vectors; left; left--) {                                                 \
+            __VA_ARGS__;                                                                           \
+            out += result.vector_stride;                                                           \
+            first += x.vector_stride;                                                              \
+            second += y.vector_stride;                                                             \
+            third += z.vector_stride;                                                              \
+        }                                                                                          \
     }
 
-#define OPERATION(name) \
-    static void apply_##name(Register result, Register x, Register y, Register z, Index rows, Index vectors)
-
-#define DEFINE_ON_VECTORS(name, arity, value)                                                    \
-    OPERATION(name) {                                                                            \
-        FOR_EACH_VECTOR({                                                                        \
-            __attribute__((unused)) Floats a = AT(first), b = AT(second), c = AT(third);         \
-            AT(out) = value;                                                                     \
-        })                                                                                       \
+#define DEFINE_ON_VECTORS(name, arity, value)                                                      \
+    static void apply_##name(const Work *work) {                                                   \
+        FOR_EACH_VECTOR(arity, {                                                                   \
+            __attribute__((unused)) Floats a = AT(first), b = AT(second), c = AT(third);           \
+            AT(out) = value;                                                                       \
+        })                                                                                         \
     }
 
-#define DEFINE_ON_LANES(name, arity, Result, First, Others, value)                               \
-    OPERATION(name) {                                                                            \
-        FOR_EACH_VECTOR({                                                                        \
-            Result values[LANES];                                                                \
-            EACH_LANE {                                                                          \
-                First a = ((const First *)first)[lane];                                          \
+#define DEFINE_ON_LANES(name, arity, Result, First, Others, value)                                 \
+    static void apply_##name(const Work *work) {                                                   \
+        FOR_EACH_VECTOR(arity, {                                                                   \
+            Result values[LANES];                                                                  \
+            EACH_LANE {                                                                            \
+                First a = ((const First *)first)[lane];                                            \
                 __attribute__((unused)) Others b = arity > 1 ? ((const Others *)second)[lane] : 0; \
                 __attribute__((unused)) Others c = arity > 2 ? ((const Others *)third)[lane] : 0;  \
-                values[lane] = value;                                                            \
-            }                                                                                    \
-            memcpy(out, values, sizeof values);                                                  \
-        })                                                                                       \
+                values[lane] = value;                                                              \
+            }                                                                                      \
+            memcpy(out, values, sizeof values);                                                    \
+        })                                                                                         \
     }
 
 VECTOR_OPERATIONS(DEFINE_ON_VECTORS)
 LANE_OPERATIONS(DEFINE_ON_LANES)
 
-#define AS_CASE(name, ...) \
-    case OP_##name: apply_##name(result, x, y, z, rows, vectors); break;
-
-INLINE int is_one_run(Register value, Index vectors) { return value.row_stride == vectors * value.vector_stride; }
-
-INLINE void apply(Opcode opcode, Register result, Register x, Register y, Register z, Index rows, Index vectors) {
-    if (vectors == 1) { /* so that the inner loop goes down the rows */
-        result.vector_stride = result.row_stride;
-        x.vector_stride = x.row_stride;
-        y.vector_stride = y.row_stride;
-        z.vector_stride = z.row_stride;
-    }
-    if (is_one_run(result, vectors) && is_one_run(x, vectors) && is_one_run(y, vectors) && is_one_run(z, vectors)) {
-        vectors *= rows;
-        rows = 1;
-    }
-    switch (opcode) {
-        VECTOR_OPERATIONS(AS_CASE)
-        LANE_OPERATIONS(AS_CASE)
-    default: break;
-    }
-}
+#define AS_ENTRY(name, ...) [OP_##name] = apply_##name,
+static void (*const operations[OPERATION_COUNT])(const Work *) = {
+    VECTOR_OPERATIONS(AS_ENTRY) LANE_OPERATIONS(AS_ENTRY)
+};
 
 INLINE Register combine_rows(const Combiner combiner, Register x, Tile tile, char *home) {
     for (Index row = 0; row < tile.rows; row++) {
@@ -219,10 +222,15 @@ static void map_one_tile(Call *call, const Map *map, const Tile wide, char *scra
             Index vectors = divide_up(tile.columns, LANES);
             int stores_at_once = next < end && next->opcode == OP_store && next->inputs[0] == now->result &&
                                  next->is_narrow == now->is_narrow && is_usable_in_place(next->operand, tile);
-            Register target =
-                stores_at_once ? in_place(call, next->operand, tile) : at_home(home, now->gives_integers, vectors);
-            apply(now->opcode, target, *x, registers[now->inputs[1]], registers[now->inputs[2]], tile.rows, vectors);
-            *result = target;
+            Work work = {
+                at_home(home, now->gives_integers, vectors),
+                {x, registers + now->inputs[1], registers + now->inputs[2]},
+                tile.rows,
+                vectors,
+            };
+            if (stores_at_once) work.result = in_place(call, next->operand, tile);
+            operations[now->opcode](&work);
+            *result = work.result;
             now += stores_at_once;
         }
         }

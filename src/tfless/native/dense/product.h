@@ -47,7 +47,7 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
     const Map *epilogue = &product->finish.epilogue;
     const Index line = product->has_window ? window->columns.size * product->depth : 1;
     const Index lines = product->has_window ? window->planes.size * window->rows.size : product->depth;
-    const Index passes = divide_up(lines, greatest(DEEPEST / line, 1)), pass_lines = divide_up(lines, passes);
+    const Index passes = divide_up(lines, greatest(product->pass_depth / line, 1)), pass_lines = divide_up(lines, passes);
     const Index first_output_row = product->has_window ? 0 : share.matrix * product->rows;
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
     const float *panel = address(call, product->weights);

@@ -58,6 +58,30 @@ const void *read_segment_sum(Reader *reader, Step *step) {
     return sum;
 }
 
+const void *read_interpolate(Reader *reader, Step *step) {
+    Interpolate *resize = NEW(reader, Interpolate);
+    resize->type = read_between(reader, 0, TYPE_COUNT - 1);
+    require(reader, resize->type == FLOAT32 || resize->type == UINT8, "only floats and bytes are interpolated");
+    resize->samples = read_size(reader);
+    resize->rows = read_size(reader);
+    resize->columns = read_size(reader);
+    resize->channels = read_size(reader);
+    resize->output_rows = read_size(reader);
+    resize->output_columns = read_size(reader);
+    const Index input_line = times(reader, resize->columns, resize->channels);
+    const Index line = times(reader, resize->output_columns, resize->channels);
+    const Index lines = times(reader, resize->samples, resize->output_rows);
+    resize->x = read_tensor(reader, resize->type, times(reader, times(reader, resize->samples, resize->rows), input_line), READ);
+    resize->row_positions = read_tensor(reader, FLOAT32, resize->output_rows, READ);
+    resize->column_positions = read_tensor(reader, FLOAT32, resize->output_columns, READ);
+    resize->y = read_tensor(reader, FLOAT32, times(reader, lines, line), WRITTEN);
+    const Index work = lines * resize->output_columns * round_up(resize->channels, reader->lanes) * 4 * MEMORY_WORK;
+    resize->block = divide_items(reader, step, lines, work);
+    /* Each column's neighbours, two lines, and an input row as floats. */
+    step->scratch_bytes = resize->output_columns * 3 * sizeof(Index) + (2 * (line + reader->lanes) + input_line) * sizeof(float);
+    return resize;
+}
+
 const void *read_top_k(Reader *reader, Step *step) {
     TopK *top = NEW(reader, TopK);
     top->rows = read_size(reader);

@@ -7,6 +7,11 @@ enum {
     MOST_TAPS = 1 << 20,
     CACHED_WEIGHTS = 1 << 16,
     LONGEST_BLOCK = 1020,
+    /* Each pass over the rows reads and writes their sums again, so with many rows a pass is deep. With few,
+     * it is shallow enough that the next pass's weights can be fetched meanwhile. */
+    FEW_ROWS = 256,
+    SHALLOW_PASS = 384,
+    DEEP_PASS = 2048,
     MOST_SQUARES = 30, /* With more, Winograd's planes would leave the cache. */
 };
 
@@ -177,6 +182,7 @@ const void *read_product(Reader *reader, Step *step) {
     /* With few rows the time goes on reading the weights. */
     const Index paced_rows = times(reader, product->batch, greatest(product->rows, MEMORY_WORK));
     choose_threads(reader, step, product_work(paced_rows, weights) + epilogue_work);
+    product->pass_depth = product->rows <= FEW_ROWS ? SHALLOW_PASS : DEEP_PASS;
     divide_product(reader, step, product, weights);
     step->scratch_bytes = product->finish.epilogue.scratch_bytes + table_bytes(&product->window);
     return product;

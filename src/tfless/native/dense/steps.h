@@ -10,7 +10,7 @@
 /* Each has a reader `read_NAME`, and a kernel `run_NAME`. */
 #define STEP_KINDS(X) \
     X(map) X(pack) X(product) X(winograd) X(depthwise) X(max_pool_gradient) X(reduce) X(scan) X(gather) \
-    X(segment_sum) X(top_k) X(fourier) X(recurrent)
+    X(segment_sum) X(interpolate) X(top_k) X(fourier) X(recurrent)
 
 #define AS_STEP_KIND(name) STEP_##name,
 typedef enum { STEP_KINDS(AS_STEP_KIND) STEP_loop, STEP_KIND_COUNT } StepKind;
@@ -26,7 +26,6 @@ enum {
     CACHE_LINE = 64,
     TILE_ROWS = 6,     /* the rows of a product whose sums are in registers together */
     TABLE_ROW = 8,     /* the pointers that a table of taps has room for at each tap */
-    DEEPEST = 2048,    /* the rows of weights that stay in the cache while the other matrix passes */
     EPILOGUE_ROWS = 24, /* the rows that a product finishes before its epilogue runs on them */
     SKEW = 16,         /* floats between planes that would otherwise share cache sets */
     STRIP_VECTORS = 4, /* the width of the columns that a reduction goes down together */
@@ -112,6 +111,7 @@ typedef struct {
     int has_window;
     Window window;
     Finish finish;
+    Index pass_depth; /* about how many rows of a panel are used at a time */
     Index block_rows, blocks, groups;
 } Product;
 
@@ -150,6 +150,14 @@ typedef struct {
     Place x, ids, y;
     Index count, segments, width, block;
 } SegmentSum;
+
+/* Reads pictures [samples, rows, columns, channels], of floats or bytes, between their pixels.
+ * Each output row and column has a position in the input, as a float. */
+typedef struct {
+    Type type;
+    Place x, row_positions, column_positions, y;
+    Index samples, rows, columns, channels, output_rows, output_columns, block;
+} Interpolate;
 
 /* The positions of the k largest floats of each row, in order. Of equals, the earlier comes first. */
 typedef struct {

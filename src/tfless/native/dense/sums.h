@@ -79,6 +79,8 @@ INLINE void multiply_fixed(const int rows, const int vectors, const Sums *s) {
         UNROLL for (int i = 0; i < rows; i++) x[i] = s->table[tap * TABLE_ROW + i];
         for (Index k = 0; k < end; k += x_stride, weights += weight_stride, prefetched += LANES) {
             __builtin_prefetch(prefetched, 0, 2);
+            if (LANES == 16 && rows > 2) /* a panel outgrows the first-level cache */
+                EACH_SUM(1, vectors) __builtin_prefetch(weights + 8 * PANEL + j * LANES, 0, 3);
             EACH_SUM(rows, vectors) sums[i][j] += x[i][k] * AT(weights + j * LANES);
         }
     }

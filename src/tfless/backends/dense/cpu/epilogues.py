@@ -10,14 +10,13 @@ import math
 
 import numpy as np
 
-from tfless.backends.dense.cpu.maps import Code, Memory
+from tfless.backends.dense.cpu.maps import Code, Memory, common_row
 from tfless.backends.dense.cpu.schedule import Step, operand_layout
 from tfless.backends.dense.cpu.writer import Buffer, Writer, float_bits
 from tfless.backends.dense.ir.layouts import Layout
-from tfless.backends.dense.ir.reference import strided
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32, Array
-from tfless.ir.sizes import hint_of, is_symbolic, same
+from tfless.ir.sizes import hint_of
 
 _LARGEST_MERGED = 1e4
 """Adding and then subtracting a huge constant rounds on purpose, so such shifts and scales are not merged."""
@@ -66,15 +65,8 @@ class _InRegisters:
 
     def _by_column(self, x: Tensor, layout: Layout) -> Array | None:
         """The entry for each column, if x is a finite constant that is the same in every row."""
-        matrix = layout.as_matrix(self.columns)
-        if not x.is_constant or matrix is None or is_symbolic([self.columns, matrix[1]]):
-            return None
-        if any(not same(stride, 0) for _, stride in matrix[0]):
-            return None
-        vector = strided(x.base.value, Layout((self.columns,), (matrix[1],), layout.offset)).astype(
-            np.float64
-        )
-        return vector if np.isfinite(vector).all() else None
+        row = common_row(x.base.value if x.base.is_constant else None, layout, self.columns)
+        return row.astype(np.float64) if row is not None and np.isfinite(row).all() else None
 
     def _absorb_scale(self, scale: Array) -> bool:
         if self.scale is not None or (self.bias is not None and not _are_moderate(self.bias, scale)):

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from tfless.backends.dense.cpu.schedule import Step, Store, is_immediate, operand_layout
 from tfless.backends.dense.cpu.writer import Buffer, Writer, float_bits
 from tfless.backends.dense.ir.layouts import Layout
+from tfless.backends.dense.ir.reference import strided
 from tfless.backends.dense.ir.tensors import Tensor
-from tfless.ir.dtypes import INT32, DType
-from tfless.ir.sizes import hint_of
+from tfless.ir.dtypes import INT32, Array, DType
+from tfless.ir.sizes import divides, hint_of, is_symbolic, same
 from tfless.native.dense.engine import OPERATIONS
 
 _MAY_OVERFLOW = frozenset({"add", "subtract", "multiply", "divide", "floor_divide"})
@@ -26,6 +29,8 @@ class Memory:
     buffer: Buffer
     layout: Layout
     dtype: DType
+    constant: Array | None = None
+    """What the buffer holds, if that is known."""
 
 
 @dataclass(eq=False)
@@ -91,7 +96,10 @@ class Code:
         is_whole = hint_of(math.prod(layout.shape)) == hint_of(x.count)
         if is_whole and (x, is_narrow) in self.loads:
             return self.loads[x, is_narrow]
-        load = self.add("load", is_narrow, memory=Memory(self.writer.buffer_of(x.base), layout, x.dtype))
+        known = x.base.value if x.base.is_constant else None
+        load = self.add(
+            "load", is_narrow, memory=Memory(self.writer.buffer_of(x.base), layout, x.dtype, known)
+        )
         if is_whole and len(self.loads) < _MOST_LOADS_KEPT:
             self.loads[x, is_narrow] = load
         return load
@@ -125,6 +133,25 @@ class Code:
             return self.add("to_int32" if target == INT32 else "to_int64", is_narrow, x)
         return x
 
+    def join_short_rows(self) -> None:
+        """Rows shorter than a vector, such as a picture's pixels, are taken several at a time if they can be.
+
+        A constant that is the same in every row is repeated to match.
+        """
+        lanes, columns = self.writer.lanes, self.columns
+        if is_symbolic([columns]) or not 1 < columns < lanes or not divides(lanes * columns, self.count):
+            return
+        memories = [instruction.memory for instruction in self.instructions if instruction.memory is not None]
+        periodic = [memory for memory in memories if memory.layout.as_matrix(lanes * columns) is None]
+        rows = [common_row(memory.constant, memory.layout, columns) for memory in periodic]
+        if any(row is None for row in rows):
+            return
+        self.columns = lanes * columns
+        for memory, row in zip(periodic, rows):
+            assert row is not None
+            memory.buffer = self.writer.constant(self.writer.weights.plain(np.tile(row, lanes), memory.dtype))
+            memory.layout = Layout((self.count // self.columns, self.columns), (0, 1))
+
     def write(self) -> None:
         writer = self.writer
         _allocate_registers(self.instructions)
@@ -146,6 +173,8 @@ class Code:
 def write_map(writer: Writer, step: Step) -> None:
     code = Code(writer, step.count, _longest_rows(step) if step.columns is None else step.columns)
     code.add_members(step, step.members)
+    if not step.narrow:
+        code.join_short_rows()
     writer.begin("map")
     code.write()
 
@@ -156,6 +185,15 @@ def write_sizes(writer: Writer, sizes: Tensor) -> None:
         code.store(code.number(entry, sizes.dtype), sizes, Layout((), (), position))
     writer.begin("map")
     code.write()
+
+
+def common_row(constant: Array | None, layout: Layout, columns: int) -> Array | None:
+    """The row that a view of a constant repeats, if every row is the same."""
+    matrix = layout.as_matrix(columns)
+    if constant is None or matrix is None or not all(same(stride, 0) for _, stride in matrix[0]):
+        return None
+    row = layout.with_axes([(columns, matrix[1])])
+    return strided(constant, row) if row.is_fixed() else None
 
 
 def _is_integer(dtype: DType) -> bool:

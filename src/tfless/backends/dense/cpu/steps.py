@@ -54,6 +54,15 @@ def _write_segment_sum(writer: Writer, step: Step, result: Tensor) -> None:
         writer.write_tensor(tensor)
 
 
+def _write_interpolate(writer: Writer, step: Step, result: Tensor) -> None:
+    x = result.inputs[0]
+    writer.begin("interpolate")
+    writer.write_type(x.dtype)
+    writer.write(*x.shape, *result.shape[1:3])
+    for tensor in (*result.inputs, result):
+        writer.write_tensor(tensor)
+
+
 def _write_top_k(writer: Writer, step: Step, result: Tensor) -> None:
     (x,) = result.inputs
     writer.begin("top_k")
@@ -95,6 +104,7 @@ _WRITERS: dict[str, Callable[[Writer, Step, Tensor], None]] = {
     "depthwise": products.write_depthwise,
     "fourier": _write_fourier,
     "gather": _write_gather,
+    "interpolate": _write_interpolate,
     "loop": _write_loop,
     "max_pool_gradient": products.write_max_pool_gradient,
     "pool": products.write_depthwise,

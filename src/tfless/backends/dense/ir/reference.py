@@ -167,6 +167,15 @@ def _segment_sum(tensor: Tensor, x: Array, ids: Array) -> Array:
     return totals
 
 
+def _interpolate(tensor: Tensor, x: Array, rows: Array, columns: Array) -> Array:
+    x = x.astype(FLOAT32)
+    for axis, positions in ((2, columns), (1, rows)):
+        low = x.take(np.floor(positions).astype(np.intp), axis, mode="clip")
+        high = x.take(np.ceil(positions).astype(np.intp), axis, mode="clip")
+        x = low + (high - low) * (positions - np.floor(positions)).reshape(-1, *[1] * (3 - axis))
+    return x
+
+
 def _top_k(tensor: Tensor, x: Array) -> Array:
     return np.argsort(-x, 1, stable=True)[:, : tensor.shape[1]]
 
@@ -214,6 +223,7 @@ _OPS: dict[str, Callable[..., Any]] = {
     "depthwise": _depthwise,
     "fourier": _fourier,
     "gather": _gather,
+    "interpolate": _interpolate,
     "map": _map,
     "max_pool_gradient": _max_pool_gradient,
     "pad": _pad,

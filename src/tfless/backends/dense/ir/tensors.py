@@ -16,6 +16,7 @@
 | pad | x, filler | region | x written to its region, with the filler elsewhere |
 | gather | x, indices | | [batch, outer, length, inner] at [batch, count] |
 | segment_sum | x, ids | | The rows of x, added up by id |
+| interpolate | x, rows, columns | | Pictures, read bilinearly at these positions |
 | top_k | x | | The positions of each row's largest elements |
 | fourier | real, imaginary? | | [2, rows, bins]: the parts of each row's first frequencies |
 | complex | real, imaginary | | A pair. It exists only between lowerings |
