@@ -7,7 +7,7 @@ from scipy import special
 import tfless
 from tfless import ops
 
-MODES = ("never",)
+MODES = ("never", "always")
 
 LIMITS = np.finfo(np.float32)
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
