@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -49,6 +50,10 @@ class Model:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """For subclasses, since what `pickling` registers holds only for this very class."""
+        return copyreg.dispatch_table[Model](self)
 
     def __repr__(self) -> str:
         return f"<tfless.Model with the signatures {list(self.signatures)}>"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -129,6 +130,10 @@ class Signature:
         missing = {key for x, key in absent.items() if x in used and x.node.op != "PlaceholderWithDefault"}
         if missing:
             raise InvalidArgumentError(f"these inputs are missing: {sorted(missing)}")
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """For subclasses, since what `pickling` registers holds only for this very class."""
+        return copyreg.dispatch_table[Signature](self)
 
     def __repr__(self) -> str:
         return f"<tfless.Signature {list(self.inputs)} -> {list(self.outputs)}>"
