@@ -42,6 +42,24 @@ class Cancellation:
             raise CancelledError("the session was closed") from None
 
 
+class ConditionalCancellation(Cancellation):
+    """Also ends any one run for which `condition`, called on that run's thread, is true."""
+
+    __slots__ = ("_condition", "_is_cancelled")
+
+    def __init__(self, condition: Callable[[], bool]) -> None:
+        super().__init__()
+        self._condition = condition
+
+    @property
+    def cancelled(self) -> bool:
+        return self._is_cancelled or self._condition()
+
+    @cancelled.setter
+    def cancelled(self, is_cancelled: bool) -> None:
+        self._is_cancelled = is_cancelled
+
+
 class Run:
     __slots__ = ("cancellation", "deadline", "resources")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import TracebackType
 from typing import Any, Literal, Self, TypeAlias, get_args
 
@@ -13,6 +13,7 @@ from tfless.errors import InvalidArgumentError
 from tfless.formats.model_files import Restorer
 from tfless.resources.files import AnyPath, FileAccess
 from tfless.resources.forks import delays_fork
+from tfless.resources.runs import ConditionalCancellation
 from tfless.runtime.engine import Engine
 from tfless.runtime.feeds import as_mapping
 from tfless.runtime.graph import Graph
@@ -113,6 +114,13 @@ class Session:
 
         plan = self.prepare(tuple(map(self._name, feeds)), tuple(map(self._name, leaves(fetches))))
         return explain(plan, source=source)
+
+    def cancel_runs_when(self, condition: Callable[[], bool]) -> None:
+        """End a run with CANCELLED once `condition` is true on its thread. Call this before `prepare`.
+
+        A run that is waiting looks at the condition again after `announce_change`.
+        """
+        self._engine.cancellation = ConditionalCancellation(condition)
 
     def close(self) -> None:
         """End the runs in progress with CANCELLED, and release all state."""

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 from tfless.resources.runs import Cancellation
-from tfless.runtime.session import Session
 
 T = TypeVar("T")
 
@@ -39,18 +38,6 @@ def call_for(caller: Caller, function: Callable[..., T], *arguments: Any) -> T:
         _CURRENT.caller = previous
 
 
-class _SessionOrCaller(Cancellation):
-    """Cancelled for all runs once the session closes, and for one run once its caller is."""
-
-    @property
-    def cancelled(self) -> bool:
-        return self._is_closed or _CURRENT.caller.cancelled
-
-    @cancelled.setter
-    def cancelled(self, is_closed: bool) -> None:
-        self._is_closed = is_closed
-
-
-def let_callers_cancel(session: Session) -> None:
-    """Make the plans that the session prepares from now on obey `call_for`."""
-    session._engine.cancellation = _SessionOrCaller()
+def is_caller_cancelled() -> bool:
+    """A session obeys `call_for` once this is given to its `cancel_runs_when`."""
+    return _CURRENT.caller.cancelled

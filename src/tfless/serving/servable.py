@@ -14,7 +14,7 @@ from tfless.formats.protos import Message
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.runtime.model import Model
 from tfless.serving import messages
-from tfless.serving.cancelling import let_callers_cancel
+from tfless.serving.cancelling import is_caller_cancelled
 from tfless.serving.endpoints import Endpoint, add_shapeless_feeds
 from tfless.serving.reporting import log
 from tfless.serving.settings import Settings
@@ -28,7 +28,7 @@ class Servable:
     def __init__(self, name: str, version: int, folder: Path, model: Model, settings: Settings) -> None:
         self.name, self.version, self.folder, self.settings = name, version, folder, settings
         self._model = model
-        let_callers_cancel(model.session)
+        model.session.cancel_runs_when(is_caller_cancelled)
         assert model.graph.stored is not None
         self.stored: StoredModel = model.graph.stored
         self.signatures = self.stored.signatures
