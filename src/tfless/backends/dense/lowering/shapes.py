@@ -54,9 +54,8 @@ def fill(dims: Any, value: Tensor, *, result_shape: tuple[int, ...]) -> Tensor:
 
 @lowering("Range", dtypes=INTEGERS, static="start limit delta")
 def count(start: int, limit: int, delta: int, *, Tidx: DType) -> Tensor:
-    require(
-        Tidx.kind == "i" and not isinstance(start, list), "only a range of integer scalars has a lowering"
-    )
+    are_scalars = not any(isinstance(bound, list) for bound in (start, limit, delta))
+    require(Tidx.kind == "i" and are_scalars, "only a range of integer scalars has a lowering")
     step = int(delta)
     distance = limit - start if step > 0 else start - limit
     require(step != 0 and distance >= 0, "the range goes the wrong way")

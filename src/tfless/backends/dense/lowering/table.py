@@ -75,8 +75,8 @@ def move(*ops: str, static: str = "", gain: int = CHEAP, **traits: bool) -> Call
 
 
 def axis_of(axis: Any, rank: int) -> int:
-    """Counted from the start. It may be given as a vector of one entry."""
-    return int(axis[0] if isinstance(axis, list) else axis) % rank
+    """Counted from the start. It may be given as a tensor of one entry, of any rank."""
+    return axis_of(axis[0], rank) if isinstance(axis, list) else int(axis) % rank
 
 
 def axes_of(axes: Any, rank: int) -> list[int]:
