@@ -153,7 +153,7 @@ INLINE Floats vector_erf(Floats x) {
     );
     Floats power, fraction = split_exp(far * size - size, splat(-0.0f), &power);
     Floats tail = times_power_of_two(fraction + 1.0f, power);
-    return with_sign_of(x, choose(size < 0.9f, near * size + size, 1.0f - tail));
+    return with_sign_of(x, choose(size < 0.9f, (near + 1.0f) * size, 1.0f - tail));
 }
 
 /* 6 ulps. The square is taken in two parts, of which the first is exact. */
