@@ -42,7 +42,8 @@ static Index read_window(Reader *reader, Window *window, float blank) {
     require(reader, window->taps <= MOST_TAPS, "a window is too large");
     const Index longest_tap = times(reader, window->pitch, window->columns.size);
     float *blanks = allocate(reader, longest_tap * sizeof(float));
-    for (Index i = 0; blank != 0 && i < longest_tap; i++) blanks[i] = blank;
+    /* Only convolutions join taps, and their blank is 0. */
+    for (Index i = 0; blank != 0 && i < window->pitch; i++) blanks[i] = blank;
     window->blank = blanks;
     return inputs;
 }
