@@ -11,6 +11,8 @@ static const Reduce *read_lines(Reader *reader, Step *step, int keeps_length) {
     reduce->combiner = read_between(reader, SUM, PRODUCT);
     reduce->type = read_between(reader, 0, TYPE_COUNT - 1);
     require(reader, reduce->type == FLOAT32 || reduce->type == INT64, "only float32 and int64 are reduced");
+    const int is_extreme = reduce->combiner == MAXIMUM || reduce->combiner == MINIMUM;
+    require(reader, !(keeps_length && is_extreme), "only sums and products are scanned");
     reduce->outer = read_size(reader);
     reduce->length = read_size(reader);
     reduce->inner = read_size(reader);
