@@ -6,11 +6,14 @@ RELEASED ?= ../shared/released
 COUNT ?= 100000
 SEED ?= 0
 NATIVE = $(shell find src/tfless/native -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
+REPLAYER = tools/replay.c $(wildcard src/tfless/native/dense/*.c)
+REPLAYER_HEADERS = $(wildcard src/tfless/native/dense/*.h src/tfless/native/threads/*.h)
+REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs bench generate clean
+.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs check-arm check-sanitizers bench generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -37,6 +40,12 @@ check-install:  ## Install the wheel, the sdist and the repository afresh, and t
 check-random-graphs: $(VENV)/installed  ## Compare COUNT compiled random graphs with the kernels, from number SEED
 	PYTHONPATH=tests $(BIN)/python -m backends.dense.random_graphs.long_form --count $(COUNT) --seed $(SEED)
 
+check-arm: $(VENV)/installed build/replay-arm  ## Run the dense engine's NEON code under QEMU
+	PYTHONPATH=tests $(BIN)/python tools/replay.py --graphs 1000 qemu-aarch64 build/replay-arm
+
+check-sanitizers: $(VENV)/installed build/replay-sanitized  ## Run the dense engine under AddressSanitizer and UBSan
+	PYTHONPATH=tests $(BIN)/python tools/replay.py --graphs 3000 build/replay-sanitized
+
 check-models: $(VENV)/installed  ## Compare ten Keras applications with TensorFlow
 	$(BIN)/python tools/check_keras_applications.py
 
@@ -50,6 +59,14 @@ generate: $(VENV)/installed  ## Rewrite the files that follow from the registry 
 clean:
 	rm -rf .venv .venv-demo .venv-peers build dist
 	find src/tfless/native -name '*.so' -delete
+
+build/replay-arm: $(REPLAYER) $(REPLAYER_HEADERS)
+	mkdir -p build
+	aarch64-linux-gnu-gcc $(REPLAYER_FLAGS) -O2 -ftree-vectorize -static $(REPLAYER) -lm -o $@
+
+build/replay-sanitized: $(REPLAYER) $(REPLAYER_HEADERS)
+	mkdir -p build
+	$(CC) $(REPLAYER_FLAGS) -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all $(REPLAYER) -lm -o $@
 
 .venv-demo/installed: pyproject.toml setup.py $(NATIVE)
 	$(PYTHON) -m venv .venv-demo
