@@ -154,20 +154,22 @@ class DenseRegion(Lockable):
         for symbols, compiled in self._variants:
             if (value_of := symbols.bind(numbers)) is None:
                 continue
-            try:
-                function = (
-                    compiled.function
-                    if isinstance(compiled, _Split)
-                    else compiled.program(value_of, self._arenas)
-                )
-            except (MemoryError, OverflowError):
-                return _decline
+            function = compiled.function if isinstance(compiled, _Split) else self._sized(compiled, value_of)
             if len(self._ready) >= self._most_ready:
                 self._ready.clear()
             self._ready[key] = function
             self._last_sizing_seconds = perf_counter() - start
             return function
         return None
+
+    def _sized(self, executable: Executable, value_of: Callable[[int], int]) -> Attempt:
+        try:
+            return executable.program(value_of, self._arenas)
+        except (MemoryError, OverflowError):
+            return _decline
+        except ValueError as error:  # The engine has refused its program.
+            raise_if_strict(error)
+            return _decline
 
     def _compile(self, arguments: Sequence[Argument], key: Hashable) -> Attempt | None:
         self._accepted = None

@@ -11,7 +11,7 @@ import numpy as np
 from tfless.backends.dense.ir.layouts import Sizes
 from tfless.backends.dense.ir.making import MOST_FOLDED, as_data, sizes
 from tfless.backends.dense.ir.moves import require
-from tfless.backends.dense.ir.tensors import Tensor, Unsupported
+from tfless.backends.dense.ir.tensors import Tensor, Unsupported, in_order
 from tfless.backends.dense.lowering import boundary
 from tfless.backends.dense.lowering.candidates import deciding_values, static_inputs
 from tfless.backends.dense.lowering.lists import Container, constant_container
@@ -218,7 +218,8 @@ class _Lowerer:
         keywords = {name: available[name] for name in entry.keywords if name in available}
         outputs = list(definition.flatten_outputs(entry.function(*self._arguments(node, inputs), **keywords)))
         if entry.may_decline:
-            self.kept += [x.base for x in outputs if x.value is None and _can_decline(x.base)]
+            given = {x.base for x in inputs if isinstance(x, Tensor)}
+            self.kept += filter(_can_decline, in_order(outputs, lambda x: x not in given))
         for port, (value, x) in enumerate(zip(node.outputs, outputs)):
             if boundary.is_half(value.dtype) and (has_excess or not entry.is_exact) and x.count != 0:
                 outputs[port] = boundary.rounded(x, value.dtype)
