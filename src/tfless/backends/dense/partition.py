@@ -18,7 +18,7 @@ from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 _ATTEMPTS = 3
-_LEAST_GAIN = 4
+_LEAST_GAIN = 2
 """What a call to a region costs, in the units of `Lowering.gain`."""
 
 
@@ -84,7 +84,8 @@ def _is_region(stage: int) -> bool:
 
 def _gain(node: Node) -> int:
     if not node.blocks:
-        return LOWERINGS[node.op].gain
+        is_scalar_work = all(value.fact.shape == () for value in (*node.inputs, *node.outputs))
+        return 0 if is_scalar_work else LOWERINGS[node.op].gain
     return sum(_gain(inner) for block in node.blocks for inner in block.nodes) * (2 if node.op == LOOP else 1)
 
 

@@ -156,17 +156,22 @@ INLINE Floats vector_erf(Floats x) {
     return with_sign_of(x, choose(size < 0.9f, (near + 1.0f) * size, 1.0f - tail));
 }
 
+/* erfc(x) times exp(x * x), for x from 0 to 10.1. */
+INLINE Floats scaled_erfc(Floats x) {
+    Floats inverse = 1.0f / (x + 2.0f);
+    Floats series = POLYNOMIAL(
+        (x - 2.0f) * inverse, -0.000461700576f, -0.000755073677f, 0.00297902199f, 0.00643753493f,
+        -0.021483507f, -0.0364352241f, 0.279469609f, -0.687160969f, 1.02158272f
+    );
+    return series * inverse;
+}
+
 /* 6 ulps. The square is taken in two parts, of which the first is exact. */
 INLINE Floats vector_erfc(Floats x) {
     Floats size = at_most(splat(10.1f), magnitude(x));
-    Floats inverse = 1.0f / (size + 2.0f);
-    Floats series = POLYNOMIAL(
-        (size - 2.0f) * inverse, -0.000461700576f, -0.000755073677f, 0.00297902199f, 0.00643753493f,
-        -0.021483507f, -0.0364352241f, 0.279469609f, -0.687160969f, 1.02158272f
-    );
     Floats high = (Floats)((Ints)size & ~0xfff);
     Floats power, fraction = split_exp(-high * high, (high - size) * (high + size), &power);
-    Floats scaled = series * inverse;
+    Floats scaled = scaled_erfc(size);
     Floats tail = times_power_of_two(scaled * fraction + scaled, power);
     return choose(x < 0, 2.0f - tail, tail);
 }

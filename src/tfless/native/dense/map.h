@@ -4,6 +4,7 @@
 
 #include "combining.h"
 #include "operands.h"
+#include "special.h"
 
 /* A value for each element of the tile. Strides are in bytes, and 0 where the value repeats.
  * The data are in the register's home in scratch memory, or else still in the tensor that was loaded. */

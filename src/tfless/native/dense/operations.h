@@ -32,6 +32,9 @@
     X(sigmoid, 1, vector_sigmoid(a))                      \
     X(erf, 1, vector_erf(a))                              \
     X(erfc, 1, vector_erfc(a))                            \
+    X(inverse_erf, 2, vector_inverse_erf(a, b))           \
+    X(lgamma, 1, vector_lgamma(a))                        \
+    X(digamma, 1, vector_digamma(a))                      \
     X(sin, 1, vector_sin(a))                              \
     X(cos, 1, vector_cos(a))                              \
     X(arctan2, 2, vector_atan2(a, b))                     \

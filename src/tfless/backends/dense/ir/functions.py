@@ -11,6 +11,7 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array, from_name
+from tfless.native.numeric import special
 
 COMPARISONS = frozenset({"less", "less_equal", "equal", "not_equal"})
 """These give truth values. The others give the dtype of their last operand."""
@@ -34,15 +35,30 @@ def _nonzero(x: Array) -> Array:
     return x
 
 
+def _inverse_erf(share: float, rest: float) -> float:
+    """The y >= 0 whose erf is `share`. `rest` is 1 - share, given apart so that neither loses small values."""
+    from statistics import NormalDist  # which would slow every start
+
+    if not rest > 0:
+        return math.inf if rest == 0 else math.nan
+    if share < 1e-4:
+        return share * math.sqrt(math.pi) / 2
+    tail = float(rest) if rest < 0.5 else 1 - float(share)
+    return -NormalDist().inv_cdf(tail / 2) / math.sqrt(2)
+
+
 def _rounding(dtype_name: str) -> Callable[[Array], Array]:
     return lambda x: x.astype(from_name(dtype_name)).astype(FLOAT32)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {name: getattr(np, name) for name in _UFUNCS} | {
     "cast": lambda x: x,
+    "digamma": lambda x: special.digamma(x.astype(np.float64)),
     "divide": _divide,
     "erf": np.vectorize(math.erf, otypes=[float]),
     "erfc": np.vectorize(math.erfc, otypes=[float]),
+    "inverse_erf": np.vectorize(_inverse_erf, otypes=[float]),
+    "lgamma": lambda x: special.log_gamma(x.astype(np.float64)),
     "nonzero": _nonzero,
     "round_bfloat16": _rounding("bfloat16"),
     "round_float16": _rounding("float16"),

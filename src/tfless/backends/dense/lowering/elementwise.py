@@ -57,7 +57,7 @@ for _op in ("Sqrt", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Sinh", "Cosh"
     lowering(_op)(_function(_op.lower()))
 for _op, _name in {
     "Sigmoid": "sigmoid", "Erf": "erf", "Erfc": "erfc", "Atan2": "arctan2", "Asinh": "arcsinh",
-    "Acosh": "arccosh", "Atanh": "arctanh",
+    "Acosh": "arccosh", "Atanh": "arctanh", "Lgamma": "lgamma", "Digamma": "digamma",
 }.items():  # fmt: skip
     lowering(_op, gain=COSTLY)(_function(_name))
 
@@ -119,6 +119,21 @@ def squared_difference(x: Tensor, y: Tensor) -> Tensor:
 @lowering("Rsqrt")
 def rsqrt(x: Tensor) -> Tensor:
     return divide(1, apply("sqrt", x))
+
+
+@lowering("Erfinv", gain=COSTLY)
+def inverse_erf(x: Tensor) -> Tensor:
+    size = absolute(x)
+    y = apply("inverse_erf", size, subtract(1, size))
+    return select(equal(x, 0), x, select(less(x, 0), negative(y), y))
+
+
+@lowering("Ndtri", gain=COSTLY)
+def normal_quantile(p: Tensor) -> Tensor:
+    centred = subtract(multiply(p, 2), 1)
+    tail = multiply(minimum(p, subtract(1, p)), 2)
+    y = multiply(apply("inverse_erf", absolute(centred), tail), math.sqrt(2))
+    return select(less(centred, 0), negative(y), y)
 
 
 @lowering("Pow", gain=COSTLY)
