@@ -5,7 +5,7 @@ import pytest
 
 import tfless
 from tfless import ops
-from tfless.backends.dense import region
+from tfless.backends.dense.lowering import driver
 from tfless.backends.strictness import CompilerCrash
 
 
@@ -21,7 +21,7 @@ def run_with_broken_compiler(monkeypatch):
         raise ValueError("a planted bug")
 
     # A dense region is lowered when it first runs.
-    monkeypatch.setattr(region, "lower", crash)
+    monkeypatch.setattr(driver, "lower", crash)
     return lambda: (session.run(y, {x: np.float32([[1, 1]])}), session.explain(y, [x]))
 
 

@@ -6,6 +6,7 @@ structured dtypes, which only label a tensor: its values are held as `storage_dt
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,6 +58,7 @@ def _make(name: str) -> DType:
     return np.dtype(name)
 
 
+@lru_cache(128)  # NumPy works a dtype's name out anew each time.
 def name_of(dtype: DType) -> str:
     if dtype.names:
         return dtype.names[0]

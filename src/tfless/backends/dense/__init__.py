@@ -4,12 +4,13 @@
 into the dense `ir`, `rewrites` improves its loops, and `cpu` writes the program that `native/dense` runs.
 """
 
-from tfless.backends.dense.lowering.table import LOWERINGS
+from tfless.backends.dense.lowering.candidates import find_lowering
 from tfless.backends.dense.region import place_regions
+from tfless.kernels.registry import all_kernels
 
 __all__ = ["lowered_ops", "place_regions"]
 
 
 def lowered_ops() -> frozenset[str]:
     """The ops that a region can hold, for some dtypes and shapes."""
-    return frozenset(LOWERINGS)
+    return frozenset(filter(find_lowering, all_kernels()))

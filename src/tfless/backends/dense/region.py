@@ -8,8 +8,7 @@ from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from tfless.backends.dense.lowering.candidates import deciding_values
-from tfless.backends.dense.lowering.driver import MOST_DECIDING, Argument, lower
+from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values
 from tfless.backends.dense.partition import partition
 from tfless.backends.promotion import Compiled, Placement
 from tfless.backends.python import compile_block
@@ -184,7 +183,9 @@ class DenseRegion(Lockable):
         return None if key is None else self._function_for(key, arguments)
 
     def _new_variant(self, arguments: Sequence[Argument]) -> _Variant:
+        # A model that answers once and ends never imports these.
         from tfless.backends.dense.cpu.executable import Executable
+        from tfless.backends.dense.lowering.driver import lower
 
         lowered = lower(self._block, arguments)
         if lowered.refused:

@@ -45,6 +45,8 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
     const Product *product = call->step->details;
     const Window *window = &product->window;
     const Map *epilogue = &product->finish.epilogue;
+    /* A pass takes whole lines of the depth. A 3 by 3 window over 8 channels has 3 lines of 24 floats.
+     * Without a window, each float is a line. */
     const Index line = product->has_window ? window->columns.size * product->depth : 1;
     const Index lines = product->has_window ? window->planes.size * window->rows.size : product->depth;
     const Index passes = divide_up(lines, greatest(product->pass_depth / line, 1)), pass_lines = divide_up(lines, passes);

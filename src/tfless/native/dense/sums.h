@@ -114,7 +114,7 @@ INLINE void point_at_rows(Sums *s, const float *x, Index stride) {
     UNROLL for (Index i = 0; i < TILE_ROWS; i++) s->table[i] = x + least(i, s->rows - 1) * stride;
 }
 
-/* While the first tiles pass over a panel, they fetch as much again from just beyond it. */
+/* Each of a pass's first tiles fetches a part of the weights for the next pass, which follow these. */
 INLINE const float *prefetch_start(const float *panel, Index depth, Index width, Index tile) {
     return tile * LANES < width ? panel + depth * width + tile * depth * LANES : panel;
 }

@@ -101,6 +101,7 @@ INLINE void find_taps(const Taps *taps, Pixel *at, Sums *s) {
             Index plane = back.size > 1 ? line / down.size : 0;
             Index dz = plane * back.dilation, dy = (line - plane * down.size) * down.dilation;
             Addresses z = *(Addresses *)(fronts + i) + dz, y = *(Addresses *)(tops + i) + dy;
+            /* Negative if a coordinate is outside the input. Such a tap points at the blank. */
             Addresses margins = z | y | (back.inputs - 1 - z) | (down.inputs - 1 - y);
             Addresses starts = *(Addresses *)(corners + i) + (dz * down.inputs + dy) * across.inputs * pixel_bytes;
             for (Index dx = 0; dx < columns * across.dilation; dx += across.dilation, entry += TABLE_ROW) {

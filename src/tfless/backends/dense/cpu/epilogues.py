@@ -102,7 +102,7 @@ def write_finish(writer: Writer, step: Step) -> None:
     early = _InRegisters(step, writer.stored)
     sums, columns = early.result, early.columns
     code = Code(writer, step.count, columns)
-    load = code.values[sums] = code.add("load", False)
+    load = code.values[sums] = code.add("load", is_narrow=False)
     code.add_members(step, early.members)
 
     # The sums go where the last store will, so that the epilogue works in place.
@@ -111,6 +111,7 @@ def write_finish(writer: Writer, step: Step) -> None:
         load.memory = last
     else:
         load.memory = Memory(writer.buffer_of(sums), sums.layout, FLOAT32)
+    # If all was done in registers, what is left is a copy onto itself, or just the load. Neither need run.
     if load.memory is last and code.instructions[-1].inputs[0] is load:
         code.instructions.pop()
     if len(code.instructions) == 1:

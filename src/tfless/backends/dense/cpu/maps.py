@@ -62,8 +62,8 @@ class Code:
 
     def number(self, value: Any, dtype: DType) -> Instruction:
         if _is_integer(dtype):
-            return self.add("integer_constant", False, immediate=value)
-        return self.add("float_constant", False, immediate=float_bits(value))
+            return self.add("integer_constant", is_narrow=False, immediate=value)
+        return self.add("float_constant", is_narrow=False, immediate=float_bits(value))
 
     def store(self, value: Instruction, target: Tensor, region: Layout, is_narrow: bool = False) -> None:
         self.add(
@@ -85,7 +85,7 @@ class Code:
                 self.store(self.values[member], member, member.layout, is_narrow)
 
     def _copy(self, store: Store) -> None:
-        self.store(self._read(store.value, store.value.layout, False), store.target, store.region)
+        self.store(self._read(store.value, store.value.layout, is_narrow=False), store.target, store.region)
 
     def _read(self, x: Tensor, layout: Layout, is_narrow: bool) -> Instruction:
         if x.base in self.values:
@@ -111,7 +111,7 @@ class Code:
             return self.add(f"row_{member.attrs['combiner']}", True, *operands)
         function = member.attrs["function"]
         if function == "position":
-            return self.add(function, False)
+            return self.add(function, is_narrow=False)
         if function == "nonzero":
             self.add("require_nonzero", is_narrow, *operands)
             return operands[0]

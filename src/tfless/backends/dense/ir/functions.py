@@ -36,7 +36,7 @@ def _nonzero(x: Array) -> Array:
 
 
 def _inverse_erf(share: float, rest: float) -> float:
-    """The y >= 0 whose erf is `share`. `rest` is 1 - share, given apart so that neither loses small values."""
+    """The y >= 0 whose erf is `share`. `rest` is 1 - share, given apart to keep its small values."""
     from statistics import NormalDist  # which would slow every start
 
     if not rest > 0:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from tfless.backends.dense.ir.tensors import Tensor, in_order, loop_parts
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.ir.sizes import hint_of
-from tfless.kernels.nn.windows import Span
+
+if TYPE_CHECKING:
+    from tfless.kernels.nn.windows import Span
 
 
 def interpret(roots: Sequence[Tensor], given: Mapping[Tensor, Any], trip: int = 0) -> list[Array]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from tfless.backends.dense.ir.moves import broadcast_to, contiguous, expand_dims
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32
 from tfless.ir.sizes import same
-from tfless.kernels.nn.windows import Span
+
+if TYPE_CHECKING:
+    from tfless.kernels.nn.windows import Span
 
 _MOST_TAPS = 1 << 20
 _LONGEST_STEP = 1 << 30
@@ -30,6 +33,7 @@ def convolution(x: Tensor, filters: Tensor, spans: Sequence[Span]) -> Tensor:
     if same(depth, channels) and all(map(_reads_each_input_once, spans)):
         return matmul(x, reshape(filters, (depth, outputs)))
     x, spans = _absorb_padding(x, spans, 0)
+    # The engine reads the filters as one matrix, so a view that cannot be one is copied here.
     matrix = reshape(filters, (math.prod(taps) * depth, outputs))
     return _window("convolution", [contiguous(x), reshape(matrix, filters.shape)], spans, outputs)
 

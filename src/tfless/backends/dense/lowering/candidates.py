@@ -2,31 +2,55 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
-from tfless.backends.dense.lowering import (  # noqa: F401
-    activations,
-    array,
-    convolution,
-    elementwise,
-    fourier,
-    indexing,
-    lists,
-    normalization,
-    pooling,
-    products,
-    reductions,
-    resizing,
-    shapes,
-)
 from tfless.backends.dense.lowering.counting import counting
-from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS, MOVABLE
+from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS, MOVABLE, Lowering
 from tfless.ir.blocks import BRANCH, LOOP
 from tfless.ir.dtypes import name_of
 from tfless.ir.graph import Block, Node, Value
+from tfless.kernels.registry import find_kernel
+
+MOST_DECIDING = 16
+"""The most elements of an input from whose values shapes may follow."""
+
+_MODULES = {
+    "array": ("array", "shapes", "elementwise", "indexing"),
+    "containers": ("lists",),
+    "core": ("array",),
+    "image": ("resizing",),
+    "math": ("elementwise", "products", "reductions", "shapes", "indexing", "fourier"),
+    "nn": ("activations", "normalization", "convolution", "pooling", "indexing"),
+    "signal": ("fourier",),
+    None: ("shapes",),
+}
+"""Where the lowerings of each family of kernels are. A module is imported when a graph first needs it."""
 
 _SUMMARIES_OF_DATA = frozenset({"Sum", "Mean", "Max", "Min", "ArgMax", "ArgMin", "Cumsum"})
 """A size made by one of these follows from data, for which no region should be specialised."""
+
+
+class Argument(NamedTuple):
+    """What a compilation knows of one of a region's inputs."""
+
+    shape: tuple[int, ...]
+    entries: list[int] | None
+    """Its elements, if shapes may follow from them."""
+
+    def numbers(self) -> list[int]:
+        return [len(self.shape), *self.shape, *(self.entries or ())]
+
+
+@cache
+def find_lowering(op: str) -> Lowering | None:
+    kernel = find_kernel(op)
+    for module in _MODULES.get(kernel.family, ()) if kernel else ():
+        if op not in LOWERINGS:
+            importlib.import_module(f"{__package__}.{module}")
+    return LOWERINGS.get(op)
 
 
 def objection(node: Node) -> str | None:
@@ -35,7 +59,7 @@ def objection(node: Node) -> str | None:
         if reason := _objection_to_control_flow(node):
             return reason
         allowed = CONTAINERS
-    elif (entry := LOWERINGS.get(node.op)) is None:
+    elif (entry := find_lowering(node.op)) is None:
         return "the op has no lowering"
     elif "T" in node.attrs and name_of(node.attrs["T"]) not in entry.dtypes:
         return f"the op has no lowering for {name_of(node.attrs['T'])}"
@@ -69,9 +93,9 @@ def static_inputs(node: Node) -> Iterator[Value]:
         if (plan := counting(node)) is not None:
             yield from (limit for _, limit in plan.limits)
             yield from (node.inputs[position] for position in plan.counters)
-    elif node.definition is not None and node.op in LOWERINGS and (static := LOWERINGS[node.op].static):
+    elif node.definition is not None and (entry := find_lowering(node.op)) and entry.static:
         given = node.definition.group_inputs(node.inputs, node.attrs)
-        yield from (value for arg, value in zip(node.definition.inputs, given) if arg.name in static)
+        yield from (value for arg, value in zip(node.definition.inputs, given) if arg.name in entry.static)
 
 
 def deciding_values(block: Block) -> set[Value]:
@@ -93,12 +117,13 @@ def sizes_from_data(block: Block) -> set[Node]:
     return {
         node
         for node in block.nodes
-        if node in makers and node.op in LOWERINGS and not LOWERINGS[node.op].reads_only_shapes
+        if node in makers and (entry := find_lowering(node.op)) and not entry.reads_only_shapes
         if not _is_arithmetic_on_sizes(node)
     }
 
 
 def _is_arithmetic_on_sizes(node: Node) -> bool:
-    if node.op not in LOWERINGS or LOWERINGS[node.op].reads_only_shapes or node.op in _SUMMARIES_OF_DATA:
+    entry = find_lowering(node.op)
+    if entry is None or entry.reads_only_shapes or node.op in _SUMMARIES_OF_DATA:
         return False
-    return LOWERINGS[node.op].dtypes is CONTAINERS or all(value.dtype.kind in "bi" for value in node.inputs)
+    return entry.dtypes is CONTAINERS or all(value.dtype.kind in "bi" for value in node.inputs)

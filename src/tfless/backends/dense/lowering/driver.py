@@ -13,7 +13,7 @@ from tfless.backends.dense.ir.making import MOST_FOLDED, as_data, sizes
 from tfless.backends.dense.ir.moves import require
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported, in_order
 from tfless.backends.dense.lowering import boundary
-from tfless.backends.dense.lowering.candidates import deciding_values, static_inputs
+from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values, static_inputs
 from tfless.backends.dense.lowering.lists import Container, constant_container
 from tfless.backends.dense.lowering.loops import lower_loop
 from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS
@@ -26,9 +26,6 @@ from tfless.ir.sizes import Symbols, hint_of
 from tfless.kernels.registry import bind
 from tfless.passes.inference import infer
 
-MOST_DECIDING = 16
-"""The most elements of an input from whose values shapes may follow."""
-
 _CONTAINER_INPUTS = ("input_handle", "handle", "flow_in")
 _TAKES_EMPTY_INPUTS = frozenset(
     {"Concat", "ConcatV2", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}
@@ -40,17 +37,6 @@ _KEEPS_EXCESS_PRECISION = frozenset({
     "Add", "AddV2", "BiasAdd", "FusedBatchNormV3", "Mul", "Relu", "Relu6", "Reshape", "Squeeze", "Sub",
 })  # fmt: skip
 """A product of halves is rounded only after its bias, its scale and its Relu, so that they fuse with it."""
-
-
-class Argument(NamedTuple):
-    """What a compilation knows of one of a region's inputs."""
-
-    shape: tuple[int, ...]
-    entries: list[int] | None
-    """Its elements, if shapes may follow from them."""
-
-    def numbers(self) -> list[int]:
-        return [len(self.shape), *self.shape, *(self.entries or ())]
 
 
 class Boundary(NamedTuple):

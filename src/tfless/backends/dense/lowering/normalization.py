@@ -28,7 +28,7 @@ from tfless.backends.dense.ir.moves import (
 )
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.backends.dense.ir.windows import pool
-from tfless.backends.dense.lowering.table import HEAVY, lowering
+from tfless.backends.dense.lowering.table import COSTLY, HEAVY, lowering
 from tfless.ir.dtypes import FLOAT32, INT64
 from tfless.kernels.nn.windows import Span, is_channels_first
 
@@ -76,6 +76,11 @@ def sparse_softmax_cross_entropy(logits: Tensor, labels: Tensor) -> tuple[Tensor
     losses = subtract(reshape(apply("log", totals), labels.shape), gather(x, labels, 1, 1))
     is_label = equal(expand_dims(cast(labels, INT64), 1), count_up(x.shape[1]))
     return losses, subtract(divide(powers, totals), cast(is_label, FLOAT32))
+
+
+@lowering("L2Loss", gain=COSTLY)
+def l2_loss(x: Tensor) -> Tensor:
+    return reshape(multiply(reduce_axes("sum", multiply(x, x), range(x.rank)), 0.5), ())
 
 
 class _Channels:

@@ -57,11 +57,6 @@ for _ops, _combine, _dtypes in (
     lowering(*_ops, dtypes=_dtypes, static="reduction_indices", gain=COSTLY)(_reduction(_combine))
 
 
-@lowering("L2Loss", gain=COSTLY)
-def l2_loss(x: Tensor) -> Tensor:
-    return reshape(multiply(reduce_axes("sum", multiply(x, x), range(x.rank)), 0.5), ())
-
-
 def _running(combiner: str, identity: int) -> Callable[..., Tensor]:
     def lower(x: Tensor, given_axis: Any, *, exclusive: bool, reverse: bool) -> Tensor:
         axis = axis_of(given_axis, x.rank)
