@@ -14,7 +14,7 @@ def layer(x, seed):
 @pytest.mark.parametrize(
     ("stranger", "op"),
     [
-        (lambda x: tf.math.lgamma(x + 2), "Lgamma"),
+        (lambda x: tf.math.bessel_i0e(x), "BesselI0e"),
         (lambda x: tf.linalg.inv(x + 9 * tf.eye(6)), "MatrixInverse"),
         (lambda x: tf.cast(tf.sin(tf.cast(x, tf.float64)), tf.float32), "Sin"),
     ],

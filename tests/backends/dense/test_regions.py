@@ -132,3 +132,22 @@ def test_the_helper_sees_that_nothing_is_compiled(mode):
     subject = Subject(network, ROWS, mode=mode)
     with pytest.raises(AssertionError, match="nothing ran compiled"):
         subject.assert_compiled()
+
+
+def test_sizes_too_large_for_memory_fail_as_in_the_kernels():
+    subject = Subject(
+        lambda x, shape: tf.tanh(tf.broadcast_to(x, shape)) + 1, (np.float32, []), (np.int64, [2])
+    )
+    subject.check(np.float32(1), np.int64([3, 2]))
+    subject.assert_compiled()
+    assert subject.run(np.float32(1), np.int64([2**23, 2**22])).code == "RESOURCE_EXHAUSTED"
+
+
+def test_a_bad_label_is_an_error_though_only_the_gradient_is_read():
+    def gradient(logits, labels):
+        return tf.raw_ops.SparseSoftmaxCrossEntropyWithLogits(features=logits, labels=labels)[1]
+
+    subject = Subject(gradient, (np.float32, [2, 3]), (np.int32, [2]))
+    subject.check(floats(2, 3), np.int32([0, 2]))
+    subject.assert_compiled()
+    assert subject.check(floats(2, 3), np.int32([0, 3])).code == "INVALID_ARGUMENT"

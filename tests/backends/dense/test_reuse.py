@@ -6,8 +6,8 @@ import tensorflow as tf
 from backends.dense.harness import Subject, floats
 
 import tfless
-from tfless.backends.dense import region
 from tfless.backends.dense.cpu.weights import Weights
+from tfless.backends.dense.lowering import driver
 
 
 def spy_on(monkeypatch, owner, name):
@@ -24,7 +24,7 @@ def spy_on(monkeypatch, owner, name):
 
 @pytest.fixture
 def lowerings(monkeypatch):
-    return spy_on(monkeypatch, region, "lower")
+    return spy_on(monkeypatch, driver, "lower")
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def tokens(*shape):
 @pytest.mark.parametrize(
     ("model", "declared", "inputs"),
     [
-        (perceptron, [None, 7], [floats(rows, 7) for rows in range(25, 65)]),
+        (perceptron, [None, 7], [floats(rows, 7) for rows in range(2, 42)]),
         (classifier, [None, None, None, 3], [floats(2 + n % 3, 17 + n, 60 - n, 3) for n in range(40)]),
         (encoder, [None, None], [tokens(2 + n % 3, 5 + n) for n in range(40)]),
         (recurrence, [None, None, 3], [floats(5 + n, 2 + n % 3, 3) for n in range(40)]),
@@ -85,9 +85,6 @@ def test_one_compilation_serves_many_sizes(model, declared, inputs, lowerings):
     assert len(lowerings) == 1
 
 
-@pytest.mark.xfail(
-    strict=True, reason="dims.broadcast compares shapes of different ranks, which leaves a guard"
-)
 def test_a_batch_as_long_as_a_bias_needs_no_compilation_of_its_own(lowerings):
     subject = Subject(perceptron, (np.float32, [None, 7]))
     for rows in (2, 5, 24):

@@ -57,7 +57,7 @@ def float_functions(c, shape):
     unary = (
         "negative", "absolute", "floor", "ceil", "rint", "round_float16", "round_bfloat16", "sqrt", "exp",
         "expm1", "log", "log1p", "sigmoid", "erf", "erfc", "sin", "cos", "sinh", "cosh", "tanh", "arcsinh",
-        "arccosh", "arctanh",
+        "arccosh", "arctanh", "lgamma", "digamma",
     )  # fmt: skip
     binary = (
         "add",
@@ -73,6 +73,8 @@ def float_functions(c, shape):
     )
     results = [apply(name, x) for name in unary]
     results += [apply(name, x, y) for name in (*binary, *sorted(COMPARISONS))]
+    share = apply("tanh", apply("absolute", apply("multiply", x, 0.25)))
+    results.append(apply("inverse_erf", share, apply("subtract", 1, share)))
     return [*results, select(apply("less", x, 0.5), x, y)]
 
 

@@ -19,7 +19,8 @@ def test_a_function_keeps_its_stated_bound(name):
 
 def test_every_function_that_rounds_more_than_once_states_a_bound():
     names = list(OPERATIONS)
-    assert set(BOUNDS) == set(names[names.index("hypot") : names.index("fmod")])
+    swept_in_test_special = {"digamma", "inverse_erf", "lgamma"}
+    assert set(BOUNDS) | swept_in_test_special == set(names[names.index("hypot") : names.index("fmod")])
 
 
 def assert_same_bits(build, expected):

@@ -108,25 +108,26 @@ class DenseRegion(Lockable):
     def _miss(self, fallback: Compiled, key: Hashable, tensors: Sequence[Any]) -> Attempt:
         """What to run for sizes that have no program yet."""
         is_full = len(self._ready) >= self._most_ready
-        if self._crash or (
-            is_full and not self._at_once and self._last_python_seconds < self._last_sizing_seconds
-        ):
+        kernels_are_quicker = not self._at_once and self._last_python_seconds < self._last_sizing_seconds
+        if self._crash or (is_full and kernels_are_quicker):
             return fallback
         arguments = [self._argument(position, tensor) for position, tensor in enumerate(tensors)]
-        if (function := self._function_for(key, arguments)) is not None:
+        if (function := self._function_for(key, arguments, fallback)) is not None:
             return function
         if self._at_once:
             # A lowering counts on the kernels having accepted its arguments.
             fallback(*tensors)
             with self.lock:
-                return self._function_for(key, arguments) or self._compile(arguments, key) or fallback
+                if self._function_for(key, arguments, fallback) is None:
+                    self._compile(arguments)
+            return self._function_for(key, arguments, fallback) or fallback
         if self._has_paid() and self.lock.acquire(blocking=False):
             try:
                 if self._accepted is not None:
-                    self._compile(self._accepted, None)
+                    self._compile(self._accepted)
             finally:
                 self.lock.release()
-            function = self._function_for(key, arguments)
+            function = self._function_for(key, arguments, fallback)
         return function or partial(self._run_timed, fallback, arguments)
 
     def _argument(self, position: int, tensor: Any) -> Argument:
@@ -146,14 +147,20 @@ class DenseRegion(Lockable):
         imports = 0 if f"{__package__}.cpu.executable" in sys.modules else 0.01
         return self._python_seconds >= self._price + imports
 
-    def _function_for(self, key: Hashable, arguments: Sequence[Argument]) -> Attempt | None:
+    def _function_for(
+        self, key: Hashable, arguments: Sequence[Argument], fallback: Compiled
+    ) -> Attempt | None:
         """From the first variant that takes these arguments. It is kept ready under the key."""
         start = perf_counter()
         numbers = [number for argument in arguments for number in argument.numbers()]
         for symbols, compiled in self._variants:
             if (value_of := symbols.bind(numbers)) is None:
                 continue
-            function = compiled.function if isinstance(compiled, _Split) else self._sized(compiled, value_of)
+            function = (
+                compiled.function
+                if isinstance(compiled, _Split)
+                else self._sized(compiled, value_of, fallback)
+            )
             if len(self._ready) >= self._most_ready:
                 self._ready.clear()
             self._ready[key] = function
@@ -161,16 +168,13 @@ class DenseRegion(Lockable):
             return function
         return None
 
-    def _sized(self, executable: Executable, value_of: Callable[[int], int]) -> Attempt:
+    def _sized(self, executable: Executable, value_of: Callable[[int], int], fallback: Compiled) -> Attempt:
         try:
             return executable.program(value_of, self._arenas)
-        except (MemoryError, OverflowError):
-            return _decline
-        except ValueError as error:  # The engine has refused its program.
-            raise_if_strict(error)
-            return _decline
+        except (MemoryError, OverflowError, ValueError) as error:
+            return partial(_run_after_refusal, fallback, repr(error))
 
-    def _compile(self, arguments: Sequence[Argument], key: Hashable) -> Attempt | None:
+    def _compile(self, arguments: Sequence[Argument]) -> None:
         self._accepted = None
         self._python_seconds = 0.0
         try:
@@ -178,9 +182,8 @@ class DenseRegion(Lockable):
         except Exception as error:
             raise_if_strict(error)
             self._crash = repr(error)
-            return None
+            return
         self._variants = [variant, *self._variants[: _MOST_VARIANTS - 1]]
-        return None if key is None else self._function_for(key, arguments)
 
     def _new_variant(self, arguments: Sequence[Argument]) -> _Variant:
         # A model that answers once and ends never imports these.
@@ -212,8 +215,11 @@ def _described(compiled: Executable | _Split) -> str:
     return "compiled to 1 step" if compiled.step_count == 1 else f"compiled to {compiled.step_count} steps"
 
 
-def _decline(*tensors: Any) -> None:
-    return None
+def _run_after_refusal(fallback: Compiled, refusal: str, *tensors: Any) -> Sequence[Any]:
+    """The engine refuses sizes that are too large for the kernels too. Any other refusal is a bug."""
+    results = fallback(*tensors)
+    raise_if_strict(RuntimeError(f"the engine refused its program: {refusal}"))
+    return results
 
 
 def _seconds_to_compile(block: Block) -> float:

@@ -33,7 +33,9 @@ INLINE Floats combine_row(const Combiner combiner, const float *x, Index stride,
     }
     for (; count > 0; count -= LANES, x += stride)
         total = combine(combiner, total, first_lanes(count, load(x, count), identity));
-    UNROLL for (int round = 1; round < LANES; round *= 2)
-        total = combine(combiner, INTERLEAVE(total, total, LOW_HALVES), INTERLEAVE(total, total, HIGH_HALVES));
+    UNROLL for (int round = 1; round < LANES; round *= 2) {
+        Floats low = INTERLEAVE(total, total, LOW_HALVES), high = INTERLEAVE(total, total, HIGH_HALVES);
+        total = combine(combiner, low, high);
+    }
     return total;
 }

@@ -14,7 +14,8 @@ INLINE void slide_fixed(const Combiner combiner, const int vectors, const Sums *
     for (Index tap = 0; tap < s->taps; tap++) {
         Floats weights[VECTORS];
         if (combiner == WEIGHTED_SUM)
-            EACH_SUM(1, vectors) weights[j] = load(s->weights + tap * s->weight_stride + s->column + j * LANES, COUNT(j));
+            EACH_SUM(1, vectors)
+                weights[j] = load(s->weights + tap * s->weight_stride + s->column + j * LANES, COUNT(j));
         EACH_SUM(TILE_ROWS, vectors) {
             Floats x = load(s->table[tap * TABLE_ROW + i] + s->column + j * LANES, COUNT(j));
             if (combiner == MAXIMUM) sums[i][j] = at_least(x, sums[i][j]);
@@ -59,7 +60,8 @@ static void depthwise_task(void *context, size_t phase, size_t number, int threa
             slide(step->combiner, &s);
         }
         finished.rows += s.rows;
-        if (epilogue->length && (finished.rows * channels >= EPILOGUE_ROWS * PANEL || s.row + s.rows == stop)) {
+        if (epilogue->length &&
+            (finished.rows * channels >= EPILOGUE_ROWS * PANEL || s.row + s.rows == stop)) {
             map_part(call, epilogue, finished, scratch);
             finished.row += finished.rows;
             finished.rows = 0;
@@ -70,7 +72,9 @@ static void depthwise_task(void *context, size_t phase, size_t number, int threa
 static void run_depthwise(Call *call) { run_tasks(call, depthwise_task); }
 
 /* Adds a pixel's gradient to the first largest input of its window. `y` is laid out as `x` is. */
-INLINE void send_to_largest(const Window *window, const Sums *s, int pixel, const float *gradient, const float *x, float *y) {
+INLINE void send_to_largest(
+    const Window *window, const Sums *s, int pixel, const float *gradient, const float *x, float *y
+) {
     for (Index c = 0, left = window->pitch; left > 0; c += LANES, left -= LANES) {
         Floats largest = {0}, winner = splat(-1);
         for (Index tap = 0; tap < s->taps; tap++) {

@@ -22,7 +22,9 @@ INLINE Complex minus(Complex a, Complex b) { return (Complex){a.real - b.real, a
 INLINE Complex times_minus_i(Complex x) { return (Complex){x.imaginary, -x.real}; }
 
 /* Splits each of `count` interleaved transforms into `radix` shorter ones. */
-static void split_transforms(const Complex *x, Complex *y, Roots roots, Index length, Index count, Index radix) {
+static void split_transforms(
+    const Complex *x, Complex *y, Roots roots, Index length, Index count, Index radix
+) {
     const Index gap = length / radix;
     for (Index turn = 0; turn < gap; turn += count)
         for (Index q = 0; q < count; q++) {
@@ -84,7 +86,8 @@ static void fourier_task(void *context, size_t phase, size_t number, int thread)
     Complex *x = scratch_of(call, thread), *spare = x + length;
 
     read_transposed((float *)x, 2 * LANES, real + row * length, length, length, rows);
-    if (imaginary) read_transposed((float *)x + LANES, 2 * LANES, imaginary + row * length, length, length, rows);
+    if (imaginary)
+        read_transposed((float *)x + LANES, 2 * LANES, imaginary + row * length, length, length, rows);
     else
         for (Index i = 0; i < length; i++) x[i].imaginary = (Floats){0};
     for (Index count = 1; count < length;) {

@@ -60,7 +60,8 @@ INLINE Floats split_exp(Floats x, Floats small, Floats *power) {
     Floats rest = x - n * 0.693359375f; /* log 2 in two parts, of which the first multiplies exactly */
     rest += n * 2.12194440e-4f + small;
     *power = n;
-    Floats series = POLYNOMIAL(rest, 0.00138825228f, 0.00836651405f, 0.0416671996f, 0.166665437f, 0.499999982f);
+    Floats series =
+        POLYNOMIAL(rest, 0.00138825228f, 0.00836651405f, 0.0416671996f, 0.166665437f, 0.499999982f);
     return series * (rest * rest) + rest;
 }
 
@@ -180,7 +181,8 @@ INLINE Floats vector_erfc(Floats x) {
 INLINE Floats turned_sine(Floats x, int quarters) {
     Floats n = round_to_even(x * 0.636619772f);
     Doubles wide = CONVERT(n, Doubles); /* pi / 2 in two parts, of which the first multiplies exactly */
-    Floats rest = CONVERT(CONVERT(x, Doubles) - wide * 1.57079632673412561417 - wide * 6.07710050650619e-11, Floats);
+    Floats rest =
+        CONVERT(CONVERT(x, Doubles) - wide * 1.57079632673412561417 - wide * 6.07710050650619e-11, Floats);
     Floats square = rest * rest;
     Floats sine = POLYNOMIAL(square, -0.000195135217f, 0.00833215099f, -0.166666552f) * square * rest + rest;
     Floats cosine = POLYNOMIAL(square, 2.44342136e-05f, -0.00138873316f, 0.0416666456f, -0.5f, 1.0f);

@@ -56,7 +56,8 @@ static void interpolate_task(void *context, size_t phase, size_t number, int thr
     Neighbours *columns = scratch_of(call, thread);
     float *floats = (float *)(columns + step->output_columns), *widened = floats + 2 * (length + LANES);
     Line top = {-1, floats}, bottom = {-1, floats + length + LANES};
-    for (Index i = 0; i < step->output_columns; i++) columns[i] = neighbours_of(column_positions[i], step->columns);
+    for (Index i = 0; i < step->output_columns; i++)
+        columns[i] = neighbours_of(column_positions[i], step->columns);
 
     for (Index row = number * step->block; row < stop; row++) {
         const Neighbours at = neighbours_of(row_positions[row % step->output_rows], step->rows);
@@ -70,7 +71,10 @@ static void interpolate_task(void *context, size_t phase, size_t number, int thr
         if (bottom.source != first + at.high) fill_line(call, &bottom, first + at.high, columns, widened);
         float *y = (float *)address(call, step->y) + row * length;
         for (Index i = 0; i < length; i += LANES)
-            store(y + i, length - i, AT(top.values + i) + (AT(bottom.values + i) - AT(top.values + i)) * at.fraction);
+            store(
+                y + i, length - i,
+                AT(top.values + i) + (AT(bottom.values + i) - AT(top.values + i)) * at.fraction
+            );
     }
 }
 

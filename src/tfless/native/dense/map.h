@@ -92,7 +92,8 @@ static void store_tile(const Call *call, const Operand *operand, Tile tile, Regi
         for (Index i = 0; i < rows; i++, to += next_row, value.data += value.row_stride)
             for (Index done = 0; done < tile.columns; done += run)
                 write_run(
-                    to + done * stride * item_size(type), value.data, type, stride, least(run, tile.columns - done)
+                    to + done * stride * item_size(type), value.data, type, stride,
+                    least(run, tile.columns - done)
                 );
         row += rows;
         left -= rows;
@@ -106,7 +107,9 @@ typedef struct {
     Index rows, vectors;
 } Work;
 
-INLINE int is_one_run(Register value, Index vectors) { return value.row_stride == vectors * value.vector_stride; }
+INLINE int is_one_run(Register value, Index vectors) {
+    return value.row_stride == vectors * value.vector_stride;
+}
 
 /* Copies the work into locals, as one long row if it can be. */
 #define FOR_EACH_VECTOR(arity, ...)                                                                \
@@ -258,7 +261,10 @@ static void map_task(void *context, size_t phase, size_t number, int thread) {
     Index share = divide_up(tiles, tasks);
     for (Index i = number * share; i < least(tiles, (number + 1) * share); i++) {
         Index row = i / across * map->tile_rows, column = i % across * map->tile_columns;
-        Tile tile = {row, least(map->tile_rows, map->rows - row), column, least(map->tile_columns, map->columns - column)};
+        Tile tile = {
+            row, least(map->tile_rows, map->rows - row),
+            column, least(map->tile_columns, map->columns - column),
+        };
         map_one_tile(call, map, tile, scratch_of(call, thread));
     }
 }

@@ -21,10 +21,12 @@ static void gather_task(void *context, size_t phase, size_t number, int thread) 
     Call *call = context;
     const Gather step = *(const Gather *)call->step->details;
     const void *indices = address(call, step.indices);
-    const Index first = number * step.block, stop = least(first + step.block, step.batch * step.outer * step.count);
+    const Index first = number * step.block;
+    const Index stop = least(first + step.block, step.batch * step.outer * step.count);
     char *y = (char *)address(call, step.y) + first * step.item_bytes;
     for (Index done = first; done < stop;) {
-        const Index table = done / step.count, start = done % step.count, end = least(step.count, start + stop - done);
+        const Index table = done / step.count, start = done % step.count;
+        const Index end = least(step.count, start + stop - done);
         const Index first_index = table / step.outer * step.count;
         const char *x = (const char *)address(call, step.x) + table * step.length * step.item_bytes;
         for (Index i = start; i < end; i++, y += step.item_bytes) {

@@ -84,13 +84,15 @@ NOT_INLINE void write_any_run(void *to, const void *from, Type type, Index strid
 INLINE void read_run(void *to, const void *from, Type type, Index stride, Index count) {
     if (type != FLOAT32 || stride != 1) read_any_run(to, from, type, stride, count);
     else
-        for (Index i = 0; i < count; i += LANES) AT((float *)to + i) = load((const float *)from + i, count - i);
+        for (Index i = 0; i < count; i += LANES)
+            AT((float *)to + i) = load((const float *)from + i, count - i);
 }
 
 INLINE void write_run(void *to, const void *from, Type type, Index stride, Index count) {
     if (type != FLOAT32 || stride != 1) write_any_run(to, from, type, stride, count);
     else
-        for (Index i = 0; i < count; i += LANES) store((float *)to + i, count - i, AT((const float *)from + i));
+        for (Index i = 0; i < count; i += LANES)
+            store((float *)to + i, count - i, AT((const float *)from + i));
 }
 
 /* Fills a vector with its first element. */
@@ -104,13 +106,16 @@ INLINE void spread_first(void *vector, int holds_integers) {
 }
 
 /* Reads a matrix whose columns are `stride` apart and whose rows are adjacent, into rows of whole vectors. */
-static void read_transposed(float *to, Index to_stride, const float *from, Index stride, Index rows, Index columns) {
+static void read_transposed(
+    float *to, Index to_stride, const float *from, Index stride, Index rows, Index columns
+) {
     for (Index column = 0; column < columns; column += LANES)
         for (Index row = 0; row < rows; row += LANES) {
             Floats square[LANES];
             UNROLL EACH_LANE {
                 square[lane] = (Floats){0};
-                if (column + lane < columns) square[lane] = load(from + (column + lane) * stride + row, rows - row);
+                if (column + lane < columns)
+                    square[lane] = load(from + (column + lane) * stride + row, rows - row);
             }
             transpose(square);
             UNROLL EACH_LANE if (row + lane < rows) AT(to + (row + lane) * to_stride + column) = square[lane];

@@ -7,10 +7,12 @@
 static void pack_task(void *context, size_t phase, size_t number, int thread) {
     const Call *call = context;
     const Pack *pack = call->step->details;
-    const Index panels = divide_up(pack->columns, PANEL), matrix = number / panels, column = number % panels * PANEL;
+    const Index panels = divide_up(pack->columns, PANEL), matrix = number / panels;
+    const Index column = number % panels * PANEL;
     const Index width = least(PANEL, pack->columns - column), padded = round_up(width, LANES);
     const float *x = (const float *)address(call, pack->x) + offset_of(&pack->batch, matrix);
-    float *y = (float *)address(call, pack->y) + (matrix * round_up(pack->columns, LANES) + column) * pack->depth;
+    float *y =
+        (float *)address(call, pack->y) + (matrix * round_up(pack->columns, LANES) + column) * pack->depth;
     x += column * pack->column_stride;
     if (pack->depth_stride == 1 && pack->column_stride != 1)
         return read_transposed(y, padded, x, pack->column_stride, pack->depth, width);
@@ -49,11 +51,13 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
      * Without a window, each float is a line. */
     const Index line = product->has_window ? window->columns.size * product->depth : 1;
     const Index lines = product->has_window ? window->planes.size * window->rows.size : product->depth;
-    const Index passes = divide_up(lines, greatest(product->pass_depth / line, 1)), pass_lines = divide_up(lines, passes);
+    const Index passes = divide_up(lines, greatest(product->pass_depth / line, 1));
+    const Index pass_lines = divide_up(lines, passes);
     const Index first_output_row = product->has_window ? 0 : share.matrix * product->rows;
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
     const float *panel = address(call, product->weights);
-    panel += offset_of(&product->weight_batch, share.matrix) + column * (product->weight_stride ? 1 : lines * line);
+    panel += offset_of(&product->weight_batch, share.matrix) +
+             column * (product->weight_stride ? 1 : lines * line);
 
     Sums s = {
         .table = (const float **)(scratch + epilogue->scratch_bytes),
@@ -79,9 +83,13 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
             s.rows = next_tile_rows(share.stop_row - row);
             s.row = first_output_row + row;
             s.out = output->y + s.row * s.out_stride + s.column;
-            if (!product->weight_stride) s.prefetched = prefetch_start(s.weights, depth, s.weight_stride, tile);
+            if (!product->weight_stride)
+                s.prefetched = prefetch_start(s.weights, depth, s.weight_stride, tile);
             if (product->has_window) find_taps(&taps, &at, &s);
-            else point_at_rows(&s, x + row * product->row_stride + taps.first_line * s.x_stride, product->row_stride);
+            else
+                point_at_rows(
+                    &s, x + row * product->row_stride + taps.first_line * s.x_stride, product->row_stride
+                );
             multiply(&s);
             row += s.rows;
             finished.rows += s.rows;

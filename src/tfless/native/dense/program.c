@@ -96,7 +96,8 @@ static void read_steps(Reader *reader) {
         step->details = readers[step->kind](reader, step);
         step->work += STEP_WORK;
         step->scratch_bytes = round_up(step->scratch_bytes, step->threads > 1 ? PAGE_BYTES : CACHE_LINE);
-        program->scratch_bytes = greatest(program->scratch_bytes, times(reader, step->threads, step->scratch_bytes));
+        program->scratch_bytes =
+            greatest(program->scratch_bytes, times(reader, step->threads, step->scratch_bytes));
         program->work += (double)step->work * reader->trips;
     }
     require(reader, reader->words == reader->end, "the program goes on after its last step");
@@ -110,7 +111,9 @@ Program *dense_prepare(
     *fault = "there is no memory for the program";
     if (!program) return NULL;
     Reader reader = {
-        words, words + word_count, buffers, buffer_count, 1, lanes, dense_panel_width(lanes), threads, program, fault,
+        .words = words, .end = words + word_count, .buffers = buffers, .buffer_count = buffer_count,
+        .trips = 1, .lanes = lanes, .panel = dense_panel_width(lanes), .threads = threads,
+        .program = program, .fault = fault,
     };
     if (setjmp(reader.escape)) {
         dense_free(program);

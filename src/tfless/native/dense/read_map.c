@@ -5,6 +5,7 @@
 
 enum {
     TILE_FLOATS = 1024, /* A few registers of this size stay in the first-level cache. */
+    PANEL_ROWS = EPILOGUE_ROWS + 8, /* So what a product finishes at once is one tile. */
     TRANSPOSED_COLUMNS = 64,
     LONGEST_REDUCED_ROW = 1 << 16,
     ARITHMETIC_WORK = 2,
@@ -41,7 +42,10 @@ static const Operand *read_operand(Reader *reader, const Map *map, int is_narrow
     Operand *operand = NEW(reader, Operand);
     Reach reach = {0};
     operand->type = read_between(reader, 0, TYPE_COUNT - 1);
-    require(reader, read_axes(reader, &operand->rows, &reach) == map->rows, "an operand has other rows than its map");
+    require(
+        reader, read_axes(reader, &operand->rows, &reach) == map->rows,
+        "an operand has other rows than its map"
+    );
     operand->column_stride = read_stride(reader);
     if (!is_narrow) extend(reader, &reach, map->columns, operand->column_stride);
     if (map->rows == 0 || map->columns == 0) reach = (Reach){0, -1};
@@ -55,19 +59,24 @@ static void read_instruction(Reader *reader, const Map *map, Instruction *instru
     instruction->is_narrow = read_between(reader, 0, 1);
     instruction->result = read_between(reader, 0, MOST_REGISTERS - 1);
     for (int i = 0; i < 3; i++)
-        instruction->inputs[i] = i < signature.arity ? read_between(reader, 0, MOST_REGISTERS - 1) : instruction->inputs[0];
+        instruction->inputs[i] =
+            i < signature.arity ? read_between(reader, 0, MOST_REGISTERS - 1) : instruction->inputs[0];
 
     if (opcode == OP_float_constant || opcode == OP_integer_constant)
         instruction->bits = read_between(reader, INT64_MIN, INT64_MAX);
     if (opcode == OP_load || opcode == OP_store) {
-        instruction->operand = read_operand(reader, map, instruction->is_narrow, opcode == OP_store ? WRITTEN : READ);
+        instruction->operand =
+            read_operand(reader, map, instruction->is_narrow, opcode == OP_store ? WRITTEN : READ);
         Content content = is_integer(instruction->operand->type) ? INTEGERS : FLOATS;
         if (opcode == OP_load) signature.result = content;
         else signature.first = content;
     }
     for (int i = 0; i < signature.arity; i++) {
         Content wanted = i ? signature.others : signature.first;
-        require(reader, registers[instruction->inputs[i]] == wanted, "a register does not hold what is read from it");
+        require(
+            reader, registers[instruction->inputs[i]] == wanted,
+            "a register does not hold what is read from it"
+        );
     }
     instruction->gives_integers = signature.result == INTEGERS;
     if (signature.result != NOTHING) registers[instruction->result] = signature.result;
@@ -96,7 +105,8 @@ Index read_instructions(Reader *reader, Map *map, Index widest) {
     Content registers[MOST_REGISTERS] = {NOTHING};
     Index used_registers = 0, item = sizeof(float), work = 0;
     int needs_whole_rows = 0;
-    for (Instruction *instruction = map->instructions; instruction < map->instructions + map->length; instruction++) {
+    for (Instruction *instruction = map->instructions; instruction < map->instructions + map->length;
+         instruction++) {
         read_instruction(reader, map, instruction, registers);
         used_registers = greatest(used_registers, instruction->result + 1);
         if (instruction->gives_integers) item = sizeof(Index);
@@ -105,9 +115,11 @@ Index read_instructions(Reader *reader, Map *map, Index widest) {
         work += work_of(instruction);
     }
     require(reader, !needs_whole_rows || map->columns <= LONGEST_REDUCED_ROW, "a reduced row is too long");
-    map->tile_columns = greatest(needs_whole_rows ? map->columns : least(map->columns, least(widest, TILE_FLOATS)), 1);
+    map->tile_columns =
+        greatest(needs_whole_rows ? map->columns : least(map->columns, least(widest, TILE_FLOATS)), 1);
     const Index padded = round_up(map->tile_columns, reader->lanes);
-    const Index fitting_rows = greatest(TILE_FLOATS / padded, padded <= widest && widest <= reader->panel ? 32 : 1);
+    const int is_panel_wide = padded <= widest && widest <= reader->panel;
+    const Index fitting_rows = greatest(TILE_FLOATS / padded, is_panel_wide ? PANEL_ROWS : 1);
     map->tile_rows = greatest(least(map->rows, fitting_rows), 1);
     map->register_bytes = round_up(map->tile_rows * padded * item, CACHE_LINE) + CACHE_LINE;
     map->scratch_bytes = used_registers * map->register_bytes;

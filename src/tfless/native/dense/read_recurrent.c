@@ -19,15 +19,17 @@ static void read_slabs(Reader *reader, Recurrent *cell) {
     require(reader, cell->width % reader->lanes == 0, "a slab is not whole vectors");
     cell->slabs = divide_up(cell->units, cell->width);
     cell->candidate_column = cell->kind == LSTM ? 2 * cell->width : round_up(2 * cell->width, panel);
-    cell->columns = cell->kind == LSTM ? 4 * cell->width : round_up(cell->candidate_column + cell->width, panel);
+    cell->columns =
+        cell->kind == LSTM ? 4 * cell->width : round_up(cell->candidate_column + cell->width, panel);
 }
 
 static void divide_batch(Reader *reader, Step *step, Recurrent *cell) {
     const Index weights = (cell->kind == LSTM ? 4 : 3) * cell->units * (cell->inputs + cell->units);
     const Index each_step = times(reader, cell->batch, weights);
     step->work = times(reader, cell->steps, divide_up(each_step, 1024)) * 1024;
-    step->threads =
-        greatest(least(reader->threads, least(each_step / STEP_FOR_A_THREAD, step->work / RUN_FOR_A_THREAD)), 1);
+    step->threads = greatest(
+        least(reader->threads, least(each_step / STEP_FOR_A_THREAD, step->work / RUN_FOR_A_THREAD)), 1
+    );
     /* Threads with rows of their own exchange no states, but each reads all the weights. */
     cell->by_rows = cell->batch >= FEWEST_ROWS * step->threads && weights <= CACHED_WEIGHTS;
     const Index sharers = cell->by_rows ? step->threads : divide_up(step->threads, cell->slabs);
@@ -43,9 +45,11 @@ static void divide_batch(Reader *reader, Step *step, Recurrent *cell) {
 static void lay_out_scratch(Reader *reader, Step *step, Recurrent *cell) {
     cell->state_floats = round_up(cell->group_rows * cell->slabs * cell->width, LINE_FLOATS);
     cell->gates_offset = round_up(4 * cell->state_floats, PAGE_FLOATS) + PAGE_FLOATS;
-    cell->slab_floats = round_up((cell->span + 1) * cell->group_rows * cell->columns, PAGE_FLOATS) + PAGE_FLOATS;
+    cell->slab_floats =
+        round_up((cell->span + 1) * cell->group_rows * cell->columns, PAGE_FLOATS) + PAGE_FLOATS;
     cell->group_floats = cell->gates_offset + cell->slabs * cell->slab_floats;
-    step->scratch_bytes = divide_up(times(reader, cell->groups, cell->group_floats) * sizeof(float), step->threads);
+    step->scratch_bytes =
+        divide_up(times(reader, cell->groups, cell->group_floats) * sizeof(float), step->threads);
 }
 
 const void *read_recurrent(Reader *reader, Step *step) {

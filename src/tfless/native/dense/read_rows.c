@@ -16,7 +16,8 @@ static const Reduce *read_lines(Reader *reader, Step *step, int keeps_length) {
     reduce->outer = read_size(reader);
     reduce->length = read_size(reader);
     reduce->inner = read_size(reader);
-    const Index results = times(reader, reduce->outer, reduce->inner), count = times(reader, results, reduce->length);
+    const Index results = times(reader, reduce->outer, reduce->inner);
+    const Index count = times(reader, results, reduce->length);
     reduce->x = read_tensor(reader, reduce->type, count, READ);
     reduce->y = read_tensor(reader, reduce->type, keeps_length ? count : results, WRITTEN);
     const Index lines = reduce->outer * divide_up(reduce->inner, STRIP_VECTORS * reader->lanes);
@@ -41,7 +42,8 @@ const void *read_gather(Reader *reader, Step *step) {
     gather->x = read_tensor(reader, type, times(reader, times(reader, tables, gather->length), width), READ);
     gather->indices = read_tensor(reader, gather->index_type, gather->batch * gather->count, READ);
     gather->y = read_tensor(reader, type, times(reader, items, width), WRITTEN);
-    gather->block = divide_items(reader, step, items, items * round_up(width, reader->lanes) * 2 * MEMORY_WORK);
+    gather->block =
+        divide_items(reader, step, items, items * round_up(width, reader->lanes) * 2 * MEMORY_WORK);
     return gather;
 }
 
@@ -63,7 +65,9 @@ const void *read_segment_sum(Reader *reader, Step *step) {
 const void *read_interpolate(Reader *reader, Step *step) {
     Interpolate *resize = NEW(reader, Interpolate);
     resize->type = read_between(reader, 0, TYPE_COUNT - 1);
-    require(reader, resize->type == FLOAT32 || resize->type == UINT8, "only floats and bytes are interpolated");
+    require(
+        reader, resize->type == FLOAT32 || resize->type == UINT8, "only floats and bytes are interpolated"
+    );
     resize->samples = read_size(reader);
     resize->rows = read_size(reader);
     resize->columns = read_size(reader);
@@ -73,14 +77,18 @@ const void *read_interpolate(Reader *reader, Step *step) {
     const Index input_line = times(reader, resize->columns, resize->channels);
     const Index line = times(reader, resize->output_columns, resize->channels);
     const Index lines = times(reader, resize->samples, resize->output_rows);
-    resize->x = read_tensor(reader, resize->type, times(reader, times(reader, resize->samples, resize->rows), input_line), READ);
+    resize->x = read_tensor(
+        reader, resize->type, times(reader, times(reader, resize->samples, resize->rows), input_line), READ
+    );
     resize->row_positions = read_tensor(reader, FLOAT32, resize->output_rows, READ);
     resize->column_positions = read_tensor(reader, FLOAT32, resize->output_columns, READ);
     resize->y = read_tensor(reader, FLOAT32, times(reader, lines, line), WRITTEN);
-    const Index work = lines * resize->output_columns * round_up(resize->channels, reader->lanes) * 4 * MEMORY_WORK;
+    const Index work =
+        lines * resize->output_columns * round_up(resize->channels, reader->lanes) * 4 * MEMORY_WORK;
     resize->block = divide_items(reader, step, lines, work);
     /* Each column's neighbours, two lines, and an input row as floats. */
-    step->scratch_bytes = resize->output_columns * 3 * sizeof(Index) + (2 * (line + reader->lanes) + input_line) * sizeof(float);
+    step->scratch_bytes = resize->output_columns * 3 * sizeof(Index) +
+                          (2 * (line + reader->lanes) + input_line) * sizeof(float);
     return resize;
 }
 
@@ -91,7 +99,8 @@ const void *read_top_k(Reader *reader, Step *step) {
     top->k = read_between(reader, 1, top->length);
     top->x = read_tensor(reader, FLOAT32, times(reader, top->rows, top->length), READ);
     top->y = read_tensor(reader, INT32, top->rows * top->k, WRITTEN);
-    top->block = divide_items(reader, step, top->rows, top->rows * (top->length + 256 * top->k) * MEMORY_WORK);
+    top->block =
+        divide_items(reader, step, top->rows, top->rows * (top->length + 256 * top->k) * MEMORY_WORK);
     step->scratch_bytes = top->k * (sizeof(float) + sizeof(int32_t));
     return top;
 }

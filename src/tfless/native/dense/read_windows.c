@@ -159,7 +159,10 @@ const void *read_product(Reader *reader, Step *step) {
         read_convolution(reader, product);
         depth = times(reader, product->window.taps, product->depth);
         read_weights(reader, product, depth);
-        require(reader, times(reader, product->batch, product->depth) == product->window.pitch, "the groups do not fit");
+        require(
+            reader, times(reader, product->batch, product->depth) == product->window.pitch,
+            "the groups do not fit"
+        );
         rows = product->rows;
         columns = times(reader, product->batch, product->columns);
     } else {
@@ -189,7 +192,9 @@ const void *read_product(Reader *reader, Step *step) {
     return product;
 }
 
-static int suits_winograd(const Span *span) { return span->size == 3 && span->stride == 1 && span->dilation == 1; }
+static int suits_winograd(const Span *span) {
+    return span->size == 3 && span->stride == 1 && span->dilation == 1;
+}
 
 const void *read_winograd(Reader *reader, Step *step) {
     Product *product = NEW(reader, Product);
@@ -202,14 +207,19 @@ const void *read_winograd(Reader *reader, Step *step) {
         reader, is_flat && is_plain && suits_winograd(&window->rows) && suits_winograd(&window->columns),
         "a convolution does not suit Winograd's method"
     );
-    const Index epilogue_work = read_finish(reader, &product->finish, window->pixels, product->columns, reader->panel);
-    product->rows = window->samples * divide_up(window->rows.outputs, 2) * divide_up(window->columns.outputs, 2);
+    const Index epilogue_work =
+        read_finish(reader, &product->finish, window->pixels, product->columns, reader->panel);
+    product->rows =
+        window->samples * divide_up(window->rows.outputs, 2) * divide_up(window->columns.outputs, 2);
     const Index weights = packed_floats(reader, 16 * product->depth, product->columns);
     choose_threads(reader, step, product_work(product->rows, weights) + epilogue_work);
 
     const Index blocks = divide_up(product->rows, MOST_SQUARES);
     product->groups = least(divide_up(step->threads, blocks), divide_up(product->columns, reader->panel));
-    set_tasks(step, product, divide_up(product->rows, round_up(blocks, greatest(step->threads / product->groups, 1))));
+    set_tasks(
+        step, product,
+        divide_up(product->rows, round_up(blocks, greatest(step->threads / product->groups, 1)))
+    );
     const Index plane = round_up(product->block_rows * product->depth, SKEW) + SKEW;
     const Index floats = 16 * plane + product->block_rows * (16 * reader->panel + SKEW);
     step->scratch_bytes = product->finish.epilogue.scratch_bytes + floats * sizeof(float);
@@ -225,10 +235,12 @@ const void *read_depthwise(Reader *reader, Step *step) {
     const Index inputs = read_window(reader, &depthwise->window, blank);
     const Index channels = window->pitch;
     depthwise->x = read_tensor(reader, FLOAT32, inputs, READ);
-    depthwise->weights = read_tensor(reader, FLOAT32, window->taps * channels, combiner == WEIGHTED_SUM ? READ : OPTIONAL);
+    depthwise->weights =
+        read_tensor(reader, FLOAT32, window->taps * channels, combiner == WEIGHTED_SUM ? READ : OPTIONAL);
     Index work = read_finish(reader, &depthwise->finish, window->pixels, channels, channels);
     work += product_work(window->pixels, MEMORY_WORK * packed_floats(reader, window->taps, channels));
-    depthwise->block_rows = TILE_ROWS * divide_items(reader, step, divide_up(window->pixels, TILE_ROWS), work);
+    depthwise->block_rows =
+        TILE_ROWS * divide_items(reader, step, divide_up(window->pixels, TILE_ROWS), work);
     step->scratch_bytes = depthwise->finish.epilogue.scratch_bytes + table_bytes(window);
     return depthwise;
 }
@@ -240,7 +252,9 @@ const void *read_max_pool_gradient(Reader *reader, Step *step) {
     gradient->x = read_tensor(reader, FLOAT32, inputs, READ);
     gradient->gradient = read_tensor(reader, FLOAT32, times(reader, window->pixels, window->pitch), READ);
     gradient->y = read_tensor(reader, FLOAT32, inputs, WRITTEN);
-    choose_threads(reader, step, product_work(window->pixels, 4 * MEMORY_WORK * window->taps * window->pitch));
+    choose_threads(
+        reader, step, product_work(window->pixels, 4 * MEMORY_WORK * window->taps * window->pitch)
+    );
     step->tasks = window->samples;
     step->scratch_bytes = table_bytes(window);
     return gradient;

@@ -58,9 +58,12 @@ Place read_place(Reader *reader, Type type, Reach reach, Use use) {
     const Index offset = read_stride(reader), per_trip = read_stride(reader), item = item_size(type);
     if (buffer >= 0 && reach.low <= reach.high) {
         extend(reader, &reach, reader->trips, per_trip);
-        int fits = offset + reach.low >= 0 && (offset + reach.high + 1) * item <= reader->buffers[buffer].bytes;
+        int fits =
+            offset + reach.low >= 0 && (offset + reach.high + 1) * item <= reader->buffers[buffer].bytes;
         require(reader, fits, "a tensor reaches outside its buffer");
-        require(reader, !(use & WRITTEN) || reader->buffers[buffer].is_writable, "a read-only buffer is written");
+        require(
+            reader, !(use & WRITTEN) || reader->buffers[buffer].is_writable, "a read-only buffer is written"
+        );
     }
     return (Place){buffer, offset * item, per_trip * item};
 }
@@ -76,7 +79,8 @@ void choose_threads(Reader *reader, Step *step, Index work) {
 
 Index divide_items(Reader *reader, Step *step, Index items, Index work) {
     choose_threads(reader, step, work);
-    Index tasks = step->threads == 1 ? 1 : round_up(greatest(work / WORK_FOR_A_TASK, 2 * step->threads), step->threads);
+    Index tasks =
+        step->threads == 1 ? 1 : round_up(greatest(work / WORK_FOR_A_TASK, 2 * step->threads), step->threads);
     Index block = divide_up(items, tasks);
     step->tasks = divide_up(items, block);
     return block;

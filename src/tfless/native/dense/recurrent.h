@@ -44,7 +44,9 @@ INLINE void multiply_cell_tile(const int rows, const CellProduct *p, Index row, 
                 KEEP_IN_REGISTER(weight);
                 UNROLL for (int i = 0; i < rows; i++) sums[i][j] += left[i * p->left_stride + k] * weight;
             }
-        else EACH_SUM(rows, 4) sums[i][j] += left[i * p->left_stride + k] * AT(weights + k * CELL_PANEL + j * LANES);
+        else
+            EACH_SUM(rows, 4)
+                sums[i][j] += left[i * p->left_stride + k] * AT(weights + k * CELL_PANEL + j * LANES);
     EACH_SUM(rows, 4) AT(out + i * p->out_stride + j * LANES) = sums[i][j];
 }
 
@@ -54,7 +56,8 @@ NOT_INLINE void multiply_cell(const CellProduct p, Index rows, Index columns, in
     for (Index n = 0; n < panels; n++) {
         Index panel = backwards ? panels - 1 - n : n, row = 0;
         /* A row alone has too few sums to keep the multipliers busy, so four rows go as two pairs. */
-        for (; rows - row >= CELL_TILE_ROWS && (CELL_TILE_ROWS != 3 || rows - row != 4); row += CELL_TILE_ROWS)
+        for (; rows - row >= CELL_TILE_ROWS && (CELL_TILE_ROWS != 3 || rows - row != 4);
+             row += CELL_TILE_ROWS)
             multiply_cell_tile(CELL_TILE_ROWS, &p, row, panel, backwards);
 #if LANES == 16
         for (; rows - row >= 4; row += 4) multiply_cell_tile(4, &p, row, panel, backwards);
@@ -89,13 +92,16 @@ INLINE void update_lstm(Index width, float *gates, float *c, int advances) {
 INLINE void update_gru(const Recurrent *cell, float *gates, const float *fed_back, const float *h) {
     const Index width = cell->width, last = cell->candidate_column;
     if (cell->kind == GRU_RESET_AFTER) {
-        for (Index u = 0; u < 2 * width; u += LANES) AT(gates + u) = vector_sigmoid(AT(gates + u) + AT(fed_back + u));
-        for (Index u = 0; u < width; u += LANES) AT(gates + last + u) += AT(gates + width + u) * AT(fed_back + last + u);
+        for (Index u = 0; u < 2 * width; u += LANES)
+            AT(gates + u) = vector_sigmoid(AT(gates + u) + AT(fed_back + u));
+        for (Index u = 0; u < width; u += LANES)
+            AT(gates + last + u) += AT(gates + width + u) * AT(fed_back + last + u);
     } else {
         apply_sigmoid_to(gates, width);
     }
     for (Index u = 0; u < width; u += LANES)
-        AT(gates + u) = AT(gates + u) * AT(h + u) + (1.0f - AT(gates + u)) * vector_tanh(AT(gates + last + u));
+        AT(gates + u) =
+            AT(gates + u) * AT(h + u) + (1.0f - AT(gates + u)) * vector_tanh(AT(gates + last + u));
 }
 
 /* Adds the state's share to the gates, except what a GRU has yet to reset. */
@@ -107,14 +113,17 @@ INLINE void feed_back(const Recurrent *cell, const Piece *p) {
         product.start = p->recurrent_bias;
         product.start_stride = 0;
     }
-    multiply_cell(product, p->rows, cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns, p->backwards);
+    multiply_cell(
+        product, p->rows, cell->kind == GRU_RESET_BEFORE ? cell->candidate_column : columns, p->backwards
+    );
 }
 
 INLINE void reset_state(const Recurrent *cell, const Piece *p) {
     for (Index row = 0; row < p->rows; row++)
         for (Index u = 0; u < cell->width; u += LANES) {
             Index at = row * p->stride + p->first_unit + u;
-            AT(p->reset_h + at) = vector_sigmoid(AT(p->gates + row * cell->columns + cell->width + u)) * AT(p->h + at);
+            AT(p->reset_h + at) =
+                vector_sigmoid(AT(p->gates + row * cell->columns + cell->width + u)) * AT(p->h + at);
         }
 }
 
@@ -137,7 +146,8 @@ INLINE void update_state(const Call *call, const Recurrent *cell, const Piece *p
         float *gates = p->gates + row * cell->columns;
         if (cell->kind == LSTM) update_lstm(width, gates, p->c + at, advances);
         else update_gru(cell, gates, p->spare + row * cell->columns, p->h + at);
-        for (Index u = 0; u < width; u += LANES) AT(p->next_h + at + u) = AT((advances ? gates : p->h + at) + u);
+        for (Index u = 0; u < width; u += LANES)
+            AT(p->next_h + at + u) = AT((advances ? gates : p->h + at) + u);
         if (y) write_run(y + item * cell->units + p->first_unit, gates, FLOAT32, 1, units);
     }
 }
@@ -178,7 +188,8 @@ static void run_piece(const Call *call, Index phase, Index slab, Index group) {
         const float *kernel = (const float *)address(call, cell->kernel) + slab * cell->inputs * columns;
         const float *bias = (const float *)address(call, cell->bias) + slab * columns;
         CellProduct product = {
-            gates, bias, x + first_row * cell->x_row_stride, kernel, columns, 0, cell->x_row_stride, cell->inputs,
+            .out = gates, .start = bias, .left = x + first_row * cell->x_row_stride, .weights = kernel,
+            .out_stride = columns, .left_stride = cell->x_row_stride, .depth = cell->inputs,
         };
         multiply_cell(product, least(cell->steps - time, cell->span) * p.rows, columns, 0);
     }
@@ -197,7 +208,8 @@ static void group_task(void *context, size_t phase, size_t group, int thread) {
     const Stretch *stretch = context;
     const Recurrent *cell = stretch->call->step->details;
     for (Index done = 0; done < stretch->phases; done++)
-        for (Index slab = 0; slab < cell->slabs; slab++) run_piece(stretch->call, stretch->first_phase + done, slab, group);
+        for (Index slab = 0; slab < cell->slabs; slab++)
+            run_piece(stretch->call, stretch->first_phase + done, slab, group);
 }
 
 static void copy_state(const Call *call, const Recurrent *cell, int state, Place place, int is_last) {
@@ -226,7 +238,10 @@ static void run_recurrent(Call *call) {
         }
         stretch.phases = least(longest, phases - stretch.first_phase);
         if (cell->by_rows) call->host->run_tasks(step->threads, 1, cell->groups, group_task, &stretch);
-        else call->host->run_tasks(step->threads, stretch.phases, cell->slabs * cell->groups, slab_task, &stretch);
+        else
+            call->host->run_tasks(
+                step->threads, stretch.phases, cell->slabs * cell->groups, slab_task, &stretch
+            );
     }
     copy_state(call, cell, cell->steps & 1, cell->last_h, 1);
     copy_state(call, cell, 2, cell->last_c, 1);

@@ -16,7 +16,9 @@ INLINE float reduce_row(const Combiner combiner, const float *x, Index length) {
     return total;
 }
 
-INLINE void reduce_strip(const Combiner combiner, const float *x, Index length, Index inner, Index width, float *y) {
+INLINE void reduce_strip(
+    const Combiner combiner, const float *x, Index length, Index inner, Index width, float *y
+) {
     Doubles sums[STRIP_VECTORS] = {0};
     Floats parts[STRIP_VECTORS] = {0};
     const Index piece = combiner == SUM ? 2 * SUM_BLOCK : length;
@@ -24,7 +26,8 @@ INLINE void reduce_strip(const Combiner combiner, const float *x, Index length, 
         UNROLL for (int j = 0; j < STRIP_VECTORS; j++) parts[j] = identity_of(combiner);
         for (Index left = least(piece, length - done); left; left--, x += inner)
             UNROLL for (int j = 0; j < STRIP_VECTORS; j++)
-                if (j * LANES < width) parts[j] = combine(combiner, parts[j], load(x + j * LANES, width - j * LANES));
+                if (j * LANES < width)
+                    parts[j] = combine(combiner, parts[j], load(x + j * LANES, width - j * LANES));
         if (combiner == SUM)
             UNROLL for (int j = 0; j < STRIP_VECTORS; j++) sums[j] += CONVERT(parts[j], Doubles);
     }
@@ -33,7 +36,9 @@ INLINE void reduce_strip(const Combiner combiner, const float *x, Index length, 
             store(y + j * LANES, width - j * LANES, combiner == SUM ? CONVERT(sums[j], Floats) : parts[j]);
 }
 
-INLINE void reduce_floats(const Combiner combiner, const Reduce *step, const float *x, Index width, float *y) {
+INLINE void reduce_floats(
+    const Combiner combiner, const Reduce *step, const float *x, Index width, float *y
+) {
     if (step->inner == 1 && combiner != PRODUCT) *y = reduce_row(combiner, x, step->length);
     else reduce_strip(combiner, x, step->length, step->inner, width, y);
 }
@@ -67,7 +72,8 @@ static void scan_line(const Reduce *step, const void *x, Index width, void *y) {
     for (Index start = inner; start < step->length * inner; start += inner)
         for (Index i = start; i < start + width; i++)
             if (step->type == INT64) {
-                ((Index *)y)[i] = combine_integers(step->combiner, ((Index *)y)[i - inner], ((const Index *)x)[i]);
+                ((Index *)y)[i] =
+                    combine_integers(step->combiner, ((Index *)y)[i - inner], ((const Index *)x)[i]);
             } else {
                 float total = ((float *)y)[i - inner], value = ((const float *)x)[i];
                 ((float *)y)[i] = step->combiner == PRODUCT ? total * value : total + value;

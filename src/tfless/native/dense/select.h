@@ -57,8 +57,9 @@ static void top_k_task(void *context, size_t phase, size_t number, int thread) {
     const TopK *step = call->step->details;
     const float *x = address(call, step->x);
     int32_t *y = address(call, step->y);
+    Candidate *heap = scratch_of(call, thread);
     for (Index row = number * step->block; row < least((number + 1) * step->block, step->rows); row++)
-        if (!select_row(x + row * step->length, step->length, step->k, scratch_of(call, thread), y + row * step->k))
+        if (!select_row(x + row * step->length, step->length, step->k, heap, y + row * step->k))
             call->outcome = DECLINED;
 }
 

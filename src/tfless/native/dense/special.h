@@ -1,4 +1,4 @@
-/* Special functions. The gamma functions are worked out in doubles, since their terms cancel near each zero. */
+/* Special functions. The gamma functions are worked out in doubles, since their terms cancel near a zero. */
 
 #pragma once
 
@@ -50,7 +50,9 @@ INLINE Floats vector_lgamma(Floats x) {
     GammaTerms terms = gamma_terms(x);
     Doubles z = terms.shifted, inverse = 1 / z, w = inverse * inverse;
     Doubles series =
-        1.0 / 12 - w * (1.0 / 360 - w * (1.0 / 1260 - w * (1.0 / 1680 - w * (1.0 / 1188 - w * (691.0 / 360360 - w / 156)))));
+        1.0 / 12 -
+        w * (1.0 / 360 -
+             w * (1.0 / 1260 - w * (1.0 / 1680 - w * (1.0 / 1188 - w * (691.0 / 360360 - w / 156)))));
     Doubles result = (z - 0.5) * log_of_doubles(z) - z + 0.918938533204672742 + series * inverse;
     result -= log_of_doubles(terms.product);
     if (any(x < 0)) {
@@ -66,10 +68,13 @@ INLINE Floats vector_digamma(Floats x) {
     GammaTerms terms = gamma_terms(x);
     Doubles inverse = 1 / terms.shifted, w = inverse * inverse;
     Doubles series =
-        1.0 / 12 - w * (1.0 / 120 - w * (1.0 / 252 - w * (1.0 / 240 - w * (1.0 / 132 - w * (691.0 / 32760 - w / 12)))));
-    Doubles result = log_of_doubles(terms.shifted) - 0.5 * inverse - w * series - terms.derivative / terms.product;
+        1.0 / 12 -
+        w * (1.0 / 120 - w * (1.0 / 252 - w * (1.0 / 240 - w * (1.0 / 132 - w * (691.0 / 32760 - w / 12)))));
+    Doubles result =
+        log_of_doubles(terms.shifted) - 0.5 * inverse - w * series - terms.derivative / terms.product;
     if (any(x < 0))
-        result -= terms.is_reflected * M_PI * taylor_wave(terms.angle, 0) / (terms.angle * taylor_wave(terms.angle, 1));
+        result -= terms.is_reflected * M_PI * taylor_wave(terms.angle, 0) /
+                  (terms.angle * taylor_wave(terms.angle, 1));
     Floats rounded = choose(is_pole_of_gamma(x), splat(NAN), CONVERT(result, Floats));
     return choose(x == 0, splat(-INFINITY), choose(x < INFINITY, rounded, x));
 }
@@ -80,7 +85,8 @@ INLINE Floats vector_inverse_erf(Floats share, Floats rest) {
     Ints is_tail = rest < 0.5f;
     Floats logarithm = vector_log(rest * (1.0f + share));
     Floats middle = 4.33074675f + 0.5f * logarithm;
-    Floats y = square_root(at_least(splat(0), square_root(middle * middle - 6.80272109f * logarithm) - middle));
+    Floats y =
+        square_root(at_least(splat(0), square_root(middle * middle - 6.80272109f * logarithm) - middle));
     y = choose(share < 0.05f, 0.886226925f * share, y);
     for (int round = 0; round < 2; round++) {
         Floats high = (Floats)((Ints)y & ~0xfff);

@@ -177,8 +177,8 @@ typedef enum { LSTM, GRU_RESET_AFTER, GRU_RESET_BEFORE } CellKind;
 /* A whole sequence through an LSTM or a GRU. x, mask and y are [steps, batch, ...].
  *
  * The units are divided into slabs of `width`, and each slab's weights lie together, so that a thread can
- * keep them in its cache. Within a slab a gate is `width` of the `columns`. An LSTM's gates are input, forget,
- * candidate and output. A GRU's are update, reset and candidate, which starts a new panel.
+ * keep them in its cache. Within a slab a gate is `width` of the `columns`. An LSTM's gates are input,
+ * forget, candidate and output. A GRU's are update, reset and candidate, which starts a new panel.
  *
  * The batch is divided into groups. In scratch memory, a group has four states and then each slab's gates.
  * The inputs of `span` steps share one pass over their weights. A phase is a step, or half a step of a GRU

@@ -53,7 +53,8 @@ INLINE void finish_sums(const int rows, const int vectors, const Sums *s, Floats
     const Index last = s->columns - (vectors - 1) * LANES, real_rows = s->rows, stride = s->out_stride;
     float *out = s->out;
     if (s->adds_to_out)
-        EACH_SUM(rows, vectors) sums[i][j] += load(out + least(i, real_rows - 1) * stride + j * LANES, COUNT(j));
+        EACH_SUM(rows, vectors)
+            sums[i][j] += load(out + least(i, real_rows - 1) * stride + j * LANES, COUNT(j));
     if (output && output->scale)
         EACH_SUM(rows, vectors) sums[i][j] *= load(output->scale + s->column + j * LANES, COUNT(j));
     if (output && output->bias)
@@ -61,7 +62,8 @@ INLINE void finish_sums(const int rows, const int vectors, const Sums *s, Floats
     if (output && output->addend) {
         const float *addend = output->addend + s->row * output->addend_stride + s->column;
         EACH_SUM(rows, vectors)
-            sums[i][j] += load(addend + least(i, real_rows - 1) * output->addend_stride + j * LANES, COUNT(j));
+            sums[i][j] +=
+                load(addend + least(i, real_rows - 1) * output->addend_stride + j * LANES, COUNT(j));
     }
     if (output && (output->low > -INFINITY || output->high < INFINITY))
         EACH_SUM(rows, vectors) sums[i][j] = clamp(sums[i][j], output->low, output->high);

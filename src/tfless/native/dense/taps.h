@@ -55,7 +55,8 @@ INLINE int find_inner_taps(const Taps *taps, Pixel *at, Sums *s) {
     const Index next_line = down->dilation * across->inputs * pixel_bytes;
     const Index next_column = across->dilation * pixel_bytes;
     const Index top = at->sample * down->inputs + window_start(down, at->row);
-    const Index corner = (intptr_t)taps->x + (top * across->inputs + window_start(across, at->column)) * pixel_bytes;
+    const Index corner =
+        (intptr_t)taps->x + (top * across->inputs + window_start(across, at->column)) * pixel_bytes;
     Addresses numbers;
     UNROLL for (int i = 0; i < ADDRESSES; i++) numbers[i] = i;
     for (int i = 0; i < TILE_ROWS; i += ADDRESSES, numbers += ADDRESSES) {
@@ -103,7 +104,8 @@ INLINE void find_taps(const Taps *taps, Pixel *at, Sums *s) {
             Addresses z = *(Addresses *)(fronts + i) + dz, y = *(Addresses *)(tops + i) + dy;
             /* Negative if a coordinate is outside the input. Such a tap points at the blank. */
             Addresses margins = z | y | (back.inputs - 1 - z) | (down.inputs - 1 - y);
-            Addresses starts = *(Addresses *)(corners + i) + (dz * down.inputs + dy) * across.inputs * pixel_bytes;
+            Addresses starts =
+                *(Addresses *)(corners + i) + (dz * down.inputs + dy) * across.inputs * pixel_bytes;
             for (Index dx = 0; dx < columns * across.dilation; dx += across.dilation, entry += TABLE_ROW) {
                 Addresses x = *(Addresses *)(lefts + i) + dx;
                 Addresses is_outside = (margins | x | (across.inputs - 1 - x)) < 0;

@@ -14,7 +14,9 @@ INLINE void next_square(const Window *window, Pixel *at) {
 }
 
 /* The 4 by 4 patches under `count` squares, as 16 planes of [count, depth]. */
-static void transform_inputs(const Window *window, const float *x, Pixel at, Index count, float *planes, Index plane) {
+static void transform_inputs(
+    const Window *window, const float *x, Pixel at, Index count, float *planes, Index plane
+) {
     const Span down = window->rows, across = window->columns;
     const Index depth = window->pitch;
     for (; count; count--, planes += depth, next_square(window, &at)) {
@@ -43,7 +45,9 @@ static void transform_inputs(const Window *window, const float *x, Pixel at, Ind
     }
 }
 
-static void transform_outputs(Call *call, Pixel at, Index count, const float *sums, Index column, char *scratch) {
+static void transform_outputs(
+    Call *call, Pixel at, Index count, const float *sums, Index column, char *scratch
+) {
     const Product *product = call->step->details;
     const Output output = output_of(call, &product->finish);
     const Index rows = product->window.rows.outputs, columns = product->window.columns.outputs;
@@ -86,7 +90,9 @@ static void winograd_task(void *context, size_t phase, size_t number, int thread
     const Share share = share_of(product, number);
     const Index count = share.stop_row - share.first_row, depth = product->depth;
     const Index plane = round_up(count * depth, SKEW) + SKEW;
-    const Pixel at = pixel_at(share.first_row, 1, divide_up(window->rows.outputs, 2), divide_up(window->columns.outputs, 2));
+    const Pixel at = pixel_at(
+        share.first_row, 1, divide_up(window->rows.outputs, 2), divide_up(window->columns.outputs, 2)
+    );
     const float *weights = address(call, product->weights), *table[TABLE_ROW];
     char *scratch = scratch_of(call, thread);
     float *planes = (float *)(scratch + product->finish.epilogue.scratch_bytes), *sums = planes + 16 * plane;

@@ -35,8 +35,8 @@ def interpret(roots: Sequence[Tensor], given: Mapping[Tensor, Any], trip: int = 
             values[tensor] = values[tensor.inputs[0]][tensor.attrs["port"]]
         elif tensor.op == "view":
             values[tensor] = strided(values[tensor.base], tensor.layout, trip)
-        elif tensor.op == "constant":
-            values[tensor] = tensor.value.astype(tensor.dtype)
+        elif tensor.op in ("constant", "sizes"):
+            values[tensor] = tensor.attrs.get("entries", tensor.value).astype(tensor.dtype)
         else:
             values[tensor] = evaluate(tensor, [values[x] for x in tensor.inputs])
     return [values[root] for root in roots]

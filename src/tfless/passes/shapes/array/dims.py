@@ -65,7 +65,7 @@ def divided(size: Dim, parts: Dim) -> Dim:
 def broadcast(a: Shape, b: Shape) -> Shape:
     if a is None or b is None:
         return None
-    if a == b or not b:
+    if not b or (len(a) == len(b) and a == b):
         return a
     sizes = []
     for x, y in zip_longest(reversed(a), reversed(b), fillvalue=1):
