@@ -1,7 +1,7 @@
 """Runs the dense parts of a block in the native engine.
 
 `partition` gathers nodes into regions, and `region` decides when to compile one. `lowering` turns its ops
-into the dense `ir`, `rewrites` improves its loops, and `cpu` writes the program that `native/dense` runs.
+into the dense `ir`, `rewrites` improves that, and `cpu` writes the program that `native/dense` runs.
 """
 
 from tfless.backends.dense.lowering.candidates import find_lowering

@@ -26,10 +26,18 @@ INLINE Floats clamp(Floats x, float low, float high) { return at_most(splat(high
 INLINE Floats maximum(Floats a, Floats b) { return choose(a != a, a, at_least(a, b)); }
 INLINE Floats minimum(Floats a, Floats b) { return choose(a != a, a, at_most(a, b)); }
 
-/* A divisor of 0 gives any number: `require_nonzero` is there to refuse it. */
-INLINE int64_t floor_divide(int64_t a, int64_t b) {
+/* Rounds towards zero. A divisor of 0 gives any number: `require_nonzero` is there to refuse it.
+ * Dividing doubles is several times quicker than dividing integers, and as exact while they fit. */
+INLINE int64_t truncate_divide(int64_t a, int64_t b) {
     if (b == 0 || b == -1) return -a;
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+    const uint64_t limit = (uint64_t)1 << 52;
+    if (((a + limit) | (b + limit)) < 2 * limit) return (int64_t)((double)a / (double)b);
+    return a / b;
+}
+
+INLINE int64_t floor_divide(int64_t a, int64_t b) {
+    int64_t quotient = truncate_divide(a, b);
+    return quotient - ((quotient * b != a) & ((a ^ b) < 0));
 }
 
 /* Adding a power of two that is 2^13 times as large leaves just the bits that a half has. */

@@ -51,8 +51,8 @@
     X(add_integers, 2, Index, Index, Index, a + b)                               \
     X(subtract_integers, 2, Index, Index, Index, a - b)                          \
     X(multiply_integers, 2, Index, Index, Index, a * b)                          \
-    X(divide_integers, 2, Index, Index, Index, b == 0 || b == -1 ? -a : a / b)   \
-    X(fmod_integers, 2, Index, Index, Index, b == 0 || b == -1 ? 0 : a % b)      \
+    X(divide_integers, 2, Index, Index, Index, truncate_divide(a, b))            \
+    X(fmod_integers, 2, Index, Index, Index, a - truncate_divide(a, b) * b)      \
     X(floor_divide_integers, 2, Index, Index, Index, floor_divide(a, b))         \
     X(remainder_integers, 2, Index, Index, Index, a - floor_divide(a, b) * b)    \
     X(maximum_integers, 2, Index, Index, Index, a > b ? a : b)                   \

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -88,9 +87,8 @@ class Weights:
         def fill(target: Array) -> None:
             target[:] = array.reshape(-1).view(np.uint8)
 
-        return self._request(
-            hashlib.sha1(array.data, usedforsecurity=False).digest(), None, array.nbytes, fill
-        )
+        # Python's hash of bytes has 64 bits and a secret key, so a file cannot make two arrays collide.
+        return self._request((array.nbytes, hash(array.tobytes())), None, array.nbytes, fill)
 
     def _request(self, key: Hashable, source: Any, size: int, fill: Callable[[Array], None]) -> Held:
         key = key, self._lanes

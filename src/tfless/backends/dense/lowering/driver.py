@@ -17,6 +17,7 @@ from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, d
 from tfless.backends.dense.lowering.lists import Container, constant_container
 from tfless.backends.dense.lowering.loops import lower_loop
 from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS
+from tfless.backends.dense.rewrites.narrowing import narrow_to_what_is_read
 from tfless.errors import OpError
 from tfless.ir.blocks import BRANCH, LOOP
 from tfless.ir.dtypes import DType, Opaque, is_opaque
@@ -107,8 +108,10 @@ class _Lowerer:
             if isinstance(self.lowered.get(value), Container):
                 result.refused[value.node] = "an array's flow leaves the region"
         if not result.refused:
-            result.results = [self._result(value) for value in self.block.results]
-            result.kept = self.kept
+            results = [self._result(value) for value in self.block.results]
+            roots = narrow_to_what_is_read([*(x.tensor for x in results), *self.kept])
+            result.results = [x._replace(tensor=root) for x, root in zip(results, roots)]
+            result.kept = roots[len(results) :]
         return result
 
     def _add_input(self, param: Value, argument: Argument) -> None:

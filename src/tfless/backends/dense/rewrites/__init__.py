@@ -1,1 +1,1 @@
-"""Rewrites of the dense IR that look at more than one op: those of loops, and the cells inside them."""
+"""Rewrites of the dense IR that look at more than one op: of loops, their cells, and rows never read."""
