@@ -18,7 +18,7 @@ from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
 
 _ATTEMPTS = 3
-_LEAST_GAIN = 2
+_LEAST_GAIN = 3
 """What a call to a region costs, in the units of `Lowering.gain`."""
 
 
