@@ -88,7 +88,7 @@ def _narrowed(x: Tensor, selection: _Selection) -> Tensor | None:
             break
     else:
         return None
-    operands = []
+    operands: list[Tensor] = []
     for operand in x.inputs:
         layout = operand.layout.broadcast_to(x.shape) if x.op == "map" else operand.layout
         is_weights = x.op == "product" and axis == x.rank - 2 and len(operands) == 1
