@@ -86,7 +86,7 @@ cdef int _never_stop() noexcept nogil:
 
 @cython.final
 cdef class Arenas:
-    """Memory for the tensors between steps. Programs share it: each run borrows an arena and gives it back."""
+    """Memory for the tensors between steps, which programs share. Each run borrows one arena."""
 
     cdef list idle
 
@@ -266,7 +266,7 @@ cdef class Dispatcher:
     """Chooses, on every call, what is ready for the shapes of the tensors.
 
     It calls `ready[key]`, or else the function that `miss(key, tensors)` gives. If that gives None, it calls
-    `declined(tensors)`. The key also holds the contents of the `keyed` tensors that have at most `small` entries.
+    `declined(tensors)`. The key also holds the contents of the `keyed` tensors, up to `small` entries each.
     """
 
     cdef dict ready
