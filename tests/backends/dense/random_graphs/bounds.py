@@ -63,6 +63,8 @@ def _may_be_zero(x):
 
 
 _NOT_MONOTONIC = {
+    # Both ends of a range that spans the whole domain give NaN, and what lies between does not.
+    **dict.fromkeys(("Acos", "Asin", "Atanh"), lambda x: x.touches(-1) & x.touches(1)),
     "Sin": lambda x: x.radius > 0.5,
     "Cos": lambda x: x.radius > 0.5,
     "Tan": lambda x: 4 * x.radius > np.abs(np.cos(x.centre)),
