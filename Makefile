@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+ADDONS ?= .venv-addons
 CONFORMANCE ?= ../shared/conformance
 RELEASED ?= ../shared/released
 COUNT ?= 100000
@@ -13,7 +14,7 @@ REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs check-arm check-sanitizers bench generate clean
+.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs check-arm check-sanitizers bench record-addons generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -52,12 +53,15 @@ check-models: $(VENV)/installed  ## Compare ten Keras applications with TensorFl
 bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
 	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python
 
+record-addons: $(ADDONS)/installed  ## Derive the add-ons' op definitions, and record their answers for the tests
+	$(ADDONS)/bin/python tools/derive_addon_op_defs.py
+
 generate: $(VENV)/installed  ## Rewrite the files that follow from the registry of ops
 	$(BIN)/python tools/generate_ops_stub.py
 	$(BIN)/python tools/generate_ops_doc.py
 
 clean:
-	rm -rf .venv .venv-demo .venv-peers build dist
+	rm -rf .venv .venv-demo .venv-peers .venv-addons build dist
 	find src/tfless/native -name '*.so' -delete
 
 build/replay-arm: $(REPLAYER) $(REPLAYER_HEADERS)
@@ -86,4 +90,10 @@ $(VENV)/installed: pyproject.toml setup.py $(NATIVE)
 	.venv-peers/bin/pip install --quiet tensorflow-cpu onnx onnxruntime openvino
 	.venv-peers/bin/pip install --quiet --no-deps tf2onnx
 	.venv-peers/bin/pip uninstall --quiet --yes openvino-telemetry
+	touch $@
+
+# The add-ons are built for one version of TensorFlow, which is not the one that the tests use.
+$(ADDONS)/installed:
+	$(PYTHON) -m venv $(ADDONS)
+	$(ADDONS)/bin/pip install --quiet 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf
 	touch $@

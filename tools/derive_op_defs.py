@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,12 @@ def spell_attr(attr: Any) -> Any:
     return spec if len(spec) > 1 else attr.type
 
 
-def derive() -> str:
+def registered_ops() -> dict[str, Any]:
     buffer = pywrap_tf_session.TF_GetAllOpList()
-    ops = op_def_pb2.OpList.FromString(pywrap_tf_session.TF_GetBuffer(buffer)).op
+    return {op.name: op for op in op_def_pb2.OpList.FromString(pywrap_tf_session.TF_GetBuffer(buffer)).op}
+
+
+def spell_ops(ops: Iterable[Any]) -> str:
     rows = [
         [
             op.name,
@@ -75,4 +79,4 @@ def derive() -> str:
 
 
 if __name__ == "__main__":
-    TARGET.write_text(derive())
+    TARGET.write_text(spell_ops(registered_ops().values()))

@@ -7,7 +7,7 @@ from pathlib import Path
 from tfless.backends.dense import lowered_ops as dense_ops
 from tfless.backends.promotion import ENGINE
 from tfless.backends.scalar import lowered_ops as scalar_ops
-from tfless.ir.op_defs import tensorflow_op_names
+from tfless.ir.op_defs import addon_of, tensorflow_op_names
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.kernels.registry import all_kernels
 from tfless.passes.support import supported_ops
@@ -20,7 +20,8 @@ DISSOLVED = IDENTITIES | {"Const", "IdentityN", "NoOp", "Placeholder", "VarHandl
 
 def generate() -> str:
     kernels, backends = all_kernels(), {ENGINE: dense_ops(), "LLVM": scalar_ops()}
-    ops = sorted(set(supported_ops()) & set(tensorflow_op_names()))
+    own = set(tensorflow_op_names())
+    ops = [op for op in supported_ops() if op in own or addon_of(op)]
     lines = [f"\n{len(ops)} ops are supported.\n", "| Op | Family | Back ends |", "| --- | --- | --- |"]
     for op in ops:
         if op not in kernels:

@@ -18,4 +18,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [op for op in _support.supported_ops() if not op.startswith("_")]
+    return [op for op in _support.supported_ops() if not op.startswith("_") and not _op_defs.addon_of(op)]

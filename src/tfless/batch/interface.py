@@ -19,7 +19,7 @@ from tfless.kernels.registry import Effect, effect_of
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.simplify import specialize
 from tfless.passes.structure import Unstructured, to_block
-from tfless.passes.support import ENGINE_OPS, missing_ops, reached_nodes, refuse_missing
+from tfless.passes.support import ENGINE_OPS, reached_nodes, refuse_missing
 
 _MOST_ROWS, _MOST_ELEMENTS, _UNSIZED_ROWS = 1024, 1 << 21, 32
 """Bounds on a batch. The last is for rows of which the model does not tell the size."""
@@ -79,7 +79,7 @@ def describe(
     """`constants` are the inputs that rows need not supply."""
     run = _run_of(graph, signature)
     reached = list(reached_nodes(run.nodes, run.fetched, run.targets, graph.library))
-    refuse_missing(missing_ops(reached, graph.library))
+    refuse_missing(reached, graph.library)
     used = {*run.fetched, *(value for node in run.nodes for value in node.inputs)}
     specs = {key: spec for key, spec in signature.inputs.items() if key not in constants}
 

@@ -14,6 +14,7 @@ import typer
 from tfless.cli.common import DirOption, ModelArgument, TagsOption, harmless, model_path
 from tfless.cli.reports import columns, print_lines
 from tfless.ir.facts import shape_text
+from tfless.kernels.extras import install_command
 from tfless.runtime.explanation import counted
 
 _MOST_LISTED = 12
@@ -34,8 +35,8 @@ def show(
 ) -> None:
     """Describe a model without running it.
 
-    It lists the signatures, each with the ops that tfless lacks, the ops that touch files and a command that
-    runs it, and then the variables, tables, assets and ops.
+    It lists the signatures, each with the ops and extras that are missing, the ops that touch files and a
+    command that runs it, and then the variables, tables, assets and ops.
     """
     from tfless.inspection.summary import summarize
 
@@ -90,7 +91,7 @@ def _signature(signature: Mapping[str, Any]) -> Iterator[str]:
     yield from _needs(signature)
     if signature["problem"]:
         yield f"  cannot run: {signature['problem']}"
-    elif not signature["missing_ops"]:
+    elif not signature["missing_ops"] and not signature["missing_extras"]:
         yield "  tfless has all its ops. To run it:"
         yield f"    {signature['command']}"
 
@@ -98,6 +99,8 @@ def _signature(signature: Mapping[str, Any]) -> Iterator[str]:
 def _needs(needs: Mapping[str, Any]) -> Iterator[str]:
     if needs["missing_ops"]:
         yield f"  missing ops: {', '.join(needs['missing_ops'])}"
+    for extra, ops in needs["missing_extras"].items():
+        yield f"  missing extra, for {', '.join(ops)}: {install_command([extra])}"
     for access in ("read", "write"):
         if counts := Counter(x["op"] for x in needs["file_ops"] if x["access"] == access):
             yield f"  may {access} files: " + ", ".join(f"{count} {op}" for op, count in counts.items())

@@ -21,7 +21,7 @@ from tfless.inspection.reach import Reach
 from tfless.ir.dtypes import name_of
 from tfless.ir.graph import Graph, Node
 from tfless.ir.signatures import DEFAULT_KEY, Ragged, SignatureDef, Sparse, TensorSpec, components
-from tfless.passes.support import missing_ops
+from tfless.passes.support import missing_extras, missing_ops
 from tfless.runtime.signature import declared_shape
 
 _MOST_OUTPUTS_IN_COMMAND = 8
@@ -127,6 +127,7 @@ def _needs(nodes: Sequence[Node], graph: Graph) -> dict[str, Any]:
     uses = [(node, use) for node in nodes if (use := file_use(node))]
     return {
         "missing_ops": missing_ops(nodes, graph.library),
+        "missing_extras": missing_extras(nodes, graph.library),
         "file_ops": [{"node": node.name, "op": node.op, "access": use.verb} for node, use in uses],
     }
 

@@ -1,8 +1,9 @@
 """Op definitions: inputs, outputs, attributes, defaults and statefulness.
 
-TensorFlow's are data in `op_defs.jsonl`, written by `tools/derive_op_defs.py`. Attribute values are
-plain Python everywhere: `int`, `float`, `bool`, `str` (see `attr_bytes`), a dtype, a shape (a tuple
-or None), an array, a `FunctionRef`, or a `list` of one of those.
+TensorFlow's are data in `op_defs.jsonl`, written by `tools/derive_op_defs.py`, and each add-on's in
+`NAME_op_defs.jsonl`, written by `tools/derive_addon_op_defs.py`. Attribute values are plain Python
+everywhere: `int`, `float`, `bool`, `str` (see `attr_bytes`), a dtype, a shape (a tuple or None), an
+array, a `FunctionRef`, or a `list` of one of those.
 """
 
 from __future__ import annotations
@@ -22,6 +23,8 @@ from tfless.ir import dtypes
 from tfless.ir.dtypes import DType
 
 REQUIRED: Any = object()
+ADDONS = ("text", "forests")
+"""The packages besides TensorFlow whose ops are defined here: TF Text and TF Decision Forests."""
 
 
 def attr_bytes(text: str) -> bytes:
@@ -229,13 +232,21 @@ def _parse_default(kind: str, value: Any) -> Any:
 
 
 @cache
-def _table() -> dict[str, str]:
-    lines = Path(__file__).with_name("op_defs.jsonl").read_text("utf-8").splitlines()
+def _table(addon: str | None) -> dict[str, str]:
+    file_name = f"{addon}_op_defs.jsonl" if addon else "op_defs.jsonl"
+    lines = Path(__file__).with_name(file_name).read_text("utf-8").splitlines()
     return {line[2 : line.index('"', 2)]: line for line in lines}
 
 
+def addon_of(op: str) -> str | None:
+    """The add-on that defines the op, if any does."""
+    if op in _table(None):
+        return None
+    return next((addon for addon in ADDONS if op in _table(addon)), None)
+
+
 def find_op_def(name: str) -> OpDef | None:
-    if (definition := _DEFINED.get(name)) is None and (line := _table().get(name)):
+    if (definition := _DEFINED.get(name)) is None and (line := _table(addon_of(name)).get(name)):
         definition = define_op(*json.loads(line))
     return definition
 
@@ -247,4 +258,4 @@ def op_def(name: str) -> OpDef:
 
 
 def tensorflow_op_names() -> list[str]:
-    return list(_table())
+    return list(_table(None))

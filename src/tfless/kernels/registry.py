@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tfless.ir.dtypes import RESOURCE
 from tfless.ir.graph import Node
+from tfless.ir.op_defs import ADDONS, addon_of
 from tfless.kernels.context import Context, Host
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,7 +31,10 @@ FAMILIES = (
     "core", "array", "math", "state", "io", "nn", "strings", "sparse", "containers", "data", "random",
     "image", "training", "linalg", "signal",
 )  # fmt: skip
-"""The subpackages that hold kernels, commonest first: they are imported until the op is found."""
+"""The subpackages that hold kernels, commonest first: they are imported until the op is found.
+
+Each of `ADDONS` has a subpackage too, which is imported only for its own ops.
+"""
 
 
 class Effect(enum.IntEnum):
@@ -52,6 +56,8 @@ class Kernel(NamedTuple):
     effect: Effect | None
     family: str | None
     """The subpackage that registered it; None for a user's kernel or a rewrite's."""
+    extra: str | None
+    """The extra that must be installed for it to run: a key of `kernels.extras.MODULES`."""
 
 
 _KERNELS: dict[str, Kernel] = {}
@@ -73,19 +79,25 @@ def keywords_of(function: Callable[..., Any]) -> tuple[str, ...]:
     return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
 
 
-def kernel(*ops: str, effect: Effect | None = None) -> Callable[[F], F]:
-    """Register a function or ufunc as the kernel of `ops`. `effect` overrides what the definition implies."""
+def kernel(*ops: str, effect: Effect | None = None, extra: str | None = None) -> Callable[[F], F]:
+    """Register a function or ufunc as the kernel of `ops`. `effect` overrides what the definition implies.
+
+    A run that reaches a kernel whose `extra` is not installed is refused before it starts. The kernel's
+    module must load without that extra, so it imports the extra's libraries where it uses them.
+    """
 
     def register(function: F) -> F:
         waits = inspect.isgeneratorfunction(function)
-        entry = Kernel(function, keywords_of(function), False, waits, effect, _FAMILY.get())
+        entry = Kernel(function, keywords_of(function), False, waits, effect, _FAMILY.get(), extra)
         _KERNELS.update(dict.fromkeys(ops, entry))
         return function
 
     return register
 
 
-def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False) -> Callable[[F], F]:
+def kernel_factory(
+    *ops: str, effect: Effect | None = None, waits: bool = False, extra: str | None = None
+) -> Callable[[F], F]:
     """Register a function that takes the keywords once and returns the function of the inputs.
 
     It is called while a plan is made, so it changes no state: the node may never run. What it raises
@@ -93,7 +105,7 @@ def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False)
     """
 
     def register(factory: F) -> F:
-        entry = Kernel(factory, keywords_of(factory), True, waits, effect, _FAMILY.get())
+        entry = Kernel(factory, keywords_of(factory), True, waits, effect, _FAMILY.get(), extra)
         _KERNELS.update(dict.fromkeys(ops, entry))
         return factory
 
@@ -102,7 +114,8 @@ def kernel_factory(*ops: str, effect: Effect | None = None, waits: bool = False)
 
 def find_kernel(op: str) -> Kernel | None:
     if op not in _KERNELS:
-        for name in FAMILIES:
+        addon = addon_of(op)
+        for name in (addon,) if addon else FAMILIES:
             importlib.import_module(f"tfless.kernels.{name}")
             if op in _KERNELS:
                 break
@@ -110,7 +123,8 @@ def find_kernel(op: str) -> Kernel | None:
 
 
 def all_kernels() -> dict[str, Kernel]:
-    find_kernel("")
+    for name in (*FAMILIES, *ADDONS):
+        importlib.import_module(f"tfless.kernels.{name}")
     return dict(_KERNELS)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tfless.errors import UnimplementedError
 from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, referenced_functions
 from tfless.ir.graph import Library, Node, Value
+from tfless.kernels import extras
 from tfless.kernels.registry import all_kernels, find_kernel
 from tfless.passes.pruning import Demand, Uses, body_of, needed_nodes
 
@@ -58,9 +59,25 @@ def missing_ops(nodes: Iterable[Node], library: Library) -> list[str]:
     return sorted(op for op in ops if op not in library and not is_supported(op))
 
 
-def refuse_missing(ops: Collection[str]) -> None:
-    if not ops:
-        return
+def missing_extras(nodes: Iterable[Node], library: Library) -> dict[str, list[str]]:
+    """Each extra that is not installed, with the ops that need it."""
+    ops = {node.op for node in nodes} - ENGINE_OPS
+    return extras.missing_extras(op for op in ops if op not in library)
+
+
+def refuse_missing(nodes: Sequence[Node], library: Library) -> None:
+    """Raise one error for all the ops that tfless lacks and all the extras that are not installed."""
+    problems = []
+    if ops := missing_ops(nodes, library):
+        problems.append(_lacking(ops))
+    if absent := missing_extras(nodes, library):
+        listed = ", ".join(op for needing in absent.values() for op in needing)
+        problems.append(f"this run needs an extra for {listed}: {extras.install_command(absent)}")
+    if problems:
+        raise UnimplementedError(" Also, ".join(problems))
+
+
+def _lacking(ops: Sequence[str]) -> str:
     notes = [
         f" {topic} cannot be run by tfless."
         for topic, prefixes in _OUT_OF_SCOPE.items()
@@ -68,4 +85,4 @@ def refuse_missing(ops: Collection[str]) -> None:
     ]
     listed = ", ".join(op if op.isidentifier() else repr(op) for op in ops)
     advice = "".join(notes) or " tfless.register_kernel can supply a custom op."
-    raise UnimplementedError(f"this run needs ops that tfless lacks: {listed}.{advice}")
+    return f"this run needs ops that tfless lacks: {listed}.{advice}"

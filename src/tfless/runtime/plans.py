@@ -15,7 +15,7 @@ from tfless.ir.graph import Node, Value
 from tfless.native.io.feeds import as_results
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.structure import Unstructured
-from tfless.passes.support import missing_ops, reached_nodes, refuse_missing
+from tfless.passes.support import reached_nodes, refuse_missing
 from tfless.resources.forks import delays_fork
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Run, call_in_run
@@ -71,7 +71,7 @@ class Plan(Lockable):
         targets = [item for item in fetched if isinstance(item, Node)]
         fed = set(self._fed)
         nodes = needed_nodes([*(value.node for value in tensors if value not in fed), *targets], fed)
-        refuse_missing(missing_ops(reached_nodes(nodes, tensors, targets, engine.library), engine.library))
+        refuse_missing(list(reached_nodes(nodes, tensors, targets, engine.library)), engine.library)
         body = extract(nodes[::-1], self._fed, tensors, targets)
         cut_loops_after(body, body.nodes.values())
         self.feeds = [Feed.of(value, param.attrs["T"]) for value, param in zip(self._fed, body.params)]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import FLOAT64, Array
 from tfless.kernels import checks
 from tfless.kernels.math.precision import in_float32
@@ -45,10 +44,8 @@ kernel("BesselI1e")(_in_float64(lambda x: special.scaled_bessel_i(1.0, x)))
 
 def _from_scipy(name: str) -> Callable[..., Array]:
     def run(*inputs: Array) -> Array:
-        try:
-            import scipy.special
-        except ImportError:
-            raise UnimplementedError("this op needs SciPy: pip install 'tfless[science]'") from None
+        import scipy.special
+
         return getattr(scipy.special, name)(*inputs)
 
     return _in_float64(run)
@@ -66,10 +63,10 @@ SCIPY_NAMES = {
     },
 }
 for _op, _name in SCIPY_NAMES.items():
-    kernel(_op)(_from_scipy(_name))
+    kernel(_op, extra="science")(_from_scipy(_name))
 
 
-@kernel("Betainc")
+@kernel("Betainc", extra="science")
 def betainc(a: Array, b: Array, x: Array) -> Array:
     checks.require(len({a.shape, b.shape, x.shape} - {()}) <= 1, "shapes must be equal or scalar")
     return _from_scipy("betainc")(a, b, x)
