@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from tfless import errors
 from tfless.ir.signatures import Ragged, Sparse, TensorSpec
+from tfless.loading import load
 from tfless.runtime import pickling as _pickling  # noqa: F401 (registers how models are pickled)
 from tfless.runtime.graph import Graph
-from tfless.runtime.loading import load
 from tfless.runtime.model import Model
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature

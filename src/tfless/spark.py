@@ -22,7 +22,7 @@ from tfless.batch.scoring import Scorer
 from tfless.batch.texts import as_json
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType
-from tfless.runtime.loading import load
+from tfless.loading import load
 from tfless.runtime.model import Model
 from tfless.runtime.signature import Signature
 

@@ -11,6 +11,7 @@ from scoring_models import classifier, counter, example, examples, export, ident
 from tfless.batch.features import find_features
 from tfless.batch.interface import describe
 from tfless.batch.jobs import read_feeds
+from tfless.formats.finding import find_model
 from tfless.formats.model_files import read_model
 from tfless.native.text.example_encoding import encode_examples
 
@@ -134,7 +135,7 @@ def test_sparse_and_ragged_inputs_and_outputs(tmp_path):
 
 
 def features_of(path):
-    stored = read_model(path)
+    stored = read_model(find_model(path))
     found = find_features(stored.graph, stored.signatures["serving_default"])
     return {
         key: {x.name: (x.dtype.name, x.shape, x.optional) for x in fields} for key, fields in found.items()
@@ -168,7 +169,7 @@ def test_the_feature_spec_is_found():
 
 def test_only_writes_count_as_a_change_of_state():
     def change(model):
-        stored = read_model(model.path)
+        stored = read_model(find_model(model.path))
         return describe(stored.graph, stored.signatures["serving_default"]).state_change
 
     assert "AssignAddVariableOp" in change(counter())

@@ -16,7 +16,7 @@ from typer.core import TyperCommand
 
 from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.disk import file_errors
-from tfless.runtime.loading import load
+from tfless.loading import load
 from tfless.runtime.model import Model
 
 if TYPE_CHECKING:

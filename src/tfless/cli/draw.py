@@ -22,7 +22,8 @@ from tfless.cli.overwriting import model_files, refuse_overwriting
 from tfless.cli.process import unwinding_on_signals
 from tfless.cli.run import InputOption, OutputOption
 from tfless.errors import InvalidArgumentError, OpError
-from tfless.formats.model_files import read_model
+from tfless.formats.finding import find_model
+from tfless.loading import read
 from tfless.runtime.graph import Graph
 from tfless.runtime.loading import start
 from tfless.runtime.model import Model
@@ -66,7 +67,7 @@ def draw(
     if suffix not in (*_DOT_SUFFIXES, *_PICTURE_SUFFIXES):
         raise InvalidArgumentError(f"--out takes a .svg, .png, .pdf or .dot file, not {str(out)!r}")
     path = model_path(model, directory)
-    stored = read_model(path, tags)
+    stored = read(find_model(path), tags)
     refuse_overwriting([out] if out else [], model_files(path, stored))
     with Session(
         Graph.from_ir(stored.graph), compile=compile.value if compile else None, allow_read=allow_read or ()

@@ -13,7 +13,7 @@ from pathlib import Path
 from tfless.errors import AlreadyExistsError
 from tfless.formats.asset_checksums import CHECKSUMS_FILE
 from tfless.formats.disk import file_errors, sync, temporary_beside, writing_in
-from tfless.formats.model_files import ASSETS_FOLDER, GRAPH_FILES
+from tfless.formats.finding import ASSETS_FOLDER, GRAPH_FILES
 
 _REPLACED = {
     *GRAPH_FILES,

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfless import limits
-from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, UnimplementedError
+from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError
 from tfless.formats.attrs import encode_attrs
 from tfless.formats.disk import file_errors, read_file
+from tfless.formats.finding import ASSETS_FOLDER, CHECKPOINT_PREFIX, Form, ModelFile
 from tfless.formats.graph_def import graph_from_proto
 from tfless.formats.protos import Message, message_class, parse_message, parse_text_message
 from tfless.formats.signature_def import signature_from_proto
@@ -20,20 +21,10 @@ from tfless.ir.dtypes import STRING, string_array
 from tfless.ir.graph import Graph
 from tfless.ir.signatures import SignatureDef
 
-GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
-ASSETS_FOLDER = "assets"
-CHECKPOINT_PREFIX = "variables/variables"
 INIT_SIGNATURE, TRAIN_SIGNATURE = "__saved_model_init_op", "__saved_model_train_op"
 INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
 ASSETS_COLLECTION = "saved_model_assets"
 SERVE_TAG = "serve"
-
-_OTHER_FORMATS = {
-    **dict.fromkeys(
-        (".keras", ".h5", ".hdf5"), "a Keras file; make a SavedModel of it with model.export(path)"
-    ),
-    ".tflite": "a TensorFlow Lite file; load the SavedModel that it was converted from",
-}
 
 
 class Restorer(NamedTuple):
@@ -70,61 +61,37 @@ class StoredModel:
     """Those that the files of its assets were recorded with, and had when they were loaded."""
 
 
-def read_model(path: str | os.PathLike[str], tags: str | Iterable[str] | None = None) -> StoredModel:
-    if "\0" in (text := os.fsdecode(path)) or not text:
-        raise InvalidArgumentError(f"{text!r} is not a path")
-    given = Path(text).absolute()
+def read_model(file: ModelFile, tags: str | Iterable[str] | None = None) -> StoredModel:
     with file_errors():
-        if given.is_dir():
-            return read_saved_model(_graph_file(given), tags, given.resolve())
-        if not given.exists():
-            raise NotFoundError(f"there is no model at {text!r}")
-        if kind := _OTHER_FORMATS.get(given.suffix.lower()):
-            raise UnimplementedError(f"{text!r} is {kind}")
-        if given.name in GRAPH_FILES:
-            # The file may have been put among strangers, so their folder is not the model's own.
-            return read_saved_model(given, tags, given.parent.resolve() / ASSETS_FOLDER)
-        if given.suffix == ".meta":
-            model = _from_meta_graph(_read_message(given, "MetaGraphDef"), given)
-            model.checkpoint = _checkpoint_beside(given)
+        if file.form is Form.SAVED_MODEL:
+            return read_saved_model(file.path, tags, file.readable)
+        if file.form is Form.META_GRAPH:
+            model = _from_meta_graph(_read_message(file.path, "MetaGraphDef"), file.path)
+            model.checkpoint = _checkpoint_beside(file.path)
             return model
-        graph = _graph(_read_message(given, "GraphDef"), given)
+        graph = _graph(_read_message(file.path, "GraphDef"), file.path)
         return StoredModel(
             graph, message_class("tensorflow.MetaGraphDef")(), init_ops=_init_all_tables(graph)
         )
 
 
-def version_files(path: str | os.PathLike[str]) -> list[Path]:
-    """Files of which at least one is replaced whenever the model at `path` is saved anew."""
-    given = Path(os.fsdecode(path))
-    if given.suffix == ".meta" and not os.path.isdir(given):
-        return [given, given.with_suffix(".index")]
-    folder = given.parent if given.name in GRAPH_FILES else given
-    return [folder / name for name in (*GRAPH_FILES, f"{CHECKPOINT_PREFIX}.index")]
+def tag_list(tags: str | Iterable[str] | None) -> list[str] | None:
+    """The tags that a user gave, as a list. A string separates them with commas, and "" has none."""
+    if tags is None:
+        return None
+    return [tag for tag in tags.split(",") if tag] if isinstance(tags, str) else list(tags)
 
 
-def tag_sets(path: Path) -> list[list[str]]:
+def tag_sets(file: ModelFile) -> list[list[str]]:
     """The tags of each of a SavedModel's graphs. Any other kind of model has none."""
+    if file.form is not Form.SAVED_MODEL:
+        return []
     with file_errors():
-        file = _graph_file(path) if path.is_dir() else path
-        if file.name not in GRAPH_FILES:
-            return []
-        return _tag_sets(_read_message(file, "SavedModel").meta_graphs)
+        return _tag_sets(_read_message(file.path, "SavedModel").meta_graphs)
 
 
 def _tag_sets(meta_graphs: Message) -> list[list[str]]:
     return [sorted(meta_graph.meta_info_def.tags) for meta_graph in meta_graphs]
-
-
-def _graph_file(folder: Path) -> Path:
-    for name in GRAPH_FILES:
-        if (folder / name).exists():
-            return folder / name
-    patterns = ("*/saved_model.pb*", "*.pb", "*.meta")
-    files = [path for pattern in patterns for path in folder.glob(pattern)]
-    nearby = sorted(path.parent if path.name in GRAPH_FILES else path for path in files)
-    hint = f"; did you mean {str(nearby[-1])!r}?" if nearby else ""
-    raise NotFoundError(f"the folder {str(folder)!r} has no saved_model.pb{hint}")
 
 
 def _read_message(path: Path, kind: str) -> Message:
@@ -150,12 +117,12 @@ def _checkpoint_beside(meta_file: Path) -> str:
     return prefix + shards if is_sharded_v1 else prefix
 
 
-def read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Path) -> StoredModel:
+def read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Path | None) -> StoredModel:
     """`path` is that of the graph file, and `readable` the folder that the model's ops may read."""
     meta_graphs = _read_message(path, "SavedModel").meta_graphs
     if not meta_graphs:
         raise DataLossError(f"{str(path)!r} holds no graph")
-    meta_graph = _choose(meta_graphs, tags)
+    meta_graph = _choose(meta_graphs, tag_list(tags))
     assets = {
         proto.tensor_info.name.removesuffix(":0"): Asset(
             proto.filename, os.path.join(path.parent, ASSETS_FOLDER, proto.filename)
@@ -173,10 +140,10 @@ def read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Pat
     return model
 
 
-def _choose(meta_graphs: Message, tags: str | Iterable[str] | None) -> Message:
+def _choose(meta_graphs: Message, tags: list[str] | None) -> Message:
     if tags is None and len(meta_graphs) == 1:
         return meta_graphs[0]
-    wanted = {SERVE_TAG} if tags is None else set(tags.split(",") if isinstance(tags, str) else tags)
+    wanted = {SERVE_TAG} if tags is None else set(tags)
     offered = _tag_sets(meta_graphs)
     for meta_graph, tag_set in zip(meta_graphs, offered):
         if set(tag_set) == wanted:

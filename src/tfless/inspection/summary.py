@@ -13,7 +13,8 @@ from tfless.batch.choosing import choose_signature
 from tfless.batch.endpoints import likely_inputs, likely_outputs, named_tensors
 from tfless.batch.features import find_features
 from tfless.errors import OpError
-from tfless.formats.model_files import StoredModel, read_model, tag_sets
+from tfless.formats.finding import find_model
+from tfless.formats.model_files import StoredModel, tag_sets
 from tfless.formats.signature_def import find_tensor
 from tfless.inspection import contents
 from tfless.inspection.file_ops import file_use
@@ -21,6 +22,7 @@ from tfless.inspection.reach import Reach
 from tfless.ir.dtypes import name_of
 from tfless.ir.graph import Graph, Node
 from tfless.ir.signatures import DEFAULT_KEY, Ragged, SignatureDef, Sparse, TensorSpec, components
+from tfless.loading import read
 from tfless.passes.support import missing_extras, missing_ops
 from tfless.runtime.signature import declared_shape
 
@@ -28,11 +30,11 @@ _MOST_OUTPUTS_IN_COMMAND = 8
 
 
 def summarize(path: Path, tags: str | None, key: str | None, every_graph: bool) -> dict[str, Any]:
-    offered = tag_sets(path)
+    file = find_model(path)
+    offered = tag_sets(file)
     wanted: Sequence[str | list[str] | None] = offered if every_graph and offered and tags is None else [tags]
-    graphs = [_graph(path, read_model(path, x), key, len(offered) > 1) for x in wanted]
-    kind = "SavedModel" if offered else "MetaGraph" if path.suffix == ".meta" else "GraphDef"
-    return {"path": str(path), "format": kind, "tag_sets": offered, "graphs": graphs}
+    graphs = [_graph(path, read(file, x), key, len(offered) > 1) for x in wanted]
+    return {"path": str(path), "format": file.form.value, "tag_sets": offered, "graphs": graphs}
 
 
 def _graph(path: Path, stored: StoredModel, key: str | None, needs_tags: bool) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from pathlib import Path, PurePath
 from tfless.errors import DataLossError, FailedPreconditionError
 from tfless.formats.asset_checksums import CHECKSUMS_FILE, checksum_of, read_checksums, write_checksums
 from tfless.formats.disk import file_errors, open_regular
+from tfless.formats.finding import ASSETS_FOLDER
 from tfless.formats.meta_graph import SAVER_SCOPE
-from tfless.formats.model_files import ASSETS_FOLDER, Asset, StoredModel
+from tfless.formats.model_files import Asset, StoredModel
 from tfless.resources.files import FileAccess, resolve
 from tfless.resources.tables import HashTable
 from tfless.runtime.session import Session

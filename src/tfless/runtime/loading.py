@@ -1,16 +1,15 @@
-"""From a path to a model that is ready to run."""
+"""From what a file holds to a model that is ready to run."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from tfless.errors import OpError, PermissionDeniedError
-from tfless.formats.disk import read_one_version
-from tfless.formats.model_files import StoredModel, read_model, version_files
+from tfless.formats.model_files import StoredModel
 from tfless.resources.files import AnyPath, FileAccess
-from tfless.resources.forks import delays_fork
 from tfless.runtime.assets import check_assets
 from tfless.runtime.graph import Graph
 from tfless.runtime.model import Model
@@ -18,37 +17,25 @@ from tfless.runtime.session import CompileMode, Session
 from tfless.runtime.signature import Signature
 
 
-@delays_fork
-def load(
-    path: str | os.PathLike[str],
-    tags: str | Iterable[str] | None = None,
-    *,
+def session_options(
     compile: CompileMode | None = None,
     threads: int | None = None,
     allow_read: Iterable[AnyPath] | AnyPath = (),
     allow_write: Iterable[AnyPath] | AnyPath = (),
-) -> Model:
-    """Load a SavedModel folder, a frozen `.pb` or `.pbtxt`, or a `.meta` file beside its checkpoint.
-
-    `tags` chooses among a SavedModel's graphs; by default the only one, or else the one tagged "serve".
-    The other options are those of `Session`.
-    """
-    # An iterator would be empty at a second attempt.
-    wanted = tags if tags is None or isinstance(tags, str) else list(tags)
+) -> dict[str, Any]:
+    """Keywords for `Session` that can be used twice, as an iterator of paths could not."""
     allowed = FileAccess(allow_read, allow_write)
+    return {
+        "compile": compile,
+        "threads": threads,
+        "allow_read": allowed.read_roots,
+        "allow_write": allowed.write_roots,
+    }
 
-    def attempt() -> Model:
-        stored = read_model(path, wanted)
-        session = Session(
-            Graph.from_ir(stored.graph),
-            compile=compile,
-            threads=threads,
-            allow_read=allowed.read_roots,
-            allow_write=allowed.write_roots,
-        )
-        return start(session, stored)
 
-    return read_one_version(version_files(path), attempt)
+def start_new(stored: StoredModel, options: Mapping[str, Any]) -> Model:
+    """Start the stored model in a new session with these options."""
+    return start(Session(Graph.from_ir(stored.graph), **options), stored)
 
 
 def start(session: Session, stored: StoredModel) -> Model:

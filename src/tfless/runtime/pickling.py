@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from tfless.formats.disk import file_errors
-from tfless.formats.model_files import ASSETS_FOLDER, GRAPH_FILES, StoredModel, read_saved_model
+from tfless.formats.finding import ASSETS_FOLDER, GRAPH_FILES
+from tfless.formats.model_files import StoredModel, read_saved_model
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.resources.forks import delays_fork
 from tfless.resources.memory_files import MEMORY_FOLDER, MemoryFile
 from tfless.runtime.custom_ops import is_registered
 from tfless.runtime.graph import Graph
-from tfless.runtime.loading import load, start
+from tfless.runtime.loading import start, start_new
 from tfless.runtime.model import Model
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
@@ -73,7 +74,7 @@ def _unpack_on_disk(files: Mapping[str, bytes], options: Mapping[str, Any]) -> M
             for name, data in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(data)
-            model = load(folder, **options)
+            model = start_new(read_saved_model(folder / GRAPH_FILES[0], None, folder.resolve()), options)
         except BaseException:
             shutil.rmtree(folder)
             raise

@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterable, Mapping
 
 from tfless.errors import InvalidArgumentError
+from tfless.formats.finding import CHECKPOINT_PREFIX, GRAPH_FILES
 from tfless.formats.folders import replacing_saved_model
 from tfless.formats.meta_graph import serialize_saved_model
-from tfless.formats.model_files import CHECKPOINT_PREFIX, GRAPH_FILES, SERVE_TAG
+from tfless.formats.model_files import SERVE_TAG
 from tfless.ir.signatures import DEFAULT_KEY, SignatureDef
 from tfless.resources.files import resolve
 from tfless.resources.forks import delays_fork

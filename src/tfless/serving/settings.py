@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.formats.protos import Message
-from tfless.runtime.loading import load
+from tfless.loading import load
 from tfless.runtime.model import Model
 from tfless.serving import messages
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from tfless.errors import AbortedError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
-from tfless.formats.model_files import GRAPH_FILES
+from tfless.formats.finding import GRAPH_FILES
 from tfless.serving.reporting import as_op_error, log, message_of, printable
 from tfless.serving.servable import Servable
 from tfless.serving.settings import ModelConfig, Settings
