@@ -77,11 +77,11 @@ build/replay-sanitized: $(REPLAYER) $(REPLAYER_HEADERS)
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
-# Serving's client asks for the full tensorflow package, which would overwrite tensorflow-cpu.
+# Serving's client and tf-keras ask for the full tensorflow package, which would overwrite tensorflow-cpu.
 $(VENV)/installed: pyproject.toml setup.py $(NATIVE)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	$(BIN)/pip install --quiet --no-deps tensorflow-serving-api
+	$(BIN)/pip install --quiet --no-deps tensorflow-serving-api "tf-keras==2.22.*"
 	touch $@
 
 # tf2onnx pins a protobuf that TensorFlow no longer accepts, and OpenVINO's telemetry is a package of its own.

@@ -43,7 +43,7 @@ def describe(name, item):
 
 
 def python_surface():
-    for name in sorted(set(tfless.__all__) - {"errors", "ops"}):
+    for name in sorted(set(tfless.__all__) - {"errors", "keras", "ops"}):
         yield from describe(f"tfless.{name}", getattr(tfless, name))
     for name, item in vars(tfless.errors).items():
         if inspect.isclass(item) and issubclass(item, Exception):

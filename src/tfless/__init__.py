@@ -13,7 +13,7 @@ from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 
 if TYPE_CHECKING:
-    from tfless import ops
+    from tfless import keras, ops
     from tfless.builder.branches import cond
     from tfless.builder.datasets import Dataset
     from tfless.builder.functions import Function
@@ -48,6 +48,7 @@ __all__ = [
     "Variable",
     "cond",
     "errors",
+    "keras",
     "load",
     "ops",
     "register_kernel",
@@ -76,8 +77,8 @@ _LAZY = {
 if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
 
     def __getattr__(name: str) -> Any:
-        if name == "ops":
-            return import_module("tfless.ops")
+        if name in ("keras", "ops"):
+            return import_module(f"tfless.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'tfless' has no attribute {name!r}")
         return getattr(import_module(_LAZY[name]), name)

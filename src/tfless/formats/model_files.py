@@ -17,7 +17,7 @@ from tfless.formats.finding import ASSETS_FOLDER, CHECKPOINT_PREFIX, Form, Model
 from tfless.formats.graph_def import graph_from_proto
 from tfless.formats.protos import Message, message_class, parse_message, parse_text_message
 from tfless.formats.signature_def import signature_from_proto
-from tfless.ir.dtypes import STRING, string_array
+from tfless.ir.dtypes import STRING, Array, string_array
 from tfless.ir.graph import Graph
 from tfless.ir.signatures import SignatureDef
 
@@ -59,6 +59,8 @@ class StoredModel:
     """What the model's ops may read, with links resolved."""
     checksums: dict[Path, int] = field(default_factory=dict)
     """Those that the files of its assets were recorded with, and had when they were loaded."""
+    values: dict[str, Array] = field(default_factory=dict)
+    """The values of variables, by their shared names, for a model that has no checkpoint."""
 
 
 def read_model(file: ModelFile, tags: str | Iterable[str] | None = None) -> StoredModel:

@@ -10,6 +10,7 @@ from typing import Any
 from tfless.errors import OpError, PermissionDeniedError
 from tfless.formats.model_files import StoredModel
 from tfless.resources.files import AnyPath, FileAccess
+from tfless.resources.variables import Variable
 from tfless.runtime.assets import check_assets
 from tfless.runtime.graph import Graph
 from tfless.runtime.model import Model
@@ -47,6 +48,8 @@ def start(session: Session, stored: StoredModel) -> Model:
         check_assets(stored, session.files)
         if stored.restorer is not None and (session.files.in_memory or needs_checkpoint(stored)):
             session._run_restorer(stored.restorer, stored.checkpoint)
+        for name, value in stored.values.items():
+            session.resources.handle("", name, Variable).get_or_create(Variable, Variable).assign(value)
         _initialize(session, stored)
     except BaseException:
         session.close()
