@@ -22,7 +22,14 @@ PINNED = Path(__file__).with_name("public_surface.txt")
 REST_METHODS = ("predict", "classify", "regress")
 INTERNAL = {"as_handle", "cancel_runs_when", "from_definition", "from_ir", "name_in", "prepare", "run_once"}
 """Methods by which tfless's own packages talk to one another."""
-NOT_CONSTRUCTED = (tfless.Dataset, tfless.Model, tfless.Operand, tfless.Operation, tfless.Output)
+NOT_CONSTRUCTED = (
+    tfless.Dataset,
+    tfless.DatasetIterator,
+    tfless.Model,
+    tfless.Operand,
+    tfless.Operation,
+    tfless.Output,
+)
 
 
 def parameters(function):

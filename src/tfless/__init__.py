@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tfless.builder.branches import cond
     from tfless.builder.datasets import Dataset
     from tfless.builder.functions import Function
+    from tfless.builder.iterators import DatasetIterator
     from tfless.builder.loops import while_loop
     from tfless.builder.operands import Operand, Operation, Output
     from tfless.builder.scope import Scope
@@ -30,6 +31,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Dataset",
+    "DatasetIterator",
     "Function",
     "Graph",
     "Model",
@@ -58,6 +60,7 @@ __all__ = [
 
 _LAZY = {
     "Dataset": "tfless.builder.datasets",
+    "DatasetIterator": "tfless.builder.iterators",
     "Function": "tfless.builder.functions",
     "MutableTable": "tfless.builder.tables",
     "Operand": "tfless.builder.operands",

@@ -241,6 +241,31 @@ class AnonymousMutableHashTableOfTensors(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class AnonymousRandomSeedGenerator(_CompoundOp):
+    class _Inputs:
+        seed: _Output
+        seed2: _Output
+    handle: _Output
+    deleter: _Output
+    def __init__(self, scope: _Scope, seed: _OperandLike, seed2: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seed: _OperandLike, seed2: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class AnonymousSeedGenerator(_CompoundOp):
+    class _Inputs:
+        seed: _Output
+        seed2: _Output
+        reshuffle: _Output
+    handle: _Output
+    deleter: _Output
+    def __init__(self, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, reshuffle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, reshuffle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Any(_OperandOp):
     class _Inputs:
         input: _Output
@@ -1334,6 +1359,47 @@ class Bucketize(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class CSVDataset(_OperandOp):
+    class _Inputs:
+        filenames: _Output
+        compression_type: _Output
+        buffer_size: _Output
+        header: _Output
+        field_delim: _Output
+        use_quote_delim: _Output
+        na_value: _Output
+        select_cols: _Output
+        record_defaults: list[_Output]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, filenames: _OperandLike, compression_type: _OperandLike, buffer_size: _OperandLike, header: _OperandLike, field_delim: _OperandLike, use_quote_delim: _OperandLike, na_value: _OperandLike, select_cols: _OperandLike, record_defaults: _Iterable[_OperandLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, output_types: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, filenames: _OperandLike, compression_type: _OperandLike, buffer_size: _OperandLike, header: _OperandLike, field_delim: _OperandLike, use_quote_delim: _OperandLike, na_value: _OperandLike, select_cols: _OperandLike, record_defaults: _Iterable[_OperandLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, output_types: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CSVDatasetV2(_OperandOp):
+    class _Inputs:
+        filenames: _Output
+        compression_type: _Output
+        buffer_size: _Output
+        header: _Output
+        field_delim: _Output
+        use_quote_delim: _Output
+        na_value: _Output
+        select_cols: _Output
+        record_defaults: list[_Output]
+        exclude_cols: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, filenames: _OperandLike, compression_type: _OperandLike, buffer_size: _OperandLike, header: _OperandLike, field_delim: _OperandLike, use_quote_delim: _OperandLike, na_value: _OperandLike, select_cols: _OperandLike, record_defaults: _Iterable[_OperandLike], exclude_cols: _OperandLike, output_shapes: _Sequence[_Sequence[int | None] | None], *, output_types: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, filenames: _OperandLike, compression_type: _OperandLike, buffer_size: _OperandLike, header: _OperandLike, field_delim: _OperandLike, use_quote_delim: _OperandLike, na_value: _OperandLike, select_cols: _OperandLike, record_defaults: _Iterable[_OperandLike], exclude_cols: _OperandLike, output_shapes: _Sequence[_Sequence[int | None] | None], *, output_types: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class CTCBeamSearchDecoder(_CompoundOp):
     class _Inputs:
         inputs: _Output
@@ -2122,6 +2188,26 @@ class DeleteIterator(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class DeleteRandomSeedGenerator(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        deleter: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, deleter: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, deleter: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class DeleteSeedGenerator(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        deleter: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, deleter: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, deleter: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class DenseBincount(_OperandOp):
     class _Inputs:
         input: _Output
@@ -2150,6 +2236,20 @@ class DenseToDenseSetOperation(_CompoundOp):
     def __init__(self, scope: _Scope, set1: _OperandLike, set2: _OperandLike, set_operation: str | bytes, *, validate_indices: bool = ..., T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, set1: _OperandLike, set2: _OperandLike, set_operation: str | bytes, *, validate_indices: bool = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class DenseToSparseBatchDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        batch_size: _Output
+        row_shape: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, batch_size: _OperandLike, row_shape: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None]) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, batch_size: _OperandLike, row_shape: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None]) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2254,6 +2354,16 @@ class Dequantize(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class DeserializeIterator(_CompoundOp):
+    class _Inputs:
+        resource_handle: _Output
+        serialized: _Output
+    def __init__(self, scope: _Scope, resource_handle: _OperandLike, serialized: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource_handle: _OperandLike, serialized: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class DeserializeManySparse(_CompoundOp):
     class _Inputs:
         serialized_sparse: _Output
@@ -2348,6 +2458,21 @@ class Dilation2D(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, filter: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, filter: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class DirectedInterleaveDataset(_OperandOp):
+    class _Inputs:
+        selector_input_dataset: _Output
+        data_input_datasets: list[_Output]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        N: int
+        stop_on_empty_dataset: bool
+    handle: _Output
+    def __init__(self, scope: _Scope, selector_input_dataset: _OperandLike, data_input_datasets: _Iterable[_OperandLike], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, stop_on_empty_dataset: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, selector_input_dataset: _OperandLike, data_input_datasets: _Iterable[_OperandLike], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, stop_on_empty_dataset: bool = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2700,6 +2825,30 @@ class ExpandDims(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ExperimentalGroupByReducerDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        key_func_other_arguments: list[_Output]
+        init_func_other_arguments: list[_Output]
+        reduce_func_other_arguments: list[_Output]
+        finalize_func_other_arguments: list[_Output]
+        key_func: _FunctionRef
+        init_func: _FunctionRef
+        reduce_func: _FunctionRef
+        finalize_func: _FunctionRef
+        Tkey_func_other_arguments: list[_DType]
+        Tinit_func_other_arguments: list[_DType]
+        Treduce_func_other_arguments: list[_DType]
+        Tfinalize_func_other_arguments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], init_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], finalize_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, init_func: _Function, reduce_func: _Function, finalize_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Tinit_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Tfinalize_func_other_arguments: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], init_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], finalize_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, init_func: _Function, reduce_func: _Function, finalize_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Tinit_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Tfinalize_func_other_arguments: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Expint(_OperandOp):
     class _Inputs:
         x: _Output
@@ -2976,6 +3125,37 @@ class Fingerprint(_OperandOp):
     def __init__(self, scope: _Scope, data: _OperandLike, method: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, data: _OperandLike, method: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FixedLengthRecordDataset(_OperandOp):
+    class _Inputs:
+        filenames: _Output
+        header_bytes: _Output
+        record_bytes: _Output
+        footer_bytes: _Output
+        buffer_size: _Output
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, filenames: _OperandLike, header_bytes: _OperandLike, record_bytes: _OperandLike, footer_bytes: _OperandLike, buffer_size: _OperandLike, *, metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, filenames: _OperandLike, header_bytes: _OperandLike, record_bytes: _OperandLike, footer_bytes: _OperandLike, buffer_size: _OperandLike, *, metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FixedLengthRecordDatasetV2(_OperandOp):
+    class _Inputs:
+        filenames: _Output
+        header_bytes: _Output
+        record_bytes: _Output
+        footer_bytes: _Output
+        buffer_size: _Output
+        compression_type: _Output
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, filenames: _OperandLike, header_bytes: _OperandLike, record_bytes: _OperandLike, footer_bytes: _OperandLike, buffer_size: _OperandLike, compression_type: _OperandLike, *, metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, filenames: _OperandLike, header_bytes: _OperandLike, record_bytes: _OperandLike, footer_bytes: _OperandLike, buffer_size: _OperandLike, compression_type: _OperandLike, *, metadata: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -3334,6 +3514,52 @@ class GreaterEqual(_OperandOp):
     def __init__(self, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class GroupByReducerDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        key_func_other_arguments: list[_Output]
+        init_func_other_arguments: list[_Output]
+        reduce_func_other_arguments: list[_Output]
+        finalize_func_other_arguments: list[_Output]
+        key_func: _FunctionRef
+        init_func: _FunctionRef
+        reduce_func: _FunctionRef
+        finalize_func: _FunctionRef
+        Tkey_func_other_arguments: list[_DType]
+        Tinit_func_other_arguments: list[_DType]
+        Treduce_func_other_arguments: list[_DType]
+        Tfinalize_func_other_arguments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], init_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], finalize_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, init_func: _Function, reduce_func: _Function, finalize_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Tinit_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Tfinalize_func_other_arguments: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], init_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], finalize_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, init_func: _Function, reduce_func: _Function, finalize_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Tinit_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Tfinalize_func_other_arguments: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class GroupByWindowDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        key_func_other_arguments: list[_Output]
+        reduce_func_other_arguments: list[_Output]
+        window_size_func_other_arguments: list[_Output]
+        key_func: _FunctionRef
+        reduce_func: _FunctionRef
+        window_size_func: _FunctionRef
+        Tkey_func_other_arguments: list[_DType]
+        Treduce_func_other_arguments: list[_DType]
+        Twindow_size_func_other_arguments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], window_size_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, reduce_func: _Function, window_size_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Twindow_size_func_other_arguments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, key_func_other_arguments: _Iterable[_OperandLike], reduce_func_other_arguments: _Iterable[_OperandLike], window_size_func_other_arguments: _Iterable[_OperandLike], key_func: _Function, reduce_func: _Function, window_size_func: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tkey_func_other_arguments: _Sequence[_DTypeLike] = ..., Treduce_func_other_arguments: _Sequence[_DTypeLike] = ..., Twindow_size_func_other_arguments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -4057,6 +4283,27 @@ class LeftShift(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class LegacyParallelInterleaveDatasetV2(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        other_arguments: list[_Output]
+        cycle_length: _Output
+        block_length: _Output
+        buffer_output_elements: _Output
+        prefetch_input_elements: _Output
+        f: _FunctionRef
+        deterministic: str
+        Targuments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], cycle_length: _OperandLike, block_length: _OperandLike, buffer_output_elements: _OperandLike, prefetch_input_elements: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, deterministic: str | bytes = ..., Targuments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], cycle_length: _OperandLike, block_length: _OperandLike, buffer_output_elements: _OperandLike, prefetch_input_elements: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, deterministic: str | bytes = ..., Targuments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Less(_OperandOp):
     class _Inputs:
         x: _Output
@@ -4417,6 +4664,26 @@ class MakeIterator(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class MapAndBatchDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        other_arguments: list[_Output]
+        batch_size: _Output
+        num_parallel_calls: _Output
+        drop_remainder: _Output
+        f: _FunctionRef
+        Targuments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        preserve_cardinality: bool
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], batch_size: _OperandLike, num_parallel_calls: _OperandLike, drop_remainder: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., preserve_cardinality: bool = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], batch_size: _OperandLike, num_parallel_calls: _OperandLike, drop_remainder: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., preserve_cardinality: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class MapClear(_CompoundOp):
     class _Inputs:
         capacity: int
@@ -4446,6 +4713,23 @@ class MapDataset(_OperandOp):
     def __init__(self, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., use_inter_op_parallelism: bool = ..., preserve_cardinality: bool = ..., force_synchronous: bool = ..., metadata: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., use_inter_op_parallelism: bool = ..., preserve_cardinality: bool = ..., force_synchronous: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class MapDefun(_CompoundOp):
+    class _Inputs:
+        arguments: list[_Output]
+        captured_inputs: list[_Output]
+        Targuments: list[_DType]
+        Tcaptured: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        f: _FunctionRef
+        max_intra_op_parallelism: int
+    output: list[_Output]
+    def __init__(self, scope: _Scope, arguments: _Iterable[_OperandLike], captured_inputs: _Iterable[_OperandLike], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], f: _Function, *, Targuments: _Sequence[_DTypeLike] = ..., Tcaptured: _Sequence[_DTypeLike] = ..., max_intra_op_parallelism: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, arguments: _Iterable[_OperandLike], captured_inputs: _Iterable[_OperandLike], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], f: _Function, *, Targuments: _Sequence[_DTypeLike] = ..., Tcaptured: _Sequence[_DTypeLike] = ..., max_intra_op_parallelism: int = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -4555,6 +4839,26 @@ class MatMul(_OperandOp):
     def __init__(self, scope: _Scope, a: _OperandLike, b: _OperandLike, *, transpose_a: bool = ..., transpose_b: bool = ..., T: _DTypeLike = ..., grad_a: bool = ..., grad_b: bool = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, a: _OperandLike, b: _OperandLike, *, transpose_a: bool = ..., transpose_b: bool = ..., T: _DTypeLike = ..., grad_a: bool = ..., grad_b: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class MatchingFiles(_OperandOp):
+    class _Inputs:
+        pattern: _Output
+    filenames: _Output
+    def __init__(self, scope: _Scope, pattern: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, pattern: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class MatchingFilesDataset(_OperandOp):
+    class _Inputs:
+        patterns: _Output
+    handle: _Output
+    def __init__(self, scope: _Scope, patterns: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, patterns: _OperandLike) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -5834,6 +6138,27 @@ class ParallelDynamicStitch(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ParallelInterleaveDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        other_arguments: list[_Output]
+        cycle_length: _Output
+        block_length: _Output
+        sloppy: _Output
+        buffer_output_elements: _Output
+        prefetch_input_elements: _Output
+        f: _FunctionRef
+        Targuments: list[_DType]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], cycle_length: _OperandLike, block_length: _OperandLike, sloppy: _OperandLike, buffer_output_elements: _OperandLike, prefetch_input_elements: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, other_arguments: _Iterable[_OperandLike], cycle_length: _OperandLike, block_length: _OperandLike, sloppy: _OperandLike, buffer_output_elements: _OperandLike, prefetch_input_elements: _OperandLike, f: _Function, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Targuments: _Sequence[_DTypeLike] = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ParallelInterleaveDatasetV2(_OperandOp):
     class _Inputs:
         input_dataset: _Output
@@ -5956,6 +6281,52 @@ class ParseExample(_CompoundOp):
     def __init__(self, scope: _Scope, serialized: _OperandLike, names: _OperandLike, sparse_keys: _Iterable[_OperandLike], dense_keys: _Iterable[_OperandLike], dense_defaults: _Iterable[_OperandLike], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, serialized: _OperandLike, names: _OperandLike, sparse_keys: _Iterable[_OperandLike], dense_keys: _Iterable[_OperandLike], dense_defaults: _Iterable[_OperandLike], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ParseExampleDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        num_parallel_calls: _Output
+        dense_defaults: list[_Output]
+        sparse_keys: list[str]
+        dense_keys: list[str]
+        sparse_types: list[_DType]
+        Tdense: list[_DType]
+        dense_shapes: list[_Shape]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        sloppy: bool
+        ragged_keys: list[str]
+        ragged_value_types: list[_DType]
+        ragged_split_types: list[_DType]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, num_parallel_calls: _OperandLike, dense_defaults: _Iterable[_OperandLike], sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ..., sloppy: bool = ..., ragged_keys: _Sequence[str | bytes] = ..., ragged_value_types: _Sequence[_DTypeLike] = ..., ragged_split_types: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, num_parallel_calls: _OperandLike, dense_defaults: _Iterable[_OperandLike], sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ..., sloppy: bool = ..., ragged_keys: _Sequence[str | bytes] = ..., ragged_value_types: _Sequence[_DTypeLike] = ..., ragged_split_types: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ParseExampleDatasetV2(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        num_parallel_calls: _Output
+        dense_defaults: list[_Output]
+        sparse_keys: list[str]
+        dense_keys: list[str]
+        sparse_types: list[_DType]
+        Tdense: list[_DType]
+        dense_shapes: list[_Shape]
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        deterministic: str
+        ragged_keys: list[str]
+        ragged_value_types: list[_DType]
+        ragged_split_types: list[_DType]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, num_parallel_calls: _OperandLike, dense_defaults: _Iterable[_OperandLike], sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ..., deterministic: str | bytes = ..., ragged_keys: _Sequence[str | bytes] = ..., ragged_value_types: _Sequence[_DTypeLike] = ..., ragged_split_types: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, num_parallel_calls: _OperandLike, dense_defaults: _Iterable[_OperandLike], sparse_keys: _Sequence[str | bytes], dense_keys: _Sequence[str | bytes], sparse_types: _Sequence[_DTypeLike], dense_shapes: _Sequence[_Sequence[int | None] | None], output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, Tdense: _Sequence[_DTypeLike] = ..., deterministic: str | bytes = ..., ragged_keys: _Sequence[str | bytes] = ..., ragged_value_types: _Sequence[_DTypeLike] = ..., ragged_split_types: _Sequence[_DTypeLike] = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -6801,6 +7172,36 @@ class RaggedTensorToVariantGradient(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class RandomDataset(_OperandOp):
+    class _Inputs:
+        seed: _Output
+        seed2: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class RandomDatasetV2(_OperandOp):
+    class _Inputs:
+        seed: _Output
+        seed2: _Output
+        seed_generator: _Output
+        rerandomize_each_iteration: bool
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, rerandomize_each_iteration: bool = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seed: _OperandLike, seed2: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, rerandomize_each_iteration: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class RandomShuffle(_OperandOp):
     class _Inputs:
         value: _Output
@@ -6989,6 +7390,20 @@ class RealDiv(_OperandOp):
     def __init__(self, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class RebatchDatasetV2(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        batch_sizes: _Output
+        drop_remainder: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, batch_sizes: _OperandLike, drop_remainder: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None]) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, batch_sizes: _OperandLike, drop_remainder: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None]) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -8626,6 +9041,17 @@ class SeluGrad(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class SerializeIterator(_OperandOp):
+    class _Inputs:
+        resource_handle: _Output
+        external_state_policy: int
+    serialized: _Output
+    def __init__(self, scope: _Scope, resource_handle: _OperandLike, *, external_state_policy: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource_handle: _OperandLike, *, external_state_policy: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class SerializeManySparse(_OperandOp):
     class _Inputs:
         sparse_indices: _Output
@@ -8743,6 +9169,43 @@ class ShardedFilespec(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ShuffleAndRepeatDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        buffer_size: _Output
+        seed: _Output
+        seed2: _Output
+        count: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        reshuffle_each_iteration: bool
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ShuffleAndRepeatDatasetV2(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        buffer_size: _Output
+        seed: _Output
+        seed2: _Output
+        count: _Output
+        seed_generator: _Output
+        reshuffle_each_iteration: bool
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, count: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, count: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ShuffleDataset(_OperandOp):
     class _Inputs:
         input_dataset: _Output
@@ -8757,6 +9220,21 @@ class ShuffleDataset(_OperandOp):
     def __init__(self, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed: _OperandLike, seed2: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, reshuffle_each_iteration: bool = ..., metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ShuffleDatasetV2(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        buffer_size: _Output
+        seed_generator: _Output
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+        metadata: str
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, buffer_size: _OperandLike, seed_generator: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -8871,6 +9349,22 @@ class Slice(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, begin: _OperandLike, size: _OperandLike, *, T: _DTypeLike = ..., Index: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, begin: _OperandLike, size: _OperandLike, *, T: _DTypeLike = ..., Index: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class SlidingWindowDataset(_OperandOp):
+    class _Inputs:
+        input_dataset: _Output
+        window_size: _Output
+        window_shift: _Output
+        window_stride: _Output
+        drop_remainder: bool
+        output_types: list[_DType]
+        output_shapes: list[_Shape]
+    handle: _Output
+    def __init__(self, scope: _Scope, input_dataset: _OperandLike, window_size: _OperandLike, window_shift: _OperandLike, window_stride: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, drop_remainder: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input_dataset: _OperandLike, window_size: _OperandLike, window_shift: _OperandLike, window_stride: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, drop_remainder: bool = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -9849,6 +10343,19 @@ class SparseTensorDenseMatMul(_OperandOp):
     def __init__(self, scope: _Scope, a_indices: _OperandLike, a_values: _OperandLike, a_shape: _OperandLike, b: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ..., adjoint_a: bool = ..., adjoint_b: bool = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, a_indices: _OperandLike, a_values: _OperandLike, a_shape: _OperandLike, b: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ..., adjoint_a: bool = ..., adjoint_b: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class SparseTensorSliceDataset(_OperandOp):
+    class _Inputs:
+        indices: _Output
+        values: _Output
+        dense_shape: _Output
+        Tvalues: _DType
+    handle: _Output
+    def __init__(self, scope: _Scope, indices: _OperandLike, values: _OperandLike, dense_shape: _OperandLike, *, Tvalues: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, indices: _OperandLike, values: _OperandLike, dense_shape: _OperandLike, *, Tvalues: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 

@@ -5,6 +5,7 @@ import inspect
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tfless
@@ -41,7 +42,27 @@ def cache_v2(scope, path):
     return only(scope, ops.CacheDatasetV2(scope, source, path, memory, **ONE_STRING))
 
 
+def csv(op, *exclude_cols):
+    return lambda s, path: only(
+        s, op(s, path, "", 1, False, ",", True, "", NO_COLUMNS, [""], *exclude_cols, [[]])
+    )
+
+
+def fixed(op, *compression):
+    return lambda s, path: only(s, op(s, path, 0, 6, 0, 0, *compression))
+
+
+NO_COLUMNS = np.zeros(0, np.int64)
+LISTERS = {
+    "MatchingFiles": lambda s, path: after(s, ops.MatchingFiles(s, path)),
+    "MatchingFilesDataset": lambda s, path: after(s, only(s, ops.MatchingFilesDataset(s, path))),
+}
 READERS = {
+    **{op: ("te*", build) for op, build in LISTERS.items()},
+    "CSVDataset": ("text", csv(ops.CSVDataset)),
+    "CSVDatasetV2": ("text", csv(ops.CSVDatasetV2, NO_COLUMNS)),
+    "FixedLengthRecordDataset": ("text", fixed(ops.FixedLengthRecordDataset)),
+    "FixedLengthRecordDatasetV2": ("text", fixed(ops.FixedLengthRecordDatasetV2, "")),
     "ReadFile": ("text", ops.ReadFile),
     "TextLineDataset": ("text", lambda s, path: only(s, ops.TextLineDataset(s, path, "", 0))),
     "TFRecordDataset": ("records", lambda s, path: only(s, ops.TFRecordDataset(s, path, "", 0))),
@@ -142,7 +163,7 @@ def test_writing(op, mode, private):
     assert list(private.glob("new*"))
 
 
-@pytest.mark.parametrize("op", [op for op, (name, _) in READERS.items() if name != "saved"])
+@pytest.mark.parametrize("op", [op for op, (name, _) in READERS.items() if name not in ("saved", "te*")])
 def test_a_pipe_is_refused_and_not_waited_for(op, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(errors.FailedPreconditionError, match="regular file"):
@@ -199,5 +220,6 @@ def test_no_other_kernel_or_resource_opens_a_file():
         "kernels/io/files.py",
         "kernels/strings/formatting.py",
         "kernels/strings/unicode.py",  # its own table of scripts
+        "resources/files.py",
         "resources/vocabulary.py",
     }

@@ -19,7 +19,11 @@ class FileUse(NamedTuple):
 
 _USES = {
     "ReadFile": FileUse(READ, (0,)),
-    **dict.fromkeys(["TextLineDataset", "TFRecordDataset", "TFRecordDatasetV2"], FileUse(READ, (0,))),
+    **dict.fromkeys(
+        ["CSVDataset", "CSVDatasetV2", "FixedLengthRecordDataset", "FixedLengthRecordDatasetV2",
+         "MatchingFiles", "MatchingFilesDataset", "TextLineDataset", "TFRecordDataset", "TFRecordDatasetV2"],
+        FileUse(READ, (0,)),
+    ),
     **dict.fromkeys(["InitializeTableFromTextFile", "InitializeTableFromTextFileV2"], FileUse(READ, (1,))),
     **dict.fromkeys(["Restore", "RestoreSlice", "RestoreV2"], FileUse(READ, (0,), is_prefix=True)),
     **dict.fromkeys(["CacheDataset", "CacheDatasetV2"], FileUse(WRITE, (1,), is_prefix=True)),
@@ -27,13 +31,11 @@ _USES = {
     "SaveV2": FileUse(WRITE, (0,), is_prefix=True),
     "MergeV2Checkpoints": FileUse(WRITE, (0, 1), is_prefix=True),
     **dict.fromkeys(
-        ["CSVDataset", "CSVDatasetV2", "DTensorRestoreV2", "ExperimentalCSVDataset",
-         "ExperimentalLMDBDataset", "ExperimentalMatchingFilesDataset", "FixedLengthRecordDataset",
-         "FixedLengthRecordDatasetV2", "FixedUnigramCandidateSampler", "GenerateVocabRemapping",
+        ["DTensorRestoreV2", "ExperimentalCSVDataset", "ExperimentalLMDBDataset",
+         "ExperimentalMatchingFilesDataset", "FixedUnigramCandidateSampler", "GenerateVocabRemapping",
          "ImmutableConst", "LMDBDataset", "ListSnapshotChunksDataset", "LoadAndRemapMatrix", "LoadDataset",
-         "MatchingFiles", "MatchingFilesDataset", "ReaderRead", "ReaderReadUpTo", "ReaderReadUpToV2",
-         "ReaderReadV2", "RecordInput", "Skipgram", "SnapshotChunkDataset", "SnapshotDatasetReader",
-         "SqlDataset"],
+         "ReaderRead", "ReaderReadUpTo", "ReaderReadUpToV2", "ReaderReadV2", "RecordInput", "Skipgram",
+         "SnapshotChunkDataset", "SnapshotDatasetReader", "SqlDataset"],
         FileUse(READ),
     ),
     **dict.fromkeys(

@@ -50,6 +50,18 @@ class FileAccess:
             return held
         return [item for item in root.rglob("*") if not item.is_dir()] if root.is_dir() else [root]
 
+    def exists(self, path: AnyPath) -> bool:
+        """Whether there is a file or folder at a readable path."""
+        found = self.readable(path)
+        return os.path.exists(found) or any(file.is_relative_to(found) for file in self.in_memory)
+
+    def names_in(self, path: AnyPath) -> list[bytes]:
+        """The names in a readable folder. A file has none."""
+        folder = self.readable(path)
+        if held := [file.relative_to(folder).parts for file in self.in_memory if file.is_relative_to(folder)]:
+            return list({os.fsencode(parts[0]) for parts in held if parts})
+        return os.listdir(os.fsencode(folder)) if os.path.isdir(folder) else []
+
     def writable(self, path: AnyPath) -> Path:
         return self._grant(path, self.write_roots, "write", "allow_write")
 

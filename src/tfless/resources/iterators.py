@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable
-from collections.abc import Iterator as PythonIterator
-from typing import Any
+from typing import TypeVar
 
 from tfless.errors import (
-    AbortedError,
     CancelledError,
     DeadlineExceededError,
     FailedPreconditionError,
@@ -17,10 +15,13 @@ from tfless.errors import (
     NotFoundError,
     OpError,
 )
-from tfless.resources.datasets.base import Dataset, Element, Spec, check_spec, elements, to_raise
-from tfless.resources.datasets.states import call_in_pass
+from tfless.ir.dtypes import Array
+from tfless.resources.datasets.base import Dataset, Element, Spec, check_spec, to_raise
+from tfless.resources.datasets.positions import Position
 from tfless.resources.manager import Resource
 from tfless.resources.runs import current_run
+
+T = TypeVar("T")
 
 _TOKEN_PREFIX = b"tfless iterator "
 _CHECK_INTERVAL = 0.02
@@ -31,13 +32,13 @@ class Iterator(Resource):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self.spec = spec
-        self._position: _Position | None = None
+        self._position: Position | None = None
         self._failure: OpError | None = None
         self._token = b""
 
     def start(self, dataset: Dataset) -> None:
         check_spec(dataset.spec, self.spec)
-        self._position = _Position(elements(dataset.open()))
+        self._position = Position(dataset)
 
     def start_once(self, make: Callable[[], Dataset]) -> None:
         """Start the iterator on the first call. If that fails, so do all later calls."""
@@ -57,23 +58,34 @@ class Iterator(Resource):
     def next(self) -> Element | None:
         """The next element, or None once the data have ended."""
         # Raised here, so that the traceback does not keep the position, and its threads, alive.
-        if isinstance(item := self._advance(), OpError):
+        if isinstance(item := self._with_position(Position.advance), OpError):
             raise to_raise(item)
         return item
 
-    def _advance(self) -> Element | OpError | None:
+    @property
+    def is_started(self) -> bool:
+        return self._position is not None
+
+    def save(self) -> Array:
+        """The position, as a vector of int64."""
+        return self._with_position(Position.saved)
+
+    def restore(self, saved: Array) -> None:
+        """Go to a saved position in the dataset on which the iterator was started."""
+
+        def replace(position: Position) -> None:
+            self._position = Position.restored(position.dataset, saved)
+
+        self._with_position(replace)
+
+    def _with_position(self, action: Callable[[Position], T]) -> T:
         lock = self.lock
         while not lock.acquire(timeout=_CHECK_INTERVAL):
             current_run().check()
         try:
             if (position := self._position) is None:
                 raise FailedPreconditionError("the iterator has not been initialised")
-            if position.midway:
-                raise AbortedError("an earlier read was interrupted, so the iterator must be restarted")
-            position.midway = True
-            item: Any = call_in_pass(position.states, next, position.items, None)
-            position.midway = False
-            return item
+            return action(position)
         finally:
             lock.release()
 
@@ -85,19 +97,6 @@ class Iterator(Resource):
         token = self._token = self._token or _TOKEN_PREFIX + os.urandom(16).hex().encode()
         _BY_TOKEN[token] = self
         return token
-
-
-class _Position:
-    """An iterator's place in its stream.
-
-    `midway` keeps a read that Ctrl-C or a fork cut short from looking like the end.
-    """
-
-    __slots__ = ("items", "midway", "states")
-
-    def __init__(self, items: PythonIterator[Element | OpError]) -> None:
-        self.items, self.midway = items, False
-        self.states: dict[str, Any] = {}
 
 
 _BY_TOKEN: weakref.WeakValueDictionary[bytes, Iterator] = weakref.WeakValueDictionary()

@@ -31,6 +31,14 @@ def words(seed: int, seed2: int, count: int) -> Array:
     return philox.words(*position_of(seed, seed2), count)
 
 
+def pair_at(seed: int, seed2: int, index: int) -> tuple[int, int]:
+    """Of the seeds' stream taken two words at a time, the pair with this index."""
+    key, counter = position_of(seed, seed2)
+    block, half = divmod(index, 2)
+    first, second = philox.words(key, counter + block, 4).reshape(2, 2)[half].tolist()
+    return first, second
+
+
 def word_stream(seed: int, seed2: int) -> Iterator[int]:
     """All the words of the seeds' stream, one at a time. Zeros are seeds like any other."""
     key, counter = position_of(seed, seed2)
@@ -40,12 +48,16 @@ def word_stream(seed: int, seed2: int) -> Iterator[int]:
 
 
 class Generator(Lockable):
-    """The state of a random op. Two zero seeds ask for different numbers in every process."""
+    """The state of a random op. Two zero seeds ask for different numbers in every process.
 
-    def __init__(self, seed: int, seed2: int) -> None:
+    Such an op starts from `stand_ins`, if there are any, and still draws other numbers after a fork.
+    """
+
+    def __init__(self, seed: int, seed2: int, stand_ins: tuple[int, int] | None = None) -> None:
         super().__init__()
         self._seeded = bool(seed or seed2)
-        self._key, self._counter = position_of(seed, seed2) if self._seeded else _random_position()
+        seeds = (seed, seed2) if self._seeded else stand_ins
+        self._key, self._counter = position_of(*seeds) if seeds else _random_position()
 
     def reserve(self, blocks: int) -> tuple[int, int]:
         """The key and counter of a stretch of the stream that no other caller gets."""

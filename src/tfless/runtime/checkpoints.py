@@ -18,6 +18,7 @@ from tfless.ir.op_defs import attr_bytes
 from tfless.resources.files import resolve
 from tfless.runtime.engine import Engine
 from tfless.runtime.graph import Graph
+from tfless.runtime.positions import positions_to_save, restore_positions, stored_positions
 from tfless.runtime.saver import Saver
 from tfless.runtime.state import Inventory, State
 
@@ -42,9 +43,10 @@ def _changeable(graph: Graph, engine: Engine) -> list[State]:
 
 def save_checkpoint(graph: Graph, engine: Engine, prefix: str | os.PathLike[str]) -> None:
     saver = Saver(graph, engine)
-    if not (states := states_to_save(saver, _changeable(graph, engine))):
-        raise FailedPreconditionError("the session has no initialised variable or mutable table to save")
-    saver.save(saver.build(states), str(resolve(prefix)))
+    states, positions = states_to_save(saver, _changeable(graph, engine)), positions_to_save(graph, engine)
+    if not states and not positions:
+        raise FailedPreconditionError("the session has no initialised variable, table or iterator to save")
+    saver.save(saver.build(states, positions), str(resolve(prefix)))
 
 
 def restore_checkpoint(
@@ -55,9 +57,21 @@ def restore_checkpoint(
 
 
 def _restore(graph: Graph, engine: Engine, path: str, run_restorer: RunRestorer) -> None:
-    saver, states = Saver(graph, engine), _changeable(graph, engine)
     with file_errors():
         checkpoint = open_checkpoint(path, resolve)
+    positions = stored_positions(graph, checkpoint)
+    has_only_positions = bool(positions) and not _changeable(graph, engine)
+    if not has_only_positions:
+        _restore_states(graph, engine, checkpoint, run_restorer)
+    restore_positions(positions, engine)
+    if positions and not has_only_positions:
+        # Finding a position runs the dataset's functions again, and they may have changed state.
+        _restore_states(graph, engine, checkpoint, run_restorer)
+
+
+def _restore_states(graph: Graph, engine: Engine, checkpoint: Checkpoint, run_restorer: RunRestorer) -> None:
+    saver, states, path = Saver(graph, engine), _changeable(graph, engine), checkpoint.prefix
+    with file_errors():
         found = [state for state in states if checkpoint.find(attr_bytes(state.entries[0].key))]
         # TensorFlow's checkpoints hold no state that only a call site leads to.
         absent = {state for state in states if not state.sites}.difference(found)

@@ -16,6 +16,8 @@ class Graph:
         """What `Session.initialize` runs, in order."""
         self.assets: list[ir.Node] = []
         """Constants that hold the paths of files which the program gave to a builder helper."""
+        self.data_files: list[str] = []
+        """The files that the program gave to a dataset. Unlike assets, they are not saved with the graph."""
         self.stored: StoredModel | None = None
         """What else was in the files that `tfless.load` read the graph from."""
 

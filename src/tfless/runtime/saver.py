@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 from tfless.formats.meta_graph import SAVER_SCOPE, SaverNodes, VariableNodes
-from tfless.ir.dtypes import STRING, string_array
+from tfless.ir.dtypes import STRING, Array, string_array
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import attr_bytes
 from tfless.ir.signatures import SignatureDef
@@ -18,7 +18,7 @@ from tfless.resources.tables import Table
 from tfless.runtime.engine import Engine
 from tfless.runtime.graph import Graph
 from tfless.runtime.plans import Plan
-from tfless.runtime.state import State
+from tfless.runtime.state import Entry, State
 
 
 class Saver:
@@ -67,13 +67,17 @@ class Saver:
             del self.graph.nodes[node.name]
         return [state for state in states if answers.get(state, True)]
 
-    def build(self, states: Sequence[State]) -> SaverNodes:
+    def build(self, states: Sequence[State], constants: Mapping[str, Array] | None = None) -> SaverNodes:
+        """`constants` are saved too, under their keys."""
+        constants = constants or {}
         entries = [entry for state in states for entry in state.entries]
+        entries += [Entry(key, value.dtype) for key, value in constants.items()]
         dtypes = [entry.dtype for entry in entries]
         prefix = self._strings(b"model")
         keys = self._strings([attr_bytes(entry.key) for entry in entries])
         slices = self._strings([entry.slice_spec.encode() for entry in entries])
         reads = [self._read(state) for state in states]
+        reads += [self.add("Const", dtype=value.dtype, value=value).outputs for value in constants.values()]
         save = self.add("SaveV2", [prefix, keys, slices, *(x for read in reads for x in read)], dtypes=dtypes)
         restored = iter(self.add("RestoreV2", [prefix, keys, slices], dtypes=dtypes).outputs)
         writes = [self._write(state, [next(restored) for _ in state.entries]) for state in states]

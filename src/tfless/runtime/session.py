@@ -56,7 +56,7 @@ class Session:
         self.resources = self._engine.resources
         self._plans: OrderedDict[tuple[tuple[str, ...], tuple[str, ...]], Plan] = OrderedDict()
         self._rewirings = graph.ir.rewirings
-        self._assets_allowed = self._initialized = 0
+        self._assets_allowed = self._data_files_allowed = self._initialized = 0
         self._release = weakref.finalize(self, self._engine.close)
         self._release.atexit = False
 
@@ -95,14 +95,14 @@ class Session:
 
     @delays_fork
     def save_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
-        """Write the variables and mutable tables as a V2 checkpoint, replacing an old one in one step."""
+        """Write variables, mutable tables and iterators as a V2 checkpoint, replacing an old one whole."""
         from tfless.runtime.checkpoints import save_checkpoint
 
         save_checkpoint(self.graph, self._open_engine(), prefix)
 
     @delays_fork
     def restore_checkpoint(self, prefix: str | os.PathLike[str]) -> None:
-        """Set the variables and mutable tables from a checkpoint: tfless's, or the loaded model's own."""
+        """Set variables, mutable tables and iterators from a checkpoint: tfless's, or the model's own."""
         from tfless.runtime.checkpoints import restore_checkpoint
 
         restore_checkpoint(self.graph, self._open_engine(), prefix, self._run_restorer)
@@ -139,11 +139,14 @@ class Session:
         return Plan(self._open_engine(), feed_names, fetch_names, mode)
 
     def _open_engine(self) -> Engine:
-        """The engine, allowed to read every asset that the graph now has. A closed session raises."""
+        """The engine, allowed to read every file that the graph now has. A closed session raises."""
         self._engine.check_open()
         new_assets = self.graph.assets[self._assets_allowed :]
         self.files.read_roots += FileAccess(node.attrs["value"][()] for node in new_assets).read_roots
         self._assets_allowed += len(new_assets)
+        new_files = self.graph.data_files[self._data_files_allowed :]
+        self.files.read_roots += FileAccess(new_files).read_roots
+        self._data_files_allowed += len(new_files)
         return self._engine
 
     def _run_restorer(self, restorer: Restorer, prefix: str) -> None:

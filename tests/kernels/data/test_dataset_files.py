@@ -1,6 +1,8 @@
 import gzip
 import zlib
+from pathlib import Path
 
+import numpy as np
 import pytest
 import tensorflow as tf
 from kernels.data.pipelines import iterate, open_session
@@ -8,6 +10,7 @@ from kernels.data.pipelines import iterate, open_session
 from oracle import assert_same, outcome, v1
 
 Dataset = tf.data.Dataset
+STRING = tf.TensorSpec([], tf.string)
 
 
 def read_all(session, start, element, reads):
@@ -93,3 +96,98 @@ def test_files_need_permission(tmp_path):
         == "PERMISSION_DENIED"
     )
     assert [file.name for file in tmp_path.iterdir()] == ["text"]
+
+
+CSV_TEXTS = [
+    b'n,x,s\r\n1,2.5,"a,""b""\r\nc"\r2,,\n3,NA,""\n 4 ,1e3,z',
+    b'1,2,a"b\n2,x,c\n,1,d\n3,1\n4,1,e,f\n\n5,1,"g"h"\n6,1,"i"',
+    b"",
+    b'7,1,j\n8,1,"never closed\n9,1,k\n',
+    b"9,1,",
+]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"na_value": "NA"},
+        {"header": True, "compression_type": "GZIP"},
+        {"use_quote_delim": False},
+        {"select_cols": [0, 2], "record_defaults": [np.int32(-1), "none"]},
+        {"exclude_cols": [0, 2], "record_defaults": [tf.float64]},
+        {"field_delim": "1", "record_defaults": ["", ""]},
+        {"field_delim": ",,"},
+        {"select_cols": [1, 0], "record_defaults": ["", ""]},
+    ],
+)
+def test_csv(tmp_path, options):
+    paths = [str(tmp_path / str(number)) for number in range(len(CSV_TEXTS))]
+    for path, text in zip(paths, CSV_TEXTS):
+        Path(path).write_bytes(gzip.compress(text) if "compression_type" in options else text)
+
+    def make():
+        return tf.data.experimental.CsvDataset(paths, **{"record_defaults": [tf.int64, 0.5, "-"], **options})
+
+    assert_same(in_tfless(make, 22, allow_read=tmp_path), in_tensorflow(make, 22))
+
+
+@pytest.mark.parametrize(
+    ("compression", "compress"), [("", bytes), ("GZIP", gzip.compress), ("ZLIB", zlib.compress)]
+)
+@pytest.mark.parametrize("footer", [0, 2])
+def test_fixed_length_records(tmp_path, compression, compress, footer):
+    for name, body in {"a": b"abcdef\0\0\0", "b": b"", "c": b"ghij"}.items():
+        (tmp_path / name).write_bytes(compress(b"H" + body + b"F" * footer))
+    paths = [str(tmp_path / name) for name in "abca"]
+
+    def make():
+        return tf.data.FixedLengthRecordDataset(paths, 3, 1, footer, compression_type=compression)
+
+    assert_same(in_tfless(make, 10, allow_read=tmp_path), in_tensorflow(make, 10))
+
+
+def test_matching_files(tmp_path):
+    for name in ["a.txt", "b.txt", ".c.txt", "d*.csv", "sub/e.txt", "sub/deep/f.txt", "sub.txt/g"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    patterns = [
+        "*.txt",
+        "*/*",
+        "[!a]*",
+        "[^a-b].txt",
+        "?.txt",
+        r"?\*.csv",
+        "a.txt",
+        "absent",
+        "none/*",
+        "s*/deep/*",
+    ]
+
+    def build():
+        pattern = v1.placeholder(tf.string)
+        files = tf.data.experimental.from_variant(tf.raw_ops.MatchingFilesDataset(patterns=pattern), STRING)
+        return pattern, tf.io.matching_files(pattern), files.batch(99).get_single_element()
+
+    session, (pattern, *fetches) = open_session(build, allow_read=tmp_path)
+    with tf.Graph().as_default(), v1.Session() as reference:
+        build()
+        paths = [f"{tmp_path}/{text}" for text in patterns]
+        for given in [*paths, paths[:2]]:
+            # TensorFlow's dataset takes a backslash for a Windows separator.
+            for fetch in fetches[:1] if "\\" in given else fetches:
+                want = outcome(reference.run, fetch, {pattern: given})
+                assert_same(outcome(session.run, fetch, {pattern: given}), want, f"{given} by {fetch}")
+
+
+def test_a_pattern_lists_no_folder_that_may_not_be_read(tmp_path):
+    for name in ("open", "private"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "private/secret").touch()
+    (tmp_path / "open/door").symlink_to(tmp_path / "private")
+    session, (pattern, found) = open_session(
+        lambda: (pattern := v1.placeholder(tf.string), tf.io.matching_files(pattern)),
+        allow_read=tmp_path / "open",
+    )
+    assert session.run(found, {pattern: f"{tmp_path}/open/*"}).tolist() == [f"{tmp_path}/open/door".encode()]
+    for text in ("*", "open*", "private/*", "open/*/*", "open/*/secret", "open/../*", "private/secret"):
+        assert outcome(session.run, found, {pattern: f"{tmp_path}/{text}"}).code == "PERMISSION_DENIED"

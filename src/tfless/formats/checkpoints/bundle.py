@@ -17,6 +17,7 @@ from tfless.errors import DataLossError, UnimplementedError
 from tfless.formats.checkpoints.base import Checkpoint, Locator, Piece, Stored
 from tfless.formats.checkpoints.slices import Slice, extents_from_proto, slice_key, whole
 from tfless.formats.checkpoints.table import Table
+from tfless.formats.checkpoints.variants import decode_variants
 from tfless.formats.checksums import crc32c, mask
 from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.protos import Message, parse_message
@@ -59,7 +60,7 @@ class Bundle(Checkpoint):
         if (entry := self._entry(name)) is None:
             return None
         dtype, shape = dtypes.from_number(entry.dtype), full_shape_from_proto(entry.shape)
-        if dtypes.is_opaque(dtype):
+        if dtype == dtypes.RESOURCE:
             raise UnimplementedError(f"{attr_text(name)!r} is a stored {dtypes.name_of(dtype)} tensor")
         if not entry.slices:
             return Stored(dtype, shape, [Piece(whole(shape), partial(self._read, name, entry, dtype, shape))])
@@ -84,6 +85,9 @@ class Bundle(Checkpoint):
                 file.seek(entry.offset)
                 if dtype == STRING:
                     return _read_strings(file, entry, shape)
+                if dtype == dtypes.VARIANT:
+                    variants = decode_variants(file.read(entry.size), math.prod(shape), entry.crc32c)
+                    return np.array(variants, object).reshape(shape)
                 return _read_numbers(file, entry, dtypes.storage_dtype(dtype), shape)
             except ValueError as error:
                 raise DataLossError(f"{attr_text(name)!r} in {str(path)!r} is corrupt: {error}") from None

@@ -13,6 +13,7 @@ from tfless.formats.checkpoints.base import Locator
 from tfless.formats.checkpoints.bundle import HEADER_KEY, VERSION, Bundle, shard_name, string_checksums
 from tfless.formats.checkpoints.slices import fill_slice_proto, parse_slice, slice_key
 from tfless.formats.checkpoints.table import write_table
+from tfless.formats.checkpoints.variants import StoredVariant, encode_variants
 from tfless.formats.checksums import masked_crc32c
 from tfless.formats.disk import file_errors, replacing, sync, writing_in
 from tfless.formats.protos import Message, message_class, parse_message
@@ -100,12 +101,15 @@ def _add_entry(entries: dict[bytes, Message], key: bytes, entry: Message) -> Non
 
 
 def _write_tensor(file: IO[bytes], item: Item) -> Message:
-    if dtypes.is_opaque(item.dtype):
+    flat = np.ravel(item.tensor)
+    if dtypes.is_opaque(item.dtype) and not all(isinstance(x, StoredVariant) for x in flat):
         raise UnimplementedError(f"{attr_text(item.name)!r} is a {dtypes.name_of(item.dtype)} tensor")
     entry = _new_entry(item.dtype, np.shape(item.tensor))
     entry.offset = file.tell()
-    flat = np.ravel(item.tensor)
-    if item.dtype == STRING:
+    if dtypes.is_opaque(item.dtype):
+        data, entry.crc32c = encode_variants(flat)
+        file.write(data)
+    elif item.dtype == STRING:
         strings = flat.tolist()
         lengths, joined = list(map(len, strings)), b"".join(strings)
         of_lengths, entry.crc32c = string_checksums(lengths, joined)

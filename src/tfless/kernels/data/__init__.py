@@ -3,4 +3,13 @@
 from tfless.kernels.registry import family
 
 with family("data"):
-    from tfless.kernels.data import files, iterators, sources, stages, tables  # noqa: F401
+    from tfless.kernels.data import (  # noqa: F401
+        composites,
+        delimited,
+        files,
+        iterators,
+        shuffles,
+        sources,
+        stages,
+        tables,
+    )

@@ -26,14 +26,13 @@ def declared_spec(context: Context) -> Spec:
     return Spec(attrs.get("output_types") or attrs["Toutput_types"], attrs["output_shapes"])
 
 
-def function_of(context: Context, attr: str, captured: Sequence[Any]) -> Function:
-    """The node's one function, with the `other_arguments` that it captured."""
-
-    def make() -> Versions:
+def function_of(context: Context, attr: str, captured: Sequence[Any], types: str = "Targuments") -> Function:
+    """A function of the node, with the tensors that it captured. The attribute `types` has their dtypes."""
+    versions: dict[str, Versions] = context.state(dict)
+    if attr not in versions:
         callee = context.callee(context.node.attrs[attr])
-        return Versions(callee, callee.on_blocks)
-
-    return Function(context.state(make), tuple(captured), context.node.attrs["Targuments"])
+        versions[attr] = Versions(callee, callee.on_blocks)
+    return Function(versions[attr], tuple(captured), context.node.attrs[types])
 
 
 def positive(tensor: Array, what: str, *, automatic: int | None = None) -> int:

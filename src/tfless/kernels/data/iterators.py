@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import InvalidArgumentError, OutOfRangeError
-from tfless.ir.dtypes import Array, DType
+from tfless.formats.checkpoints.variants import StoredVariant
+from tfless.ir.dtypes import INT64, Array, DType
 from tfless.ir.facts import Shape
 from tfless.ir.graph import FunctionRef
 from tfless.kernels.checks import scalar
@@ -17,7 +18,7 @@ from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import as_dataset, declared_spec, function_of
 from tfless.kernels.registry import Effect, kernel
 from tfless.resources.datasets.base import INFINITE, Element, Spec, check_spec, raising
-from tfless.resources.datasets.states import call_in_pass
+from tfless.resources.datasets.states import CURRENT_PASS, Pass, call_in_pass
 from tfless.resources.iterators import Iterator, find_iterator
 from tfless.resources.lists import Optional
 from tfless.resources.manager import Handle
@@ -92,6 +93,19 @@ def get_next_as_optional(
     return Optional(None if element is None else check_components(element, output_types, output_shapes))
 
 
+@kernel("SerializeIterator")
+def serialize_iterator(handle: Handle) -> Array:
+    """A position holds no state from outside the dataset, so `external_state_policy` has nothing to steer."""
+    return np.array([StoredVariant(handle.get(Iterator).save().tobytes())], object)
+
+
+@kernel("DeserializeIterator", effect=Effect.CALLS)
+def deserialize_iterator(handle: Handle, serialized: Any) -> None:
+    if serialized.shape != (1,) or not isinstance(serialized[0], StoredVariant):
+        raise InvalidArgumentError("the variant is not the position of an iterator")
+    handle.get(Iterator).restore(np.frombuffer(serialized[0].data, INT64))
+
+
 @kernel("IteratorToStringHandle")
 def to_string_handle(handle: Handle) -> bytes:
     return handle.get(Iterator).token()
@@ -119,16 +133,22 @@ def element_at(
     return check_components(as_dataset(dataset).at(scalar(index, "index")), output_types, output_shapes)
 
 
+def _nested_pass(context: Context) -> Pass:
+    """A pass that can be repeated along with the one in whose function it is made, if there is one."""
+    outer = CURRENT_PASS.get()
+    return Pass(None if outer is None else outer.seeds_for(context.node.name)[0])
+
+
 @kernel("DatasetToSingleElement", effect=Effect.CALLS)
-def single_element(
-    dataset: Any, *, output_types: Sequence[DType], output_shapes: Sequence[Shape]
-) -> Sequence[Any]:
-    found: list[Any] = call_in_pass({}, list, itertools.islice(raising(as_dataset(dataset).open()), 2))
+def single_element(dataset: Any, *, context: Context) -> Sequence[Any]:
+    found: list[Any] = call_in_pass(
+        _nested_pass(context), list, itertools.islice(raising(as_dataset(dataset).open()), 2)
+    )
     if len(found) != 1:
         raise InvalidArgumentError(
             "the dataset has more than one element" if found else "the dataset is empty"
         )
-    return check_components(found[0], output_types, output_shapes)
+    return check_components(found[0], *declared_spec(context))
 
 
 @kernel("ReduceDataset")
@@ -142,7 +162,9 @@ def reduce(dataset: Any, initial: list[Any], captured: list[Any], *, context: Co
                 raise InvalidArgumentError(f"the function gave {len(state)} values, not {len(initial)}")
         return state
 
-    return check_components(call_in_pass({}, fold, tuple(initial)), *declared_spec(context))
+    return check_components(
+        call_in_pass(_nested_pass(context), fold, tuple(initial)), *declared_spec(context)
+    )
 
 
 def _as_optional(handle: Any) -> Optional:

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from tfless.errors import FailedPreconditionError, InvalidArgumentError
-from tfless.ir.dtypes import INT32, INT64, STRING, Array
-from tfless.ir.facts import relax
-from tfless.kernels.checks import scalar
+from tfless.errors import InvalidArgumentError
+from tfless.ir.dtypes import INT32, INT64, STRING, Array, DType
+from tfless.ir.facts import compatible, is_static, relax
+from tfless.kernels.checks import non_negative, scalar, scalar_or_vector
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import AUTOTUNE, as_dataset, declared_spec, function_of, positive
 from tfless.kernels.registry import Effect, kernel
-from tfless.resources.datasets import batching, mapping, ordering
+from tfless.resources.datasets import batching, grouping, mapping, ordering, rebatching
 from tfless.resources.datasets.background import Prefetch
-from tfless.resources.datasets.base import UNKNOWN, Dataset, Spec
-from tfless.resources.datasets.shuffling import GlobalShuffle, Seeds, Shuffle
+from tfless.resources.datasets.base import Chunk, Dataset, Spec
+from tfless.resources.datasets.functions import Function
 from tfless.resources.manager import Handle
-from tfless.resources.tensors import check_components
+from tfless.resources.tensors import check_components, zeros
 
 _AUTOMATIC_PREFETCH = 8
 _FALSE = np.array(False)
@@ -107,6 +108,107 @@ def interleave(
     return mapping.Interleave(
         as_dataset(source), declared_spec(context), function, cycle, block, bool(tuning)
     )
+
+
+@kernel("ParallelInterleaveDataset", "LegacyParallelInterleaveDatasetV2")
+def legacy_interleave(
+    source: Any,
+    captured: list[Any],
+    cycle_length: Array,
+    block_length: Array,
+    *tuning: Array,
+    context: Context,
+) -> Dataset:
+    """The order is always the deterministic one, which a sloppy op may give too."""
+    positive(tuning[-2], "buffer_output_elements")
+    non_negative(tuning[-1], "prefetch_input_elements")
+    cycle = positive(cycle_length, "cycle_length", automatic=os.cpu_count() or 1)
+    function, block = function_of(context, "f", captured), positive(block_length, "block_length")
+    return mapping.Interleave(as_dataset(source), declared_spec(context), function, cycle, block, True)
+
+
+@kernel("DirectedInterleaveDataset", effect=Effect.READS)
+def directed_interleave(
+    selector: Any, sources: list[Any], *, stop_on_empty_dataset: bool, context: Context
+) -> Dataset:
+    dtypes, shapes = as_dataset(selector).spec
+    if list(dtypes) != [INT64] or not compatible(shapes[0], ()):
+        raise InvalidArgumentError("the selector's elements must be int64 scalars")
+    if len({tuple(as_dataset(source).spec.dtypes) for source in sources}) > 1:
+        raise InvalidArgumentError("the datasets have different dtypes")
+    return ordering.DirectedInterleave(selector, sources, declared_spec(context), stop_on_empty_dataset)
+
+
+def _named_functions(context: Context, names: Sequence[str], captures: Sequence[list[Any]]) -> list[Function]:
+    return [
+        function_of(context, f"{name}_func", captured, f"T{name}_func_other_arguments")
+        for name, captured in zip(names, captures)
+    ]
+
+
+@kernel("GroupByWindowDataset")
+def group_by_window(source: Any, *captures: list[Any], context: Context) -> Dataset:
+    functions = _named_functions(context, ["key", "reduce", "window_size"], captures)
+    return grouping.GroupByWindow(as_dataset(source), declared_spec(context), *functions)
+
+
+@kernel("GroupByReducerDataset", "ExperimentalGroupByReducerDataset")
+def group_by_reducer(source: Any, *captures: list[Any], context: Context) -> Dataset:
+    functions = _named_functions(context, ["key", "init", "reduce", "finalize"], captures)
+    return grouping.GroupByReducer(as_dataset(source), declared_spec(context), *functions)
+
+
+@kernel("MapAndBatchDataset")
+def map_and_batch(
+    source: Any,
+    captured: list[Any],
+    size: Array,
+    calls: Array,
+    drop_remainder: Array,
+    *,
+    preserve_cardinality: bool,
+    context: Context,
+) -> Dataset:
+    spec, function = declared_spec(context), function_of(context, "f", captured)
+    of_rows = Spec(spec.dtypes, [shape and shape[1:] for shape in spec.shapes])
+    mapped = mapping.Map(
+        as_dataset(source), of_rows, function, preserve_cardinality, _workers(calls, context)
+    )
+    drops = scalar(drop_remainder, "drop_remainder")
+    return rebatching.MappedBatch(mapped, spec, positive(size, "batch_size"), drops)
+
+
+@kernel("MapDefun")
+def map_rows(
+    arguments: list[Array], captured: list[Any], *, Targuments: list[DType], context: Context
+) -> Sequence[Any]:
+    if any(tensor.ndim == 0 or len(tensor) != len(arguments[0]) for tensor in arguments):
+        raise InvalidArgumentError("all arguments must have a first dimension, of one size")
+    function, rows = function_of(context, "f", captured, "Tcaptured"), Chunk(arguments)
+    dtypes, shapes = declared_spec(context)
+    if not rows.length:
+        if not all(map(is_static, shapes)):
+            raise InvalidArgumentError("without rows, the shapes of the results must be fully known")
+        return [zeros((0, *(shape or ())), dtype) for shape, dtype in zip(shapes, dtypes)]
+    results = function.on_chunk(rows, Targuments) or batching.join([function(row) for row in rows])
+    return check_components(results, dtypes, [None if x is None else (rows.length, *x) for x in shapes])
+
+
+@kernel("RebatchDatasetV2", effect=Effect.READS)
+def rebatch(source: Any, batch_sizes: Array, drop_remainder: Array, *, context: Context) -> Dataset:
+    sizes = scalar_or_vector(batch_sizes, "batch_sizes")
+    if min(sizes, default=-1) < 0:
+        raise InvalidArgumentError("there must be at least one batch size, and none that is negative")
+    drops = scalar(drop_remainder, "drop_remainder")
+    return rebatching.Rebatch(as_dataset(source), declared_spec(context), sizes, drops)
+
+
+@kernel("SlidingWindowDataset", effect=Effect.READS)
+def sliding_window(
+    source: Any, size: Array, shift: Array, stride: Array, *, drop_remainder: bool, context: Context
+) -> Dataset:
+    sizes = positive(size, "window_size"), positive(shift, "window_shift"), positive(stride, "window_stride")
+    return rebatching.SlidingWindow(as_dataset(source), declared_spec(context), *sizes, drop_remainder)
 
 
 @kernel("BatchDataset", "BatchDatasetV2", effect=Effect.READS)
@@ -215,33 +317,3 @@ def prefetch(source: Any, buffer_size: Array) -> Dataset:
     if (capacity := scalar(buffer_size, "buffer_size")) < AUTOTUNE:
         raise InvalidArgumentError(f"buffer_size is {capacity}, but must be at least {AUTOTUNE}")
     return Prefetch(as_dataset(source), _AUTOMATIC_PREFETCH if capacity == AUTOTUNE else capacity)
-
-
-@kernel("ShuffleDataset", "ShuffleDatasetV3", effect=Effect.WRITES)
-def shuffle(
-    source: Any,
-    buffer_size: Array,
-    seed: Array,
-    seed2: Array,
-    *generator: Handle,
-    reshuffle_each_iteration: bool,
-) -> Dataset:
-    # A buffer as large as an unknown cardinality holds everything.
-    capacity = (
-        UNKNOWN if scalar(buffer_size, "buffer_size") == UNKNOWN else positive(buffer_size, "buffer_size")
-    )
-    seeds = Seeds(scalar(seed, "seed"), scalar(seed2, "seed2"), reshuffle_each_iteration)
-    return Shuffle(as_dataset(source), capacity, seeds)
-
-
-@kernel("GlobalShuffleDataset")
-def global_shuffle(
-    source: Any, seed: Array, seed2: Array, generator: Handle, *, reshuffle_each_iteration: bool
-) -> Dataset:
-    if not as_dataset(source).can_be_permuted():
-        raise FailedPreconditionError("a global shuffle needs random access to every stage before it")
-    if source.cardinality() <= 0:
-        raise InvalidArgumentError("a global shuffle needs a dataset of known, finite, non-zero length")
-    return GlobalShuffle(
-        source, Seeds(scalar(seed, "seed"), scalar(seed2, "seed2"), reshuffle_each_iteration)
-    )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from tfless.errors import InvalidArgumentError
 from tfless.formats import disk
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import Array, string_array
+from tfless.kernels.checks import scalar_or_vector
 from tfless.kernels.context import Context
+from tfless.kernels.io.globbing import matching_paths
 from tfless.kernels.registry import Effect, kernel
 
 
@@ -18,6 +20,13 @@ def scalar_path(tensor: Array) -> bytes:
 @kernel("ReadFile", effect=Effect.READS)
 def read_file(filename: Array, *, context: Context) -> bytes:
     return disk.read_file(context.host.files.readable(scalar_path(filename)))
+
+
+@kernel("MatchingFiles", effect=Effect.READS)
+def matching_files(patterns: Array, *, context: Context) -> Array:
+    files = context.host.files
+    found = [matching_paths(pattern, files) for pattern in scalar_or_vector(patterns, "pattern")]
+    return string_array(sorted(path for paths in found for path in paths))
 
 
 @kernel("WriteFile")

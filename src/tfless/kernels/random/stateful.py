@@ -16,20 +16,21 @@ from tfless.kernels.random import distributions
 from tfless.kernels.random.distributions import BLOCKS_A_SAMPLE, Position
 from tfless.kernels.random.stateless import check_algorithm
 from tfless.kernels.registry import kernel, kernel_factory
-from tfless.resources.datasets.states import PASS_STATES
+from tfless.resources.datasets.states import CURRENT_PASS
 from tfless.resources.manager import Handle
 from tfless.resources.philox import Generator
 from tfless.resources.variables import Variable
 
 
-def _generator_of(context: Context, seed: int, seed2: int) -> Callable[[], Generator]:
+def generator_of(context: Context, seed: int, seed2: int) -> Callable[[], Generator]:
     """The node's generator, which is not looked up until the node first runs."""
     lasting, name = cache(lambda: context.state(lambda: Generator(seed, seed2))), context.node.name
 
     def find() -> Generator:
-        if (states := PASS_STATES.get()) is None:
+        if (current := CURRENT_PASS.get()) is None:
             return lasting()
-        return states.get(name) or states.setdefault(name, Generator(seed, seed2))
+        states = current.states
+        return states.get(name) or states.setdefault(name, Generator(seed, seed2, current.seeds_for(name)))
 
     return find
 
@@ -37,7 +38,7 @@ def _generator_of(context: Context, seed: int, seed2: int) -> Callable[[], Gener
 def _register(op: str, draw: Callable[[Position, int, DType], Array]) -> None:
     @kernel_factory(op)
     def bind(*, context: Context, seed: int, seed2: int, dtype: DType) -> Callable[[Array], Array]:
-        generator = _generator_of(context, seed, seed2)
+        generator = generator_of(context, seed, seed2)
 
         def run(shape: Array) -> Array:
             sizes = checks.sizes(shape, "the shape")
@@ -54,7 +55,7 @@ _register("TruncatedNormal", distributions.truncated_normal)
 
 @kernel_factory("RandomUniformInt")
 def random_uniform_int(*, context: Context, seed: int, seed2: int) -> Callable[..., Array]:
-    generator = _generator_of(context, seed, seed2)
+    generator = generator_of(context, seed, seed2)
 
     def run(shape: Array, low: Array, high: Array) -> Array:
         sizes = checks.sizes(shape, "the shape")
@@ -68,7 +69,7 @@ def random_uniform_int(*, context: Context, seed: int, seed2: int) -> Callable[.
 
 @kernel_factory("RandomShuffle")
 def random_shuffle(*, context: Context, seed: int, seed2: int) -> Callable[[Array], Array]:
-    generator = _generator_of(context, seed, seed2)
+    generator = generator_of(context, seed, seed2)
 
     def run(value: Array) -> Array:
         if not distributions.can_shuffle(value):
@@ -81,7 +82,7 @@ def random_shuffle(*, context: Context, seed: int, seed2: int) -> Callable[[Arra
 
 @kernel_factory("Multinomial")
 def multinomial(*, context: Context, seed: int, seed2: int, output_dtype: DType) -> Callable[..., Array]:
-    generator = _generator_of(context, seed, seed2)
+    generator = generator_of(context, seed, seed2)
 
     def run(logits: Array, num_samples: Array) -> Array:
         count = distributions.sample_count(logits, num_samples)

@@ -72,13 +72,12 @@ class _CsvDialect:
             yield b""
 
 
-def _csv_column(texts: Array, missing: Array, default: Array, number: int) -> Array:
+def csv_column(texts: Array, missing: Array, default: Array, number: int) -> Array:
     column = np.empty(len(texts), default.dtype)
     if missing.any():
         if not default.size:
-            raise InvalidArgumentError(
-                f"field {number} is required, but missing in record {missing.argmax()}"
-            )
+            where = f" in record {missing.argmax()}" if len(texts) > 1 else ""
+            raise InvalidArgumentError(f"field {number} is required, but missing{where}")
         column[missing] = default.reshape(1)
     given = texts[~missing]
     column[~missing] = given if default.dtype == STRING else parse_numbers(given, default.dtype)
@@ -111,7 +110,7 @@ def decode_csv(
         table = string_array(list(map(read, records.flat)), (records.size, width))
         missing = (table == empty) | (table == not_available)
         return [
-            _csv_column(table[:, index], missing[:, index], default, index).reshape(records.shape)
+            csv_column(table[:, index], missing[:, index], default, index).reshape(records.shape)
             for index, default in enumerate(defaults)
         ]
 

@@ -23,7 +23,13 @@ from tfless.passes.inference import shape_rule
     "AssertCardinalityDataset", "IgnoreErrorsDataset", "DummySeedGenerator", "DummyMemoryCache", "Iterator",
     "IteratorV2", "AnonymousIterator", "AnonymousIteratorV3", "OneShotIterator", "IteratorToStringHandle",
     "IteratorFromStringHandle", "IteratorFromStringHandleV2", "IteratorGetNextAsOptional",
-    "DatasetCardinality", "OptionalNone", "OptionalHasValue",
+    "DatasetCardinality", "OptionalNone", "OptionalHasValue", "CSVDataset", "CSVDatasetV2",
+    "ParseExampleDataset", "ParseExampleDatasetV2", "MapAndBatchDataset", "ShuffleDatasetV2",
+    "ShuffleAndRepeatDataset", "ShuffleAndRepeatDatasetV2", "GroupByWindowDataset", "GroupByReducerDataset",
+    "DirectedInterleaveDataset", "FixedLengthRecordDataset", "FixedLengthRecordDatasetV2",
+    "MatchingFilesDataset", "RandomDataset", "RandomDatasetV2", "RebatchDatasetV2", "SlidingWindowDataset",
+    "DenseToSparseBatchDataset", "SparseTensorSliceDataset", "ParallelInterleaveDataset",
+    "LegacyParallelInterleaveDatasetV2", "ExperimentalGroupByReducerDataset",
 )  # fmt: skip
 def scalar(*inputs: Any) -> Shape:
     return ()
@@ -50,3 +56,28 @@ def components(*inputs: Any, output_types: Sequence[DType], output_shapes: Seque
     if len(output_shapes) != len(output_types):
         raise InvalidArgumentError("output_types and output_shapes have different lengths")
     return list(output_shapes)
+
+
+@shape_rule("AnonymousSeedGenerator", "AnonymousRandomSeedGenerator")
+def seed_generator(*inputs: Fact) -> tuple[Shape, Shape]:
+    return (), ()
+
+
+@shape_rule("SerializeIterator")
+def position(handle: Fact) -> Shape:
+    return (None,)
+
+
+@shape_rule("MapDefun")
+def map_rows(
+    arguments: Sequence[Fact],
+    captured: Sequence[Fact],
+    *,
+    output_types: Sequence[DType],
+    output_shapes: Sequence[Shape],
+) -> list[Shape]:
+    rows: Shape = (None,)
+    for argument in arguments:
+        rows = refine(rows, argument.shape and argument.shape[:1])
+    shapes = components(output_types=output_types, output_shapes=output_shapes)
+    return [None if shape is None else (*(rows or ()), *shape) for shape in shapes]

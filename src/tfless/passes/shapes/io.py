@@ -41,3 +41,8 @@ def restore_v2(prefix: Fact, names: Fact, slices: Fact, *, dtypes: list[DType]) 
     refine(names.shape, (len(dtypes),))
     refine(slices.shape, (len(dtypes),))
     return [None] * len(dtypes) if slices.value is None else list(map(_slice_shape, slices.value.tolist()))
+
+
+@shape_rule("MatchingFiles")
+def matching_files(patterns: Fact) -> Shape:
+    return (None,)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from tfless.errors import AbortedError, OpError
 from tfless.resources.datasets.base import Dataset, Element, Interruption, Item, Stage, Stream
-from tfless.resources.datasets.states import PASS_STATES, call_in_pass
+from tfless.resources.datasets.states import CURRENT_PASS, call_in_pass
 from tfless.resources.forks import delays_fork
 from tfless.resources.locking import Lockable
 from tfless.resources.runs import Cancellation, Run, Waiting, announce_change, call_in_run, finish
@@ -75,7 +75,7 @@ class _WorkerPool(Lockable):
         if not self._started:
             self._started = True
             for _ in range(self._workers):
-                arguments = (Run(self._cancellation), call_in_pass, PASS_STATES.get(), self._serve)
+                arguments = (Run(self._cancellation), call_in_pass, CURRENT_PASS.get(), self._serve)
                 threading.Thread(target=call_in_run, args=arguments, name="tfless-data", daemon=True).start()
         while not (self._slots and self._slots[0]):
             yield None

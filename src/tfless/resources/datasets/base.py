@@ -181,6 +181,10 @@ class Dataset(Opaque):
     def open(self) -> Stream:
         raise NotImplementedError
 
+    def inputs(self) -> Sequence[Dataset]:
+        """The datasets that this one reads, as far as they exist before it is opened."""
+        return ()
+
     def cardinality(self, thorough: bool = False) -> int:
         """A count, INFINITE or UNKNOWN. A `thorough` answer may run the graph's functions."""
         return UNKNOWN
@@ -214,6 +218,9 @@ class Stage(Dataset):
 
     def transform(self, stream: Stream) -> Stream:
         raise NotImplementedError
+
+    def inputs(self) -> Sequence[Dataset]:
+        return (self.source,)
 
     def cardinality(self, thorough: bool = False) -> int:
         count = self.source.cardinality(thorough)

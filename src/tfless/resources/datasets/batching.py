@@ -29,6 +29,22 @@ from tfless.resources.datasets.base import (
 from tfless.resources.datasets.sources import Listed
 
 
+def join(parts: Sequence[Any]) -> Element:
+    """One batch, from elements and chunks."""
+    runs: list[Sequence[Any]] = []
+    for kind, run in itertools.groupby(parts, type):
+        if kind is Chunk:
+            runs += [chunk.columns for chunk in run]
+        else:
+            runs.append([tensors.stack(component) for component in zip(*run)])
+    if len(runs) == 1:
+        return tuple(runs[0])
+    try:
+        return tuple(np.concatenate(component) for component in zip(*runs))
+    except ValueError:
+        raise InvalidArgumentError("cannot batch elements of different shapes") from None
+
+
 class Batch(Stage):
     def __init__(self, source: Dataset, spec: Spec, size: int, drop_remainder: bool) -> None:
         super().__init__(source, spec)
@@ -65,18 +81,7 @@ class Batch(Stage):
             return error
 
     def _join(self, parts: Sequence[Any]) -> Element:
-        runs: list[Sequence[Any]] = []
-        for kind, run in itertools.groupby(parts, type):
-            if kind is Chunk:
-                runs += [chunk.columns for chunk in run]
-            else:
-                runs.append([tensors.stack(component) for component in zip(*run)])
-        if len(runs) == 1:
-            return tuple(runs[0])
-        try:
-            return tuple(np.concatenate(component) for component in zip(*runs))
-        except ValueError:
-            raise InvalidArgumentError("cannot batch elements of different shapes") from None
+        return join(parts)
 
     def count_from(self, count: int) -> int:
         return count // self.size if self.drop_remainder else -(-count // self.size)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from tfless.errors import InternalError, OpError, OutOfRangeError
+from tfless.errors import InternalError, InvalidArgumentError, OpError, OutOfRangeError
 from tfless.ir.dtypes import DType, is_opaque
 from tfless.ir.facts import Fact
-from tfless.resources.datasets.base import Chunk, Element
+from tfless.resources.datasets.base import Chunk, Dataset, Element
 from tfless.resources.manager import Handle
 from tfless.resources.runs import current_run
 from tfless.resources.tables import HashTable
@@ -51,14 +51,30 @@ class Function:
         current_run().check()
         return tuple(self._versions.call(*element, *self._captured))
 
-    def attempt(self, element: Sequence[Any]) -> Element | OpError:
-        """The result or the error. The latter must not be mistaken for the end of the data."""
+    def strictly(self, element: Sequence[Any]) -> Element:
+        """Raises no error that could be mistaken for the end of the data."""
         try:
             return self(element)
         except OutOfRangeError as error:
-            return InternalError(f"a dataset's function ran out of range: {error}")
+            raise InternalError(f"a dataset's function ran out of range: {error}") from None
+
+    def attempt(self, element: Sequence[Any]) -> Element | OpError:
+        try:
+            return self.strictly(element)
         except OpError as error:
             return error
+
+    def dataset_for(self, item: Element | OpError) -> Dataset | OpError:
+        """The result of a function that gives one dataset. An error is passed on."""
+        result = item if isinstance(item, OpError) else self.attempt(item)
+        if isinstance(result, OpError):
+            return result
+        if len(result) != 1 or not isinstance(result[0], Dataset):
+            return InvalidArgumentError("the function must return one dataset")
+        return result[0]
+
+    def captured_datasets(self) -> list[Dataset]:
+        return [tensor for tensor in self._captured if isinstance(tensor, Dataset)]
 
     def on_chunk(self, chunk: Chunk, dtypes: Sequence[DType]) -> Sequence[Any] | None:
         """The stacked results, or None if the elements must be taken one by one."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class _OneToOne(Stage):
     def __init__(self, source: Dataset, spec: Spec, function: Function, preserves: bool) -> None:
         super().__init__(source, spec)
         self.function, self.preserves = function, preserves
+
+    def inputs(self) -> Sequence[Dataset]:
+        return (self.source, *self.function.captured_datasets())
 
     def cardinality(self, thorough: bool = False) -> int:
         return self.source.cardinality(thorough) if self.preserves else UNKNOWN
@@ -158,23 +161,17 @@ class TakeWhile(_Selecting):
             yield item
 
 
-def _inner_dataset(function: Function, item: Element | OpError) -> Dataset | OpError:
-    result = item if isinstance(item, OpError) else function.attempt(item)
-    if isinstance(result, OpError):
-        return result
-    if len(result) != 1 or not isinstance(result[0], Dataset):
-        return InvalidArgumentError("the function must return one dataset")
-    return result[0]
-
-
 class FlatMap(Stage):
     def __init__(self, source: Dataset, spec: Spec, function: Function) -> None:
         super().__init__(source, spec)
         self.function = function
 
+    def inputs(self) -> Sequence[Dataset]:
+        return (self.source, *self.function.captured_datasets())
+
     def transform(self, stream: Stream) -> Stream:
         for item in elements(stream):
-            inner = _inner_dataset(self.function, item)
+            inner = self.function.dataset_for(item)
             yield from (inner,) if isinstance(inner, OpError) else inner.open()
 
     def cardinality(self, thorough: bool = False) -> int:
@@ -182,7 +179,7 @@ class FlatMap(Stage):
             return UNKNOWN
         total = 0
         for item in elements(self.source.open()):
-            inner = _inner_dataset(self.function, item)
+            inner = self.function.dataset_for(item)
             if (count := UNKNOWN if isinstance(inner, OpError) else inner.cardinality(thorough)) < 0:
                 return count
             total += count
@@ -201,6 +198,9 @@ class Interleave(UncountedStage):
         super().__init__(source, spec)
         self.function, self.cycle, self.block, self.errors_count = function, cycle, block, errors_count
 
+    def inputs(self) -> Sequence[Dataset]:
+        return (self.source, *self.function.captured_datasets())
+
     def transform(self, stream: Stream) -> Stream:
         inputs = elements(stream)
         places: list[Stream | None] = []
@@ -208,7 +208,7 @@ class Interleave(UncountedStage):
             for place in range(self.cycle):
                 inner = places[place] if place < len(places) else None
                 while inner is None and (item := next(inputs, None)) is not None:
-                    if not isinstance(made := _inner_dataset(self.function, item), OpError):
+                    if not isinstance(made := self.function.dataset_for(item), OpError):
                         inner = elements(made.open())
                     elif self.errors_count and not isinstance(made, Interruption):
                         inner = iter((made,))

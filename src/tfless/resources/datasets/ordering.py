@@ -155,6 +155,9 @@ class Concatenate(Dataset):
         yield from self.first.open()
         yield from self.second.open()
 
+    def inputs(self) -> Sequence[Dataset]:
+        return self.first, self.second
+
     def cardinality(self, thorough: bool = False) -> int:
         counts = (self.first.cardinality(thorough), self.second.cardinality(thorough))
         return INFINITE if INFINITE in counts else UNKNOWN if UNKNOWN in counts else sum(counts)
@@ -177,6 +180,9 @@ class Zip(Dataset):
 
     def open(self) -> Stream:
         return self._zipped([Reader(source.open()) for source in self.sources])
+
+    def inputs(self) -> Sequence[Dataset]:
+        return self.sources
 
     @staticmethod
     def _zipped(readers: list[Reader]) -> Stream:
@@ -206,6 +212,38 @@ class Zip(Dataset):
         return all(source.can_be_permuted() for source in self.sources)
 
 
+class DirectedInterleave(Dataset):
+    """Each element of `selector` is the number of the source from which the next element comes."""
+
+    def __init__(self, selector: Dataset, sources: Sequence[Dataset], spec: Spec, stops_early: bool) -> None:
+        self.selector, self.sources, self.spec, self.stops_early = selector, sources, spec, stops_early
+
+    def inputs(self) -> Sequence[Dataset]:
+        return (self.selector, *self.sources)
+
+    def open(self) -> Stream:
+        streams = {number: Reader(source.open()) for number, source in enumerate(self.sources)}
+        return self._chosen(self.selector.open(), streams)
+
+    def _chosen(self, choices: Stream, readers: dict[int, Reader]) -> Stream:
+        for choice in elements(choices):
+            if isinstance(choice, OpError):
+                yield choice
+            elif not 0 <= (number := int(choice[0])) < len(self.sources):
+                yield InvalidArgumentError(f"the selector gave {number}, for {len(self.sources)} datasets")
+            elif number in readers:
+                yield from readers[number].interruptions()
+                if (item := readers[number].read(1)) is not None:
+                    yield item
+                    continue
+                del readers[number]
+                if self.stops_early or not readers:
+                    return
+
+    def cardinality(self, thorough: bool = False) -> int:
+        return INFINITE if any(x.cardinality(thorough) == INFINITE for x in self.sources) else UNKNOWN
+
+
 class Cache(Stage, Lockable):
     """Replays the first pass that ran to its end. Errors are not kept."""
 
@@ -215,6 +253,9 @@ class Cache(Stage, Lockable):
         self._items: list[Item] | None = None
         self._indexed: list[Element] = []
         self._unindexed: Iterator[Element | OpError] | None = None
+
+    def forget(self) -> None:
+        self._items = None
 
     def open(self) -> Stream:
         return super().open() if self._items is None else iter(self._items)

@@ -10,26 +10,73 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import OpError
+from tfless.ir.dtypes import INT64
 from tfless.resources import philox
-from tfless.resources.datasets.base import Dataset, Element, Stage, Stream, elements, interruptions
-from tfless.resources.locking import Lockable
+from tfless.resources.datasets.base import (
+    INFINITE,
+    Chunk,
+    Dataset,
+    Element,
+    Spec,
+    Stage,
+    Stream,
+    elements,
+    interruptions,
+)
+from tfless.resources.manager import Resource
+
+_NUMBERS_A_CHUNK = 1024
 
 
-class Seeds(Lockable):
+class Seeds(Resource):
     """Gives each pass over a dataset its pair of seeds: a new one, or always the same."""
 
     def __init__(self, seed: int, seed2: int, reshuffle: bool) -> None:
         super().__init__()
         self.pair = (seed, seed2) if seed or seed2 else (philox.random_seed(), philox.random_seed())
         self.reshuffle = reshuffle
-        self._words = philox.word_stream(*self.pair)
+        self._draws = 0
 
     def draw(self) -> tuple[int, int]:
+        if not self.reshuffle:
+            return self.pair
         with self.lock:
-            return (next(self._words), next(self._words)) if self.reshuffle else self.pair
+            self._draws += 1
+            return philox.pair_at(*self.pair, self._draws - 1)
+
+    @property
+    def state(self) -> tuple[int, int, int]:
+        return *self.pair, self._draws
+
+    def restore(self, seed: int, seed2: int, draws: int) -> None:
+        with self.lock:
+            self.pair, self._draws = (seed, seed2), draws
 
 
-class Shuffle(Stage):
+class Seeded(Dataset):
+    seeds: Seeds
+
+
+class RandomNumbers(Seeded):
+    spec = Spec([INT64], [()])
+
+    def __init__(self, seeds: Seeds) -> None:
+        self.seeds = seeds
+
+    def cardinality(self, thorough: bool = False) -> int:
+        return INFINITE
+
+    def open(self) -> Stream:
+        return self._numbers(philox.word_stream(*self.seeds.draw()))
+
+    @staticmethod
+    def _numbers(words: Iterator[int]) -> Stream:
+        while True:
+            yield from interruptions()
+            yield Chunk([np.fromiter(words, INT64, _NUMBERS_A_CHUNK)])
+
+
+class Shuffle(Stage, Seeded):
     """Draws each element from a buffer of the next `capacity`, or of all if that is negative."""
 
     def __init__(self, source: Dataset, capacity: int, seeds: Seeds) -> None:
@@ -77,7 +124,7 @@ class Shuffle(Stage):
         return False
 
 
-class GlobalShuffle(Stage):
+class GlobalShuffle(Stage, Seeded):
     """Reads all of a dataset by random access."""
 
     def __init__(self, source: Dataset, seeds: Seeds) -> None:
