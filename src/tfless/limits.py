@@ -8,6 +8,15 @@ MAX_GRAPH_FILE_BYTES = 2**31 - 1
 MAX_TEXT_FILE_BYTES = 2**28
 """A graph in protobuf's text format, which is far slower to parse."""
 
+MAX_ARCHIVE_BYTES = 2**30
+"""All that an archive unpacks to, unless `MAX_ARCHIVE_RATIO` allows more."""
+
+MAX_ARCHIVE_RATIO = 100
+"""How many times its own size a large archive may unpack to. Trained weights hardly compress."""
+
+MAX_ARCHIVE_MEMBERS = 10_000
+"""The files, links and folders in an archive."""
+
 MAX_NODES = 2_000_000
 """In one graph or function."""
 

@@ -24,7 +24,7 @@ def load(
     allow_read: Iterable[AnyPath] | AnyPath = (),
     allow_write: Iterable[AnyPath] | AnyPath = (),
 ) -> Model:
-    """Load a SavedModel folder, a frozen `.pb` or `.pbtxt`, or a `.meta` file beside its checkpoint.
+    """Load a SavedModel, a frozen graph, a checkpoint or a folder of them, or a tar or zip archive of one.
 
     `tags` chooses among a SavedModel's graphs; by default the only one, or else the one tagged "serve".
     The other options are those of `Session`.

@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from tfless.cli.process import unwinding_on_signals
 from tfless.errors import InvalidArgumentError, OpError
 from tfless.formats.disk import file_errors
+from tfless.formats.finding import is_archive, unpacked
 from tfless.loading import load
 from tfless.runtime.model import Model
 
@@ -45,7 +47,9 @@ class Mode(StrEnum):
 ModelArgument = Annotated[
     Path | None,
     typer.Argument(
-        metavar="MODEL", show_default=False, help="A SavedModel folder, a frozen .pb or .pbtxt, or a .meta."
+        metavar="MODEL",
+        show_default=False,
+        help="A SavedModel, a frozen graph, a checkpoint or its folder, or an archive of one.",
     ),
 ]
 DirOption = Annotated[
@@ -92,14 +96,26 @@ def open_model(
     allow_read: list[Path] | None = None,
     allow_write: list[Path] | None = None,
 ) -> Model:
-    return load(
-        path,
-        tags,
-        compile=compile.value if compile else None,
-        threads=threads,
-        allow_read=allow_read or (),
-        allow_write=allow_write or (),
-    )
+    with _cleaning_up_after(path):
+        return load(
+            path,
+            tags,
+            compile=compile.value if compile else None,
+            threads=threads,
+            allow_read=allow_read or (),
+            allow_write=allow_write or (),
+        )
+
+
+@contextmanager
+def on_disk(path: Path) -> Iterator[Path]:
+    """The model's own path or, for an archive, where it lies unpacked within this block."""
+    with _cleaning_up_after(path), unpacked(path) as model:
+        yield model.path
+
+
+def _cleaning_up_after(path: Path) -> AbstractContextManager[None]:
+    return unwinding_on_signals() if is_archive(path) else nullcontext()
 
 
 def harmless(text: str) -> str:

@@ -17,6 +17,7 @@ from tfless.cli.common import (
     TagsOption,
     model_path,
     note,
+    on_disk,
 )
 from tfless.cli.overwriting import model_files, refuse_overwriting
 from tfless.cli.process import unwinding_on_signals
@@ -67,21 +68,24 @@ def draw(
     if suffix not in (*_DOT_SUFFIXES, *_PICTURE_SUFFIXES):
         raise InvalidArgumentError(f"--out takes a .svg, .png, .pdf or .dot file, not {str(out)!r}")
     path = model_path(model, directory)
-    stored = read(find_model(path), tags)
-    refuse_overwriting([out] if out else [], model_files(path, stored))
-    with Session(
-        Graph.from_ir(stored.graph), compile=compile.value if compile else None, allow_read=allow_read or ()
-    ) as session:
-        signatures = {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
-        chosen = signature_to_inspect(
-            Model(session, signatures), signature, input or (), output or ()
-        ).definition
-        try:
-            plan = start(session, stored).session.prepare(feed_names(chosen), fetch_names(chosen))
-        except OpError as error:
-            note(f"tfless: warning: the graph is drawn without back ends, since it cannot run: {error}")
-            plan = None
-        dot = drawing.draw(Reach.of_signature(stored.graph, chosen), chosen, plan, boxes)
+    with on_disk(path) as place:
+        stored = read(find_model(place), tags)
+        refuse_overwriting([out] if out else [], model_files(path, stored))
+        with Session(
+            Graph.from_ir(stored.graph),
+            compile=compile.value if compile else None,
+            allow_read=allow_read or (),
+        ) as session:
+            signatures = {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
+            chosen = signature_to_inspect(
+                Model(session, signatures), signature, input or (), output or ()
+            ).definition
+            try:
+                plan = start(session, stored).session.prepare(feed_names(chosen), fetch_names(chosen))
+            except OpError as error:
+                note(f"tfless: warning: the graph is drawn without back ends, since it cannot run: {error}")
+                plan = None
+            dot = drawing.draw(Reach.of_signature(stored.graph, chosen), chosen, plan, boxes)
     if out is None:
         sys.stdout.write(dot)
         return

@@ -38,6 +38,10 @@ def model_files(path: Path, stored: StoredModel) -> Iterator[Path]:
     """The files and folders that make up the model at `path`."""
     if not path.is_dir():
         yield path
+    if stored.file is not None:
+        yield stored.file.path
+        if stored.file.checkpoint is not None:
+            yield from filter(Path.is_file, [stored.file.path.with_name("checkpoint")])
     if stored.folder is not None:
         folder = path if path.is_dir() else path.parent
         for pattern in _SAVED_MODEL_ENTRIES:

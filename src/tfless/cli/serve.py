@@ -72,7 +72,7 @@ def _switch(name: str, help: str) -> Any:
 def serve(
     model: Annotated[
         str | None,
-        typer.Argument(metavar="MODEL", help="A SavedModel folder, or a folder of numbered versions."),
+        typer.Argument(metavar="MODEL", help="A model, an archive of one, or a folder of numbered versions."),
     ] = None,
     host: Annotated[
         str, _flag("host", "The address to listen on; 0.0.0.0 for all.", "ADDRESS")
@@ -208,8 +208,10 @@ def serve(
 
 
 def _name_of(path: Path) -> str:
-    """That of the folder, or of its parent if it is one numbered version."""
+    """That of the folder, or of its parent if it is one numbered version. A file's has no suffix."""
     path = Path(os.path.normpath(path))
+    if os.path.isfile(path):
+        return path.stem.removesuffix(".tar")
     return (path.parent.name if path.name.isdecimal() else path.name) or "default"
 
 

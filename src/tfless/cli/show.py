@@ -11,8 +11,11 @@ from typing import Annotated, Any
 
 import typer
 
-from tfless.cli.common import DirOption, ModelArgument, TagsOption, harmless, model_path
+from tfless.batch.rows import listed
+from tfless.cli.common import DirOption, ModelArgument, TagsOption, harmless, model_path, on_disk
 from tfless.cli.reports import columns, print_lines
+from tfless.errors import UnimplementedError
+from tfless.formats.finding import find_model
 from tfless.ir.facts import shape_text
 from tfless.kernels.extras import install_command
 from tfless.runtime.explanation import counted
@@ -37,18 +40,40 @@ def show(
 
     It lists the signatures, each with the ops and extras that are missing, the ops that touch files and a
     command that runs it, and then the variables, tables, assets and ops.
+
+    The exit status is 1 if an op is missing.
     """
     from tfless.inspection.summary import summarize
 
-    summary = summarize(model_path(model, directory), tags, signature, everything)
+    path = model_path(model, directory)
+    with on_disk(path) as place:
+        summary = summarize(path, find_model(place), tags, signature, everything)
     if as_json:
         print(json.dumps(summary, indent=2))
-        return
-    print_lines([f"{summary['path']}: a {summary['format']}"])
+    else:
+        print_lines(_heading(summary))
+        for graph in summary["graphs"]:
+            print_lines(_graph(graph, None if everything else _MOST_LISTED, everything or list_ops))
+    if missing := _missing_ops(summary):
+        raise UnimplementedError(f"the model needs ops that are missing: {listed(missing)}")
+
+
+def _heading(summary: Mapping[str, Any]) -> Iterator[str]:
+    checkpoint = f", with the checkpoint {summary['checkpoint']}" if summary["checkpoint"] else ""
+    yield f"{summary['path']}: a {summary['format']}{checkpoint}"
     if len(summary["tag_sets"]) > 1:
-        print_lines(["Its graphs have the tags " + "; ".join(map(",".join, summary["tag_sets"]))])
+        yield "Its graphs have the tags " + "; ".join(",".join(tags) or "''" for tags in summary["tag_sets"])
+
+
+def _missing_ops(summary: Mapping[str, Any]) -> list[str]:
+    """The ops that loading or a shown signature needs, and that tfless lacks or lacks an extra for."""
+    missing: set[str] = set()
     for graph in summary["graphs"]:
-        print_lines(_graph(graph, None if everything else _MOST_LISTED, everything or list_ops))
+        for needs in filter(
+            None, [graph["loading"], graph["likely_signature"], *graph["signatures"].values()]
+        ):
+            missing.update(needs["missing_ops"], *needs["missing_extras"].values())
+    return sorted(missing)
 
 
 def _graph(graph: Mapping[str, Any], most: int | None, all_ops: bool) -> Iterator[str]:

@@ -18,6 +18,7 @@ from tfless.cli.common import (
     ThreadsOption,
     model_path,
     note,
+    on_disk,
     open_model,
 )
 from tfless.cli.reports import columns, duration, print_lines
@@ -73,15 +74,16 @@ def verify(
     from tfless.inspection.trials import Trial
 
     verifying.require_tensorflow()
-    with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
-        chosen = signature_to_inspect(loaded, signature, input or (), output or ())
-        # One call more than is compared shows whether the data goes on.
-        count = calls if data is None else calls + 1
-        sample = sample_calls(chosen, data, column, batch_size, pixels, count, timeout)
-    assert loaded.graph.stored is not None
-    trial = Trial(loaded.graph.stored, loaded.session.options, sample[:calls], Tolerance(rtol, atol))
-    note("tfless: note: TensorFlow runs the model unconfined, once tfless has run it and refused nothing")
-    verdict = verifying.verify(trial, output_labels(chosen.definition))
+    with on_disk(model_path(model, directory)) as path:
+        with open_model(path, tags, compile, threads, allow_read, allow_write) as loaded:
+            chosen = signature_to_inspect(loaded, signature, input or (), output or ())
+            # One call more than is compared shows whether the data goes on.
+            count = calls if data is None else calls + 1
+            sample = sample_calls(chosen, data, column, batch_size, pixels, count, timeout)
+        assert loaded.graph.stored is not None
+        trial = Trial(loaded.graph.stored, loaded.session.options, sample[:calls], Tolerance(rtol, atol))
+        note("tfless: note: TensorFlow runs the model unconfined, once tfless has run it and refused nothing")
+        verdict = verifying.verify(trial, output_labels(chosen.definition))
     origin = "made-up inputs" if data is None else "all the data"
     if sample[calls:]:
         origin = "the start of the data (--calls takes more)"
@@ -127,6 +129,8 @@ def _row(output: OutputVerdict) -> tuple[str, ...]:
     largest = "" if output.fact.dtype.kind == "O" else f"{output.largest:.2g}"
     if output.fault:
         state = "DIFFERS"
+    elif output.their_largest is not None:
+        state = f"ill-conditioned: TensorFlow differs from itself by {output.their_largest:.2g}"
     elif output.largest:
         state = "within rounding"
     else:

@@ -14,9 +14,11 @@ from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError
 from tfless.formats.attrs import encode_attrs
 from tfless.formats.disk import file_errors, read_file
 from tfless.formats.finding import ASSETS_FOLDER, CHECKPOINT_PREFIX, Form, ModelFile
+from tfless.formats.frozen_graphs import mend_frozen_graph
 from tfless.formats.graph_def import graph_from_proto
 from tfless.formats.protos import Message, message_class, parse_message, parse_text_message
 from tfless.formats.signature_def import signature_from_proto
+from tfless.formats.sniffing import head_of, is_text
 from tfless.ir.dtypes import STRING, Array, string_array
 from tfless.ir.graph import Graph
 from tfless.ir.signatures import SignatureDef
@@ -61,20 +63,28 @@ class StoredModel:
     """Those that the files of its assets were recorded with, and had when they were loaded."""
     values: dict[str, Array] = field(default_factory=dict)
     """The values of variables, by their shared names, for a model that has no checkpoint."""
+    file: ModelFile | None = None
+    """What it was read from, unless that was a pickle."""
 
 
 def read_model(file: ModelFile, tags: str | Iterable[str] | None = None) -> StoredModel:
     with file_errors():
         if file.form is Form.SAVED_MODEL:
-            return read_saved_model(file.path, tags, file.readable)
-        if file.form is Form.META_GRAPH:
+            model = read_saved_model(file.path, tags, file.readable)
+        elif file.form is Form.META_GRAPH:
             model = _from_meta_graph(_read_message(file.path, "MetaGraphDef"), file.path)
-            model.checkpoint = _checkpoint_beside(file.path)
-            return model
-        graph = _graph(_read_message(file.path, "GraphDef"), file.path)
-        return StoredModel(
-            graph, message_class("tensorflow.MetaGraphDef")(), init_ops=_init_all_tables(graph)
-        )
+            model.checkpoint = _with_shards(str(file.checkpoint))
+        else:
+            model = _read_graph_def(file.path)
+    model.file = file
+    return model
+
+
+def _read_graph_def(path: Path) -> StoredModel:
+    proto = _read_message(path, "GraphDef")
+    mend_frozen_graph(proto)
+    graph = _graph(proto, path)
+    return StoredModel(graph, message_class("tensorflow.MetaGraphDef")(), init_ops=_init_all_tables(graph))
 
 
 def tag_list(tags: str | Iterable[str] | None) -> list[str] | None:
@@ -97,11 +107,11 @@ def _tag_sets(meta_graphs: Message) -> list[list[str]]:
 
 
 def _read_message(path: Path, kind: str) -> Message:
-    is_text = path.suffix.lower() == ".pbtxt"
-    limit = limits.MAX_TEXT_FILE_BYTES if is_text else limits.MAX_GRAPH_FILE_BYTES
+    in_text = is_text(head_of(path))
+    limit = limits.MAX_TEXT_FILE_BYTES if in_text else limits.MAX_GRAPH_FILE_BYTES
     limits.check(path.stat().st_size, limit, f"bytes in {str(path)!r}")
     try:
-        return (parse_text_message if is_text else parse_message)(f"tensorflow.{kind}", read_file(path))
+        return (parse_text_message if in_text else parse_message)(f"tensorflow.{kind}", read_file(path))
     except InvalidArgumentError as error:
         raise DataLossError(f"{str(path)!r} is cut short, corrupt or not a model: {error}") from None
 
@@ -112,8 +122,7 @@ def _graph(proto: Message, path: Path) -> Graph:
     return graph_from_proto(proto)
 
 
-def _checkpoint_beside(meta_file: Path) -> str:
-    prefix = str(meta_file.with_suffix(""))
+def _with_shards(prefix: str) -> str:
     shards = "-?????-of-?????"
     is_sharded_v1 = not os.path.exists(f"{prefix}.index") and glob.glob(glob.escape(prefix) + shards)
     return prefix + shards if is_sharded_v1 else prefix

@@ -12,6 +12,7 @@ from tfless.ir.dtypes import Array, is_float
 from tfless.ir.facts import Fact
 
 _COARSE_TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2}
+_SAME_ORDER = 4
 
 
 class Failure(NamedTuple):
@@ -39,6 +40,24 @@ class Difference(NamedTuple):
     """The largest absolute difference between numbers; 0 for strings."""
     fault: str | None
     """What is beyond the tolerance, if anything."""
+    beyond: int = 0
+    """How many values are beyond the tolerance."""
+
+
+class Spread(NamedTuple):
+    """How far two sides are apart in one output, over all the calls."""
+
+    largest: float = 0.0
+    beyond: int = 0
+    """How many values are beyond the tolerance."""
+
+    def plus(self, other: Difference) -> Spread:
+        return Spread(max(self.largest, other.largest), self.beyond + other.beyond)
+
+    def accounts_for(self, ours: Spread) -> bool:
+        """Whether TensorFlow's spread from itself is of the same order as ours from TensorFlow."""
+        is_as_wide = ours.largest <= _SAME_ORDER * self.largest
+        return is_as_wide and 0 < ours.beyond <= _SAME_ORDER * self.beyond
 
 
 def as_array(result: Any) -> Array:
@@ -59,12 +78,12 @@ def difference(ours: Any, theirs: Any, tolerance: Tolerance) -> Difference:
             np.zeros(got.shape) if got.dtype.kind == "O" else np.abs(got.astype(object) - want.astype(object))
         )
     largest = float(np.max(gaps, initial=0))
-    if not (count := np.count_nonzero(excess > 0)):
+    if not (count := int(np.count_nonzero(excess > 0))):
         return Difference(largest, None)
     worst = np.unravel_index(np.argmax(excess), got.shape)
     values = f"{shown(got[worst])} in tfless and {shown(want[worst])} in TensorFlow"
     place = f"{count:,} of {got.size:,} values differ; at {list(map(int, worst))}, " if got.ndim else ""
-    return Difference(largest, f"{place}it is {values}")
+    return Difference(largest, f"{place}it is {values}", count)
 
 
 def _float_gaps(got: Array, want: Array, tolerance: Tolerance) -> tuple[Array, Array]:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from tfless.errors import FailedPreconditionError
 from tfless.formats.model_files import StoredModel
 from tfless.inspection.differences import Failure, Outcome
 from tfless.inspection.reach import Reach
+from tfless.ir.dtypes import Array
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -22,7 +25,9 @@ class Reference:
 
     version: str = tf.__version__
 
-    def __init__(self, graph_def: bytes, timeout: float, threads: int | None = None) -> None:
+    def __init__(
+        self, graph_def: bytes, timeout: float, threads: int | None = None, *, optimized: bool = True
+    ) -> None:
         try:
             with tf.Graph().as_default() as graph:
                 tf.graph_util.import_graph_def(tf.compat.v1.GraphDef.FromString(graph_def), name="")
@@ -33,6 +38,7 @@ class Reference:
             intra_op_parallelism_threads=threads or 0,
             operation_timeout_in_ms=int(timeout * 1000),
         )
+        config.graph_options.rewrite_options.disable_meta_optimizer = not optimized
         self._session = tf.compat.v1.Session(graph=graph, config=config)
 
     def restore(self, stored: StoredModel) -> None:
@@ -42,6 +48,22 @@ class Reference:
         for target in loading.targets:
             if isinstance(outcome := self.run([target.name], feeds), Failure):
                 raise FailedPreconditionError(f"TensorFlow cannot load the model: {outcome.message}")
+
+    def change_variables(self, change: Callable[[Array], Array]) -> None:
+        """Pass the value of each float variable that has one through `change`."""
+        graph, writes = self._session.graph, []
+        with graph.as_default():
+            for op in graph.get_operations():
+                if op.type in ("Variable", "VariableV2", "VarHandleOp") and op.get_attr("dtype").is_floating:
+                    variable, new = op.outputs[0], tf.compat.v1.placeholder(op.get_attr("dtype"))
+                    if op.type == "VarHandleOp":
+                        read = tf.raw_ops.ReadVariableOp(resource=variable, dtype=new.dtype)
+                        writes.append((read, new, tf.raw_ops.AssignVariableOp(resource=variable, value=new)))
+                    else:
+                        writes.append((variable, new, tf.raw_ops.Assign(ref=variable, value=new).op))
+        for read, new, write in writes:
+            if not isinstance(outcome := self.run([read.name], {}), Failure):
+                self.run([write.name], {new.name: change(np.asarray(outcome[0]))})
 
     def run(self, fetches: Sequence[str], feeds: Mapping[str, Any]) -> Outcome:
         try:

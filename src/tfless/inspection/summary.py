@@ -13,7 +13,7 @@ from tfless.batch.choosing import choose_signature
 from tfless.batch.endpoints import likely_inputs, likely_outputs, named_tensors
 from tfless.batch.features import find_features
 from tfless.errors import OpError
-from tfless.formats.finding import find_model
+from tfless.formats.finding import ModelFile
 from tfless.formats.model_files import StoredModel, tag_sets
 from tfless.formats.signature_def import find_tensor
 from tfless.inspection import contents
@@ -29,12 +29,21 @@ from tfless.runtime.signature import declared_shape
 _MOST_OUTPUTS_IN_COMMAND = 8
 
 
-def summarize(path: Path, tags: str | None, key: str | None, every_graph: bool) -> dict[str, Any]:
-    file = find_model(path)
+def summarize(
+    path: Path, file: ModelFile, tags: str | None, key: str | None, every_graph: bool
+) -> dict[str, Any]:
+    """`path` is what the user named, and `file` what was found there."""
     offered = tag_sets(file)
     wanted: Sequence[str | list[str] | None] = offered if every_graph and offered and tags is None else [tags]
     graphs = [_graph(path, read(file, x), key, len(offered) > 1) for x in wanted]
-    return {"path": str(path), "format": file.form.value, "tag_sets": offered, "graphs": graphs}
+    checkpoint = file.checkpoint.name if file.checkpoint else None
+    return {
+        "path": str(path),
+        "format": file.form.value,
+        "checkpoint": checkpoint,
+        "tag_sets": offered,
+        "graphs": graphs,
+    }
 
 
 def _graph(path: Path, stored: StoredModel, key: str | None, needs_tags: bool) -> dict[str, Any]:

@@ -6,15 +6,19 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tfless.errors import OpError, PermissionDeniedError, UnimplementedError
 from tfless.formats.graph_def import graph_from_proto
 from tfless.formats.model_files import StoredModel
 from tfless.formats.protos import Message
 from tfless.inspection.calls import Call
-from tfless.inspection.differences import Failure, Outcome, Tolerance, difference
+from tfless.inspection.differences import Failure, Outcome, Spread, Tolerance, difference
 from tfless.inspection.handover import confined
+from tfless.inspection.nudging import nudged, with_nudged_constants
 from tfless.inspection.reach import Reach
 from tfless.resources.files import FileAccess
 from tfless.runtime.graph import Graph
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from tfless.inspection.reference import Reference
 
 _REPLAYS = 4
+_NUDGED_REPLAYS = 8
 _CHANCY_OP = re.compile("Random|Shuffle|Timestamp|NonDeterministic")
 
 
@@ -60,11 +65,12 @@ class Trial:
             yield session
 
     @contextmanager
-    def theirs(self, proto: Message, files: FileAccess) -> Iterator[Reference]:
+    def theirs(self, proto: Message, files: FileAccess, *, optimized: bool = True) -> Iterator[Reference]:
         graph_def = confined(proto, self.stored, self.reach, files)
         from tfless.inspection.reference import Reference
 
-        with closing(Reference(graph_def, self.calls[0].timeout, self.options["threads"])) as reference:
+        threads = self.options["threads"] if optimized else 1
+        with closing(Reference(graph_def, self.calls[0].timeout, threads, optimized=optimized)) as reference:
             reference.restore(self.stored)
             yield reference
 
@@ -105,3 +111,28 @@ class Trial:
             with self.theirs(proto, files) as reference:
                 places |= self._differing(self.their_outcomes(reference), theirs)
         return places
+
+    def own_spreads(
+        self, proto: Message, files: FileAccess, theirs: Sequence[Outcome]
+    ) -> Iterator[list[Spread]]:
+        """How far each fetch moves in TensorFlow when only the rounding changes, for each of some replays."""
+        with self.theirs(proto, files, optimized=False) as reference:
+            yield self._spreads(self.their_outcomes(reference), theirs)
+        for seed in range(_NUDGED_REPLAYS):
+            nudge = partial(nudged, rng=np.random.default_rng(seed))
+            with self.theirs(with_nudged_constants(proto, nudge), files) as reference:
+                reference.change_variables(nudge)
+                outcomes = [
+                    reference.run(call.fetches, {name: nudge(feed) for name, feed in call.feeds.items()})
+                    for call in self.calls
+                ]
+            yield self._spreads(outcomes, theirs)
+
+    def _spreads(self, these: Sequence[Outcome], those: Sequence[Outcome]) -> list[Spread]:
+        spreads = [Spread() for _ in self.calls[0].fetches]
+        for one, other in zip(these, those):
+            if not isinstance(one, Failure) and not isinstance(other, Failure):
+                for place, (x, y) in enumerate(zip(one, other)):
+                    if x is not None and np.shape(x) == np.shape(y):
+                        spreads[place] = spreads[place].plus(difference(x, y, self.tolerance))
+        return spreads

@@ -32,7 +32,7 @@ class FileAccess:
         self.write_roots = _roots(allow_write)
         self._checkpoints: list[str] = []
         self.in_memory: dict[Path, MemoryFile] = {}
-        """The files of a model that came in a pickle."""
+        """The files of a model that came in a pickle, and the assets of one that came in an archive."""
         self.granted: set[tuple[str, str]] | None = None
         """If a set, it gathers ("read" or "write", path as spelt) for all that is allowed."""
 

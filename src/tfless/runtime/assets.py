@@ -5,24 +5,45 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
-from tfless.errors import DataLossError, FailedPreconditionError
+from tfless.errors import DataLossError, FailedPreconditionError, PermissionDeniedError
 from tfless.formats.asset_checksums import CHECKSUMS_FILE, checksum_of, read_checksums, write_checksums
 from tfless.formats.disk import file_errors, open_regular
-from tfless.formats.finding import ASSETS_FOLDER
+from tfless.formats.finding import ASSETS_FOLDER, EXTRA_ASSETS_FOLDER
 from tfless.formats.meta_graph import SAVER_SCOPE
 from tfless.formats.model_files import Asset, StoredModel
+from tfless.formats.sniffing import refuse_lfs_pointer
 from tfless.resources.files import FileAccess, resolve
+from tfless.resources.memory_files import MemoryFile
 from tfless.resources.tables import HashTable
+from tfless.runtime.custom_ops import is_registered
 from tfless.runtime.session import Session
+
+if TYPE_CHECKING:
+    from tfless.formats.temporary import TemporaryFolder
 
 
 def check_assets(stored: StoredModel, files: FileAccess) -> None:
-    """Checksums count only beside a graph of tfless's: TensorFlow leaves them when it saves over a model."""
-    if not stored.assets or not any(name.startswith(f"{SAVER_SCOPE}/") for name in stored.init_ops):
-        return
+    _refuse_lfs_pointers(stored, files)
+    # Checksums count only beside a graph of tfless's: TensorFlow leaves them when it saves over a model.
+    if any(name.startswith(f"{SAVER_SCOPE}/") for name in stored.init_ops):
+        _compare_checksums(stored, files)
+
+
+def _refuse_lfs_pointers(stored: StoredModel, files: FileAccess) -> None:
+    """A table would take the three lines of a pointer for its vocabulary."""
+    own_files = FileAccess(files.read_roots)
+    for asset in stored.assets.values():
+        with suppress(PermissionDeniedError), file_errors():
+            if os.path.isfile(asset.path):
+                refuse_lfs_pointer(own_files.readable(asset.path))
+
+
+def _compare_checksums(stored: StoredModel, files: FileAccess) -> None:
     folder = Path(stored.checkpoint).parents[1]
     with file_errors():
         if not (record := files.locate(folder / CHECKSUMS_FILE)).exists():
@@ -35,6 +56,30 @@ def check_assets(stored: StoredModel, files: FileAccess) -> None:
                     f" if that was on purpose, delete {str(record)!r}"
                 )
             stored.checksums[path] = checksum
+
+
+def keep_assets(session: Session, stored: StoredModel, temporary: TemporaryFolder) -> None:
+    """Ops and saves may yet want the assets of a model whose folder is about to go."""
+    if stored.folder is None:
+        return
+    if may_open_assets_by_path(stored):
+        temporary.keep_for(session)
+        shutil.rmtree(Path(stored.checkpoint).parent, ignore_errors=True)
+        return
+    contents: dict[int, bytes] = {}  # by inode, since links may give one file many names
+    with file_errors():
+        for name in (ASSETS_FOLDER, EXTRA_ASSETS_FOLDER):
+            for path in filter(Path.is_file, (Path(stored.checkpoint).parents[1] / name).rglob("*")):
+                if (inode := path.stat().st_ino) not in contents:
+                    contents[inode] = path.read_bytes()
+                session.files.in_memory[path] = MemoryFile.holding(path, contents[inode])
+
+
+def may_open_assets_by_path(stored: StoredModel) -> bool:
+    """A kernel from `register_kernel` does not go through the session's files."""
+    graph_def = stored.meta_graph.graph_def
+    bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
+    return bool(stored.assets) and any(is_registered(node.op) for nodes in bodies for node in nodes)
 
 
 def copy_assets(session: Session, folder: Path) -> dict[str, str]:

@@ -11,7 +11,6 @@ from tfless.errors import OpError, PermissionDeniedError
 from tfless.formats.model_files import StoredModel
 from tfless.resources.files import AnyPath, FileAccess
 from tfless.resources.variables import Variable
-from tfless.runtime.assets import check_assets
 from tfless.runtime.graph import Graph
 from tfless.runtime.model import Model
 from tfless.runtime.session import CompileMode, Session
@@ -45,12 +44,19 @@ def start(session: Session, stored: StoredModel) -> Model:
     if stored.folder is not None:
         session.files.read_roots.append(stored.folder)
     try:
-        check_assets(stored, session.files)
+        if stored.assets:
+            from tfless.runtime.assets import check_assets
+
+            check_assets(stored, session.files)
         if stored.restorer is not None and (session.files.in_memory or needs_checkpoint(stored)):
             session._run_restorer(stored.restorer, stored.checkpoint)
         for name, value in stored.values.items():
             session.resources.handle("", name, Variable).get_or_create(Variable, Variable).assign(value)
         _initialize(session, stored)
+        if stored.file is not None and stored.file.temporary is not None:
+            from tfless.runtime.assets import keep_assets
+
+            keep_assets(session, stored, stored.file.temporary)
     except BaseException:
         session.close()
         raise

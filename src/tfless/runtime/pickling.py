@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import copyreg
-import os
-import shutil
-import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tfless.formats.disk import file_errors
-from tfless.formats.finding import ASSETS_FOLDER, GRAPH_FILES
-from tfless.formats.model_files import StoredModel, read_saved_model
+from tfless.formats.finding import ASSETS_FOLDER, GRAPH_FILES, find_model
+from tfless.formats.model_files import read_model, read_saved_model
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.resources.forks import delays_fork
 from tfless.resources.memory_files import MEMORY_FOLDER, MemoryFile
-from tfless.runtime.custom_ops import is_registered
 from tfless.runtime.graph import Graph
 from tfless.runtime.loading import start, start_new
 from tfless.runtime.model import Model
@@ -27,12 +23,11 @@ from tfless.runtime.signature import Signature
 def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> tuple[dict[str, bytes], Any]:
     """The files by their relative paths, and the session's options."""
     # Every program imports this module, and few need these.
-    import tempfile
-
+    from tfless.formats.temporary import TemporaryFolder
     from tfless.runtime.saving import save
 
-    with file_errors(), tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary, "model")
+    with file_errors(), TemporaryFolder() as temporary:
+        folder = temporary.path / "model"
         save(folder, session, signatures)
         files = {
             str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()
@@ -43,10 +38,12 @@ def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> t
 @delays_fork
 def unpack_model(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
     """Load a pickled model from memory, since a pool's worker is killed before it can delete files."""
+    from tfless.runtime.assets import may_open_assets_by_path
+
     folder = Path(MEMORY_FOLDER)
     held = {folder / name: MemoryFile.holding(folder / name, data) for name, data in files.items()}
     stored = read_saved_model(held[folder / GRAPH_FILES[0]], None, folder)
-    if stored.assets and _has_registered_kernel(stored):
+    if may_open_assets_by_path(stored):
         return _unpack_on_disk(files, options)
     session = Session(Graph.from_ir(stored.graph), **options)
     session.files.in_memory = held
@@ -58,38 +55,20 @@ def unpack_model(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Mode
     return model
 
 
-def _has_registered_kernel(stored: StoredModel) -> bool:
-    graph_def = stored.meta_graph.graph_def
-    bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
-    return any(is_registered(node.op) for nodes in bodies for node in nodes)
-
-
 def _unpack_on_disk(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Model:
-    """Load through a temporary folder, since a registered kernel may open an asset by its path."""
-    import tempfile
+    from tfless.formats.temporary import TemporaryFolder
 
-    with file_errors():
-        folder = Path(tempfile.mkdtemp(prefix="tfless-"))
-        try:
-            for name, data in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(data)
-            model = start_new(read_saved_model(folder / GRAPH_FILES[0], None, folder.resolve()), options)
-        except BaseException:
-            shutil.rmtree(folder)
-            raise
-        shutil.rmtree(folder / "variables", ignore_errors=True)
-    weakref.finalize(model.session, _remove, folder, os.getpid())
-    return model
+    with file_errors(), TemporaryFolder() as temporary:
+        for name, data in files.items():
+            (temporary.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (temporary.path / name).write_bytes(data)
+        file = find_model(temporary.path)
+        file.temporary = temporary
+        return start_new(read_model(file), options)
 
 
 def unpack_signature(files: Mapping[str, bytes], options: Mapping[str, Any]) -> Signature:
     return unpack_model(files, options).signatures[DEFAULT_KEY]
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child leaves its parent's files alone
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @delays_fork

@@ -39,6 +39,11 @@ class Servable:
         self._leases, self._retired = 0, False
         self._compile_all()
 
+    def own_file(self, name: str) -> Path:
+        """A file in the model's folder. If that came in an archive, the file is now in memory."""
+        folder = self.stored.file.path.parent if self.stored.file else self.folder
+        return self._model.session.files.locate(folder / name)
+
     def endpoint(self, key: str, outputs: Sequence[str] = ()) -> Endpoint:
         """The signature, by default "serving_default", cut down to `outputs` if any are named."""
         key = key or DEFAULT_KEY

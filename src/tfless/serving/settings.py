@@ -20,7 +20,7 @@ METRICS_PATH = "/monitoring/prometheus/metrics"
 class ModelConfig:
     name: str
     base_path: Path
-    """A folder of numbered versions, or a lone SavedModel."""
+    """A folder of numbered versions, or a lone model in any form."""
     latest: int | None = 1
     """How many of the highest versions are served. None for all, or for those in `specific`."""
     specific: tuple[int, ...] = ()

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from tfless.errors import AbortedError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
-from tfless.formats.finding import GRAPH_FILES
+from tfless.formats.finding import GRAPH_FILES, find_model
 from tfless.serving.reporting import as_op_error, log, message_of, printable
 from tfless.serving.servable import Servable
 from tfless.serving.settings import ModelConfig, Settings
@@ -227,25 +227,38 @@ def version_number(text: str) -> int | None:
 
 
 def _find_versions(base: Path) -> dict[int, Path]:
+    """The numbered folders in `base`, or else the one model that it is, in any form."""
     with file_errors():
-        if any((base / name).exists() for name in GRAPH_FILES):
-            number = version_number(base.name)
-            return {1 if number is None else number: base}
-        numbered = [(version_number(path.name), path) for path in sorted(base.iterdir()) if path.is_dir()]
-    if not (found := {number: path for number, path in numbered if number is not None}):
-        raise NotFoundError(f"{str(base)!r} holds neither a saved_model.pb nor numbered folders")
-    return found
+        if base.is_dir() and not any((base / name).exists() for name in GRAPH_FILES):
+            numbered = [(version_number(x.name), x) for x in sorted(base.iterdir()) if x.is_dir()]
+            if found := {number: path for number, path in numbered if number is not None}:
+                return found
+        if not base.is_file():
+            _require_model(base)
+    number = version_number(base.name)
+    return {1 if number is None else number: base}
+
+
+def _require_model(base: Path) -> None:
+    if any((base / name).exists() for name in GRAPH_FILES):
+        return
+    try:
+        find_model(base)
+    except NotFoundError:
+        if not base.is_dir():
+            raise
+        raise NotFoundError(f"{str(base)!r} holds neither a saved_model.pb nor numbered folders") from None
 
 
 def _stamp(folder: Path) -> _Stamp:
     files = []
-    for parent, _, names in os.walk(folder):
-        for path in (os.path.join(parent, name) for name in names):
-            try:
-                status = os.stat(path)
-            except OSError:
-                continue
-            files.append((path, status.st_size, status.st_mtime_ns))
+    paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
+    for path in [str(folder)] if os.path.isfile(folder) else paths:
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        files.append((path, status.st_size, status.st_mtime_ns))
     return frozenset(files)
 
 

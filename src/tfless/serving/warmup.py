@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from tfless import limits
 from tfless.errors import OpError, UnimplementedError
+from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.protos import Message
 from tfless.formats.tfrecord import read_records
 from tfless.ir.signatures import DEFAULT_KEY
@@ -30,8 +32,8 @@ _MADE_UP_TIMEOUT = 1.0
 
 
 def warm_up(servable: Servable) -> None:
-    if (servable.folder / WARMUP_FILE).exists():
-        _replay(servable)
+    if (requests := servable.own_file(WARMUP_FILE)).exists():
+        _replay(servable, requests)
         return
     for key, endpoint in servable.endpoints.items():
         if not endpoint.changes_state and (inputs := sample_inputs(endpoint)) is not None:
@@ -43,8 +45,9 @@ def warm_up(servable: Servable) -> None:
                 )
 
 
-def _replay(servable: Servable) -> None:
-    records = list(islice(read_records(servable.folder / WARMUP_FILE), _MOST_RECORDS + 1))
+def _replay(servable: Servable, requests: Path) -> None:
+    with file_errors(), open_regular(requests) as file:
+        records = list(islice(read_records(file), _MOST_RECORDS + 1))
     limits.check(len(records), _MOST_RECORDS, "warm-up records")
     calls: list[Callable[[float], object]] = []
     for record in records:

@@ -21,6 +21,7 @@ from tfless.formats.checkpoints.variants import decode_variants
 from tfless.formats.checksums import crc32c, mask
 from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.protos import Message, parse_message
+from tfless.formats.sniffing import refuse_placeholder
 from tfless.formats.tensors import full_shape_from_proto, split_strings
 from tfless.formats.varints import read_varints
 from tfless.ir import dtypes
@@ -90,6 +91,7 @@ class Bundle(Checkpoint):
                     return np.array(variants, object).reshape(shape)
                 return _read_numbers(file, entry, dtypes.storage_dtype(dtype), shape)
             except ValueError as error:
+                refuse_placeholder(path)
                 raise DataLossError(f"{attr_text(name)!r} in {str(path)!r} is corrupt: {error}") from None
 
 

@@ -15,6 +15,7 @@ from tfless import limits
 from tfless.errors import AbortedError, DataLossError
 from tfless.formats.checksums import masked_crc32c
 from tfless.formats.disk import open_regular, stamp_of
+from tfless.formats.sniffing import refuse_placeholder
 from tfless.formats.varints import read_varint, read_varints, write_varints
 
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -27,6 +28,12 @@ _ENTRIES_PER_BLOCK = 256
 _MAX_CACHED_BLOCK_BYTES = 2**19
 
 
+def is_table(path: Path) -> bool:
+    with open_regular(path) as file:
+        file.seek(max(path.stat().st_size - len(_MAGIC), 0))
+        return file.read() == _MAGIC
+
+
 class Table:
     """Reads a block when a key in it is asked for."""
 
@@ -35,6 +42,8 @@ class Table:
         self._stamp = stamp_of(path)
         self._size = path.stat().st_size
         footer = self._read(self._size - _FOOTER_BYTES, _FOOTER_BYTES)
+        if not footer.endswith(_MAGIC):
+            refuse_placeholder(path)
         try:
             handles, end = read_varints(footer, 4)
         except ValueError:
