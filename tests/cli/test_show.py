@@ -26,8 +26,10 @@ from tfless.ir.op_defs import op_def
 from tfless.passes.support import is_supported
 
 
-def shown(*arguments):
-    (graph,) = json.loads(output_of("show", "--json", *arguments))["graphs"]
+def shown(*arguments, status=0):
+    ended = tfless_command("show", "--json", *arguments)
+    assert ended.status == status, ended.err
+    (graph,) = json.loads(ended.out)["graphs"]
     return graph
 
 
@@ -86,7 +88,7 @@ def test_missing_ops_and_file_ops_are_each_signatures_own(tmp_path):
         "lists": lambda x: tf.io.matching_files(x),
     }
     tf.saved_model.save(module, str(tmp_path), {key: tf.function(f, [spec]) for key, f in functions.items()})
-    signatures = shown(tmp_path)["signatures"]
+    signatures = shown(tmp_path, status=1)["signatures"]
     assert {
         key: (x["missing_ops"], [use["op"] for use in x["file_ops"]]) for key, x in signatures.items()
     } == {
@@ -105,7 +107,8 @@ def test_every_file_op_that_tfless_runs_has_its_paths_marked():
 
 
 def test_an_unknown_op_is_listed(tmp_path):
-    assert "missing ops: Sharpen" in output_of("show", with_unknown_op(tmp_path / "graph.pb"))
+    status, out, err = tfless_command("show", with_unknown_op(tmp_path / "graph.pb"))
+    assert status == 1 and "missing ops: Sharpen" in out and "Sharpen" in err
 
 
 def test_features_of_examples(tmp_path):

@@ -330,3 +330,37 @@ def test_nothing_else_imports_tensorflow():
 )
 def test_what_counts_as_a_difference(ours, theirs, agree):
     assert (difference(ours, theirs, Tolerance()).fault is None) == agree
+
+
+def cancelling(x, weights):
+    """The difference of two ways to one product is rounding error alone."""
+    return (tf.reduce_sum(x[:, :, None] * weights, 1) - x @ weights) * 1e5
+
+
+@pytest.mark.parametrize("rounded", ["input", "constant", "variable"])
+def test_an_ill_conditioned_output_raises_no_alarm(tmp_path, rounded):
+    def build():
+        rng = np.random.default_rng(0)
+        if rounded == "input":
+            x, weights = v1.placeholder(tf.float32, [4, 300]), rng.integers(1, 9, (300, 16)).astype("f4")
+            return {"x": x}, {"noise": cancelling(x, weights), "plain": tf.sin(x)}
+        ids, weights = v1.placeholder(tf.int32, [4, 300]), rng.random((300, 16), np.float32)
+        weights = v1.Variable(weights) if rounded == "variable" else weights
+        return {"ids": ids}, {"noise": cancelling(tf.cast(ids, tf.float32), weights), "plain": ids + 1}
+
+    out = output_of("verify", saved(tmp_path / "model", build), "--calls", 2, "--compile", "python")
+    assert re.search(r"noise .* ill-conditioned: TensorFlow differs from itself", out) and "agrees" in out
+    assert out.count("ill-conditioned") == 1
+
+
+def test_ill_conditioning_hides_no_fault(tmp_path, spoil):
+    def build():
+        x = v1.placeholder(tf.float32, [4, 300])
+        noise = cancelling(x, np.random.default_rng(0).random((300, 16), np.float32))
+        whole = tf.round(x[:, :16] * 9)
+        return {"x": x}, {"far": tf.negative(noise), "step": tf.math.ceil(whole * np.float32([1.0] * 16))}
+
+    spoil("Neg", lambda y: y + 1000)
+    spoil("Ceil", lambda y: y + 1)
+    out = mismatch(saved(tmp_path / "model", build), "--compile", "never")
+    assert out.count("DIFFERS") == 2 and "ill-conditioned" not in out

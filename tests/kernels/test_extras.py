@@ -9,6 +9,7 @@ import tensorflow as tf
 
 import tfless
 from inspecting import output_of
+from scoring_models import tfless_command
 from tfless import errors
 from tfless.kernels.extras import MODULES
 from tfless.kernels.registry import all_kernels
@@ -40,11 +41,11 @@ def test_a_run_that_needs_a_missing_extra_does_not_start(model_path, monkeypatch
 def test_show_names_the_missing_extra_of_each_signature(model_path, monkeypatch):
     assert "pip install" not in output_of("show", model_path)
     monkeypatch.setitem(sys.modules, "scipy", None)
-    (graph,) = json.loads(output_of("show", "--json", model_path))["graphs"]
+    (graph,) = json.loads(tfless_command("show", "--json", model_path).out)["graphs"]
     missing = {key: x["missing_extras"] for key, x in graph["signatures"].items()}
     assert missing == {"special": {"science": ["Ndtri"]}, "plain": {}}
-    text = output_of("show", model_path, "--signature", "special")
-    assert "pip install 'tfless[science]'" in text and "To run it" not in text
+    status, text, _ = tfless_command("show", model_path, "--signature", "special")
+    assert status == 1 and "pip install 'tfless[science]'" in text and "To run it" not in text
 
 
 def test_every_extra_that_a_kernel_names_can_be_installed():

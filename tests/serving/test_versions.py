@@ -4,6 +4,7 @@ import shutil
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
@@ -249,6 +250,15 @@ def test_a_version_that_fails_its_warm_up_takes_no_traffic(tmp_path):
         assert "no input 'z'" in client.get()[1]["model_version_status"][0]["status"]["error_message"]
     with serving(tmp_path, warmup=False) as client:
         assert client.states() == {2: "AVAILABLE"}
+
+
+def test_an_archive_is_served_and_warmed_up_by_its_own_requests(tmp_path):
+    model = save_adder(tmp_path / "adder", 1)
+    with serving(Path(shutil.make_archive(tmp_path / "good", "gztar", model))) as client:
+        assert client.states() == {1: "AVAILABLE"} and client.outputs("", [2]) == [3]
+    wrong = with_warmup(model, tmp_path / "wrong", {"predict_log": {"request": predict_request(z=floats(1))}})
+    with serving(Path(shutil.make_archive(wrong, "zip", wrong))) as client:
+        assert client.states() == {1: "END"}
 
 
 def test_a_signature_that_cannot_run_spoils_only_itself(tmp_path):

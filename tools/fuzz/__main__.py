@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import tfless
-from tools.fuzz import checkpoints, files, graphs, sanitizer, supervisor
+from tools.fuzz import checkpoints, files, graphs, model_files, sanitizer, supervisor
 
 TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "example": (files.example, 340),
@@ -27,6 +27,9 @@ TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "checkpoint-v1": (checkpoints.v1, 10),
     "checkpoint-v2-index": (checkpoints.v2_index, 15),
     "checkpoint-v2-data": (checkpoints.v2_data, 8),
+    "archive": (model_files.archive, 15),
+    "training-folder": (model_files.training_folder, 5),
+    "graph-file": (model_files.graph_file, 5),
     "graph-never": (partial(graphs.graph, mode="never"), 10),
     "graph-python": (partial(graphs.graph, mode="python"), 8),
     "graph-always": (partial(graphs.graph, mode="always"), 4),

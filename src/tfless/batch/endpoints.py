@@ -53,18 +53,24 @@ class _Parts:
         for node in nodes:
             for source in _sources(node):
                 self.users[source].append(node)
-        primals = {node: primal for node in nodes if (primal := _primal_of(node, graph))}
-        self.differentiated = set(primals.values())
+        primals = {found for node in nodes if (found := _primal_of(node, graph))}
+        self.differentiated = {primal for _, primal in primals}
+        scopes = tuple({scope for scope, _ in primals})
         training = [
-            x for x in nodes if x in primals or _GRADIENT_SCOPES.search(x.name) or _OPTIMIZER_OPS.match(x.op)
+            node
+            for node in nodes
+            if node.name.startswith(scopes)
+            or _GRADIENT_SCOPES.search(node.name)
+            or _OPTIMIZER_OPS.match(node.op)
         ]
         self.is_for_training = bool(training)
         savers = [node for node in nodes if _SAVER_OPS.match(node.op)]
-        file_names = needed_nodes(value.node for node in savers for value in node.inputs[:1])
-        saving = [x for x in (*savers, *file_names) if x.op != "Const"]
-        saving += [node for node in nodes if _SAVER_NAMES.search(node.name)]
+        saving = [*savers, *_file_names(savers), *(x for x in nodes if _SAVER_NAMES.search(x.name))]
         summaries = [node for node in nodes if _SUMMARY_OPS.match(node.op)]
-        self._machinery = self.downstream([*training, *saving, *summaries], lambda node: not _is_write(node))
+        # A loop is the network's own, though its gradient has given it further inputs.
+        self._machinery = self.downstream(
+            [*training, *saving, *summaries], lambda x: not _is_write(x) and x not in self.differentiated
+        )
         self.placeholders = [x for x in nodes if x.op.startswith("Placeholder") and x not in self._machinery]
         self.fed = self.downstream(self.placeholders, self.is_forward)
 
@@ -88,9 +94,9 @@ class _Parts:
         return set(filter(_gives_result, self.fed - used))
 
     def only_updates(self, node: Node) -> bool:
-        """Whether its value only goes into a variable or an optimiser, as a moving average's step does."""
+        """Whether an end serves an update, as a moving average's step does, and no summary shows it."""
         users = self.users[node]
-        return bool(users) and all(_is_write(x) or _OPTIMIZER_OPS.match(x.op) for x in users)
+        return bool(users) and not any(_SUMMARY_OPS.match(user.op) for user in users)
 
 
 class _Network:
@@ -153,15 +159,26 @@ def _sources(node: Node) -> list[Node]:
     return [value.node for value in node.inputs]
 
 
-def _primal_of(node: Node, graph: Graph) -> Node | None:
-    """TensorFlow names the nodes of NAME's gradient "SCOPE/NAME_grad/...", with a scope of any name."""
+def _file_names(savers: list[Node]) -> list[Node]:
+    """The placeholders from which these ops' paths are made."""
+    found = {source for saver in savers for source in _sources(saver)[:1]}
+    pending = list(found)
+    while pending:
+        fresh = set(_sources(pending.pop())) - found
+        found |= fresh
+        pending += fresh
+    return [node for node in found if node.op.startswith("Placeholder")]
+
+
+def _primal_of(node: Node, graph: Graph) -> tuple[str, Node] | None:
+    """For a node named "SCOPE/NAME_grad/...", as TensorFlow names those of a gradient: "SCOPE/" and NAME."""
     if (suffix := _GRADIENT_OF_NODE.search(node.name)) is None:
         return None
-    name = node.name[: suffix.start()]
+    name = whole = node.name[: suffix.start()]
     for _ in range(_MOST_SCOPES_ABOVE_GRADIENTS):
         name = name.partition("/")[2]
         if name in graph.nodes:
-            return graph.nodes[name]
+            return whole.removesuffix(name), graph.nodes[name]
     return None
 
 

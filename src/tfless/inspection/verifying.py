@@ -94,7 +94,13 @@ def verify(trial: Trial, labels: Sequence[str]) -> Verdict:
                 _compare(trial, trial.our_outcomes(compiled), theirs, own_spreads, verdict)
             verdict.only_when_compiled = not verdict.agrees
     if bad_calls := [x.first_bad_call for x in verdict.outputs if x.first_bad_call is not None]:
-        verdict.culprit = find_culprit(replace(trial, calls=trial.calls[: min(bad_calls) + 1]))
+        # The nodes of an ill-conditioned output differ too, and are not at fault.
+        excused = {
+            place for place, x in enumerate(verdict.outputs) if x.their_largest is not None and not x.fault
+        }
+        fetches = tuple(x for place, x in enumerate(trial.calls[0].fetches) if place not in excused)
+        calls = [call._replace(fetches=fetches) for call in trial.calls[: min(bad_calls) + 1]]
+        verdict.culprit = find_culprit(replace(trial, calls=calls))
     return verdict
 
 
