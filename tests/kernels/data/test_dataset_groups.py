@@ -153,7 +153,7 @@ PIPELINES = {
 
 @pytest.mark.parametrize("name", PIPELINES)
 def test_pipelines(name):
-    check_pipeline(PIPELINES[name], 11)
+    check_pipeline(PIPELINES[name], 16)
 
 
 def test_map_defun():

@@ -124,7 +124,7 @@ def legacy_interleave(
     non_negative(tuning[-1], "prefetch_input_elements")
     cycle = positive(cycle_length, "cycle_length", automatic=os.cpu_count() or 1)
     function, block = function_of(context, "f", captured), positive(block_length, "block_length")
-    return mapping.Interleave(as_dataset(source), declared_spec(context), function, cycle, block, True)
+    return mapping.LegacyInterleave(as_dataset(source), declared_spec(context), function, cycle, block, True)
 
 
 @kernel("DirectedInterleaveDataset", effect=Effect.READS)

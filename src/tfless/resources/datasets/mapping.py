@@ -19,6 +19,7 @@ from tfless.resources.datasets.base import (
     Element,
     Interruption,
     Item,
+    Reader,
     Spec,
     Stage,
     Stream,
@@ -235,3 +236,34 @@ class Interleave(UncountedStage):
             if count == self.block:
                 return False
         return True
+
+
+class LegacyInterleave(Interleave):
+    """Once no datasets are left to open, one that runs out leaves the rest of its block to the next."""
+
+    def transform(self, stream: Stream) -> Stream:
+        inputs = elements(stream)
+        places: list[Reader] = []
+        while len(places) < self.cycle and (opened := (yield from self._open_next(inputs))) is not None:
+            places.append(opened)
+        place = count = 0
+        while places:
+            place %= len(places)
+            yield from places[place].interruptions()
+            if (item := places[place].read(1)) is not None:
+                yield item
+                count += 1
+                if count == self.block:
+                    place, count = place + 1, 0
+            elif (opened := (yield from self._open_next(inputs))) is not None:
+                places[place] = opened
+                place, count = place + 1, 0
+            else:
+                del places[place]
+
+    def _open_next(self, inputs: Iterator[Element | OpError]) -> Generator[Item, None, Reader | None]:
+        for item in inputs:
+            if not isinstance(made := self.function.dataset_for(item), Interruption):
+                return Reader(iter((made,)) if isinstance(made, OpError) else made.open())
+            yield made
+        return None
