@@ -23,6 +23,9 @@ MAX_NODES = 2_000_000
 MAX_CALL_DEPTH = 100
 """Of functions, branches and loop bodies that call one another."""
 
+MAX_LAYER_DEPTH = 32
+"""Of Keras models and wrappers inside one another."""
+
 MAX_RANK = 64
 """NumPy's own limit."""
 

@@ -10,9 +10,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from tfless.errors import InvalidArgumentError, NotFoundError, OpError, UnimplementedError
+from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors, read_one_version
-from tfless.formats.sniffing import archive_format, head_of, is_text, message_name, refuse_other_kind
+from tfless.formats.sniffing import (
+    archive_format,
+    head_of,
+    is_hdf5,
+    is_keras_json,
+    is_text,
+    message_name,
+    refuse_other_kind,
+)
 
 if TYPE_CHECKING:
     from tfless.formats.temporary import TemporaryFolder
@@ -24,16 +32,17 @@ ASSETS_FOLDER = "assets"
 EXTRA_ASSETS_FOLDER = "assets.extra"
 CHECKPOINT_PREFIX = "variables/variables"
 
-_OTHER_FORMATS = {
-    **dict.fromkeys(
-        (".keras", ".h5", ".hdf5"), "a Keras file; make a SavedModel of it with model.export(path)"
-    ),
-}
+KERAS_CONFIG = "config.json"
+KERAS_WEIGHTS = ("model.weights.h5", "model.weights.json")
+"""Either is beside the config in a `.keras` archive or folder."""
+
+_KERAS_SUFFIXES = (".keras", ".h5", ".hdf5")
 _MOST_LISTED = 5
 
 
 class Form(StrEnum):
     SAVED_MODEL = "SavedModel"
+    KERAS = "Keras model"
     META_GRAPH = "MetaGraph"
     GRAPH_DEF = "GraphDef"
 
@@ -128,11 +137,14 @@ def _in_folder(folder: Path) -> ModelFile | None:
             if file.form is Form.SAVED_MODEL:
                 file.readable = folder.resolve()
             return file
+    if any((folder / name).exists() for name in KERAS_WEIGHTS) and (folder / KERAS_CONFIG).exists():
+        refuse_other_kind(folder / KERAS_CONFIG)
+        return ModelFile(Form.KERAS, folder / KERAS_CONFIG)
     return _of_checkpoint(folder)
 
 
 def _hint(folder: Path) -> str:
-    patterns = ("*/saved_model.pb*", "*/checkpoint", "*.pb", "*.meta")
+    patterns = ("*/saved_model.pb*", "*/checkpoint", "*.pb", "*.meta", *(f"*{x}" for x in _KERAS_SUFFIXES))
     files = [path for pattern in patterns for path in folder.glob(pattern)]
     nearby = sorted(path if path.parent == folder else path.parent for path in files)
     return f"; did you mean {str(nearby[-1])!r}?" if nearby else ""
@@ -140,16 +152,17 @@ def _hint(folder: Path) -> str:
 
 def _of_file(file: Path) -> ModelFile | None:
     """The model, if the file begins as one does."""
-    if name := message_name(head_of(file)):
+    head = head_of(file)
+    if name := message_name(head):
         return _with_form(file, _FORMS[name])
-    return None
+    return ModelFile(Form.KERAS, file) if is_hdf5(head) or is_keras_json(head) else None
 
 
 def _by_name(file: Path) -> ModelFile:
     """A file that begins in no usual way. Its reader may yet accept it, or will say what is wrong."""
     refuse_other_kind(file)
-    if kind := _OTHER_FORMATS.get(file.suffix.lower()):
-        raise UnimplementedError(f"{str(file)!r} is {kind}")
+    if file.suffix.lower() in _KERAS_SUFFIXES:
+        raise DataLossError(f"{str(file)!r} is cut short, corrupt or not a Keras file")
     if file.name in GRAPH_FILES:
         return _with_form(file, Form.SAVED_MODEL)
     return _with_form(file, Form.META_GRAPH if file.suffix == ".meta" else Form.GRAPH_DEF)
@@ -213,14 +226,17 @@ def _models_below(root: Path, refusals: list[OpError]) -> dict[Path, ModelFile]:
 
 
 def _preference(file: ModelFile) -> tuple[int, bool]:
-    """A graph in text is most often one without weights, as training writes for TensorBoard."""
-    return list(Form).index(file.form), is_text(head_of(file.path))
+    """A graph in text is most often one without weights, as training writes for TensorBoard.
+
+    A Keras config in JSON leads to its weights, but they do not lead to it.
+    """
+    return list(Form).index(file.form), is_text(head_of(file.path)) != (file.form is Form.KERAS)
 
 
 def _version_files(given: Path) -> list[Path]:
     """Files of which at least one is replaced whenever the model at this path is saved anew."""
     folder = given.parent if given.name in GRAPH_FILES else given
-    names = (*GRAPH_FILES, f"{CHECKPOINT_PREFIX}.index", "checkpoint")
+    names = (*GRAPH_FILES, f"{CHECKPOINT_PREFIX}.index", "checkpoint", KERAS_CONFIG, *KERAS_WEIGHTS)
     inside = [folder / name for name in names]
     if os.path.isdir(folder):
         return inside

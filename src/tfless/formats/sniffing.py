@@ -65,6 +65,16 @@ def is_text(head: bytes) -> bool:
     return _CONTROL_BYTES.isdisjoint(head)
 
 
+def is_hdf5(head: bytes) -> bool:
+    return head.startswith(b"\x89HDF\r\n\x1a\n")
+
+
+def is_keras_json(head: bytes) -> bool:
+    """A config of Keras, which people also save as a JSON string or in UTF-16."""
+    text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    return text.startswith((b"{", b'"{')) and re.search(rb'"class_name\\?"', text) is not None
+
+
 def message_name(head: bytes) -> str | None:
     """GraphDef, MetaGraphDef or SavedModel, if the bytes begin as one of those does, in binary or text."""
     if is_text(head):

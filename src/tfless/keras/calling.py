@@ -20,6 +20,7 @@ from tfless.keras.weights import Call, Weights, node_name
 _COMMON_KEYS = frozenset(
     {"name", "trainable", "dtype", "autocast", "dynamic", "batch_input_shape", "input_shape", "seed"}
 )
+_ALREADY_NAMED = ("the layer ", "the model ")
 _TRAINING_SUFFIXES = ("_initializer", "_regularizer", "_constraint")
 
 
@@ -33,6 +34,7 @@ def apply_layer(scope: Scope, config: Config, weights: Weights, /, *args: Any, *
             raise UnimplementedError(f"these config keys are not supported: {', '.join(map(repr, unknown))}")
         scope = scope.with_sub_scope(node_name(config.name))
         if not config.is_op:
+            weights = weights.store.holder_of(config, weights)
             weights.bind(config)
         parameters = _parameters(entry.function)
         training = keywords.pop("training", None)
@@ -59,28 +61,19 @@ def apply_layer(scope: Scope, config: Config, weights: Weights, /, *args: Any, *
 
 def entry_of(config: Config) -> Entry | None:
     """The user's function for the layer, or else the built-in one."""
-    if (custom := custom_object(config)) is not None:
-        if not isinstance(custom, str):
-            return Entry(custom)
+    custom = config.custom_object
+    if custom is None:
+        return find_layer(config.table_key) if config.is_built_in else None
+    if isinstance(custom, str):
         if (entry := find_layer(custom)) is None:
             raise InvalidArgumentError(f"custom_objects names {custom!r}, which is not a built-in layer")
         return entry._replace(keys=None)
-    if not config.is_from_keras:
-        return None
-    return find_layer(f"ops.{config.class_name}" if config.is_op else config.class_name)
-
-
-def custom_object(config: Config) -> Any:
-    """A Lambda goes by its own name, and any other layer by its class, with or without "package>"."""
-    names = [
-        config.serialized.get("registered_name"),
-        config.class_name,
-        config.class_name.rpartition(">")[2],
-    ]
-    if config.class_name == "Lambda":
-        names = [config.name]
-    objects = config.origin.custom_objects
-    return next((objects[name] for name in names if name in objects), None)
+    if isinstance(custom, type) or not callable(custom):
+        raise InvalidArgumentError(
+            "its entry in custom_objects must be a function of (scope, config, weights, inputs)"
+            f" that builds tfless.ops, not {custom!r:.60}"
+        )
+    return Entry(custom)
 
 
 def unknown_keys(config: Config, entry: Entry) -> list[str]:
@@ -97,16 +90,13 @@ def blaming(config: Config) -> Iterator[None]:
     try:
         yield
     except OpError as error:
-        if error.node is None:
-            error.node, error.args = config.name, (f"{config}: {error}",)
+        if not str(error).startswith(_ALREADY_NAMED):
+            error.args = (f"{config}: {error}",)
         raise
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        if callable(custom_object(config)):
-            error.add_note(f"in the custom_objects entry for {config}")
-            raise
-        problem = DataLossError(f"{config}: its config or call is malformed: {error!r}")
-        problem.node = config.name
-        raise problem from error
+        if callable(config.custom_object):
+            raise InvalidArgumentError(f"{config}: its entry in custom_objects raised {error!r}") from error
+        raise DataLossError(f"{config}: its config or call is malformed: {error!r}") from error
 
 
 @lru_cache(1024)

@@ -29,6 +29,15 @@ F = TypeVar("F", bound=LayerFunction)
 FAMILIES = (
     "models",
     "core",
+    "dropout",
+    "nonlinear",
+    "reshaping",
+    "convolution",
+    "pooling",
+    "normalization",
+    "merging",
+    "locally_connected",
+    "retired",
 )
 """The modules of `keras/layers`, commonest first. Each is imported only when those before it lack a layer."""
 

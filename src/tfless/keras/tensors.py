@@ -10,7 +10,7 @@ from tfless.builder.operands import Operand, Output
 from tfless.builder.scope import Scope
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType
-from tfless.ir.signatures import Ragged, Sparse
+from tfless.ir.signatures import Ragged, Sparse, TensorSpec
 
 
 class Masked(Operand):
@@ -35,8 +35,8 @@ def with_mask(x: Operand, mask: Operand | None) -> Operand:
 
 
 def is_nest(item: Any) -> bool:
-    """A `Ragged` or `Sparse` of operands is one tensor, and not a nest."""
-    return isinstance(item, list | tuple | Mapping) and not isinstance(item, Ragged | Sparse)
+    """A `Ragged`, `Sparse` or `TensorSpec` stands for one tensor, and is not a nest."""
+    return isinstance(item, list | tuple | Mapping) and not isinstance(item, Ragged | Sparse | TensorSpec)
 
 
 def flatten(nest: Any) -> list[Any]:

@@ -37,11 +37,11 @@ class Node(NamedTuple):
 
 
 class Topology:
-    def __init__(self, model: Config, layers: Mapping[str, Config]) -> None:
-        self._layers = layers
+    def __init__(self, model: Config) -> None:
+        self._layers = {config.name: config for config in model.layers}
         self.nodes = {
             (name, number): _node(config, number, stored)
-            for name, config in layers.items()
+            for name, config in self._layers.items()
             for number, stored in enumerate(config.serialized.get("inbound_nodes") or ())
         }
         self.inputs = _with_references(model["input_layers"])
@@ -84,7 +84,7 @@ class Topology:
         everything = [self.outputs, [[node.args, node.keywords] for node in self.nodes.values()]]
         first_calls: dict[str, int] = {}
         for x in references_in(everything):
-            if x.layer in self._layers and "layers" in self._layers[x.layer]:
+            if x.layer in self._layers and self._layers[x.layer].is_model:
                 first_calls[x.layer] = min(x.call, first_calls.get(x.layer, 1))
 
         def renumbered(x: Reference) -> Reference:

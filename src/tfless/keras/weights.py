@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfless import limits
 from tfless.builder.operands import Operand
 from tfless.builder.scope import Scope
 from tfless.builder.variables import Variable, named_resource
@@ -44,6 +46,16 @@ class Store:
     values: dict[str, Array] = field(default_factory=dict)
     """Each variable's first value, by its name."""
     states: list[StoredVariable] = field(default_factory=list)
+    layers: dict[tuple[str, str], Weights] = field(default_factory=dict)
+    """The first layer of each class and name."""
+
+    def holder_of(self, config: Config, weights: Weights) -> Weights:
+        """`weights`, unless the layer is a shared one that the file holds elsewhere."""
+        if self.is_tree and not weights.group.has_contents:
+            first = self.layers.get((config.class_name, config.name))
+            if first is not None and first.group.has_contents:
+                return first
+        return weights
 
     def add(self, name: str, value: Array, trainable: bool) -> StoredVariable:
         variable = StoredVariable(self.scope, name, value, trainable)
@@ -127,7 +139,7 @@ class Weights:
         """
         if attributes[0] not in self.children:
             groups = [self.group.children[x] for x in attributes if x in self.group.children]
-            groups.sort(key=lambda group: not group.all_arrays())
+            groups.sort(key=lambda group: not group.has_contents)
             path = f"{self.path}/{node_name(attributes[0] if name is None else name)}"
             child = Weights(self.store, groups[0] if groups else WeightGroup(), path, self)
             if not self.store.is_tree:
@@ -144,7 +156,11 @@ class Weights:
     def state(self, name: str, shape: Sequence[int], dtype: DType | None = None) -> Variable:
         """A variable of zeros that lasts from call to call, until `reset_states`. It is not a weight."""
         if name not in self._states:
-            zeros = np.zeros(shape, self.compute_dtype if dtype is None else dtype)
+            dtype = self.compute_dtype if dtype is None else dtype
+            limits.check(
+                math.prod(shape) * dtype.itemsize, limits.MAX_DECLARED_TENSOR_BYTES, "bytes of state"
+            )
+            zeros = np.zeros(shape, dtype)
             self._states[name] = self.store.add(f"{self.path}/{node_name(name)}", zeros, trainable=False)
             self.store.states.append(self._states[name])
         return self._states[name]
@@ -195,13 +211,16 @@ def node_name(name: str) -> str:
     return allowed if allowed[:1].isalnum() else "x" + allowed
 
 
+def class_key(config: Config) -> str:
+    words = re.sub("(.)([A-Z][a-z]+)", r"\1_\2", config.stored_class)
+    return re.sub("([a-z])([A-Z])", r"\1_\2", words).lower()
+
+
 def list_keys(configs: Sequence[Config]) -> list[str]:
     """What a `.keras` file calls the layers of a list: their classes, numbered from the second of each."""
     counts: Counter[str] = Counter()
     keys = []
-    for config in configs:
-        words = re.sub("(.)([A-Z][a-z]+)", r"\1_\2", config.class_name.rpartition(">")[2])
-        key = re.sub("([a-z])([A-Z])", r"\1_\2", words).lower()
+    for key in map(class_key, configs):
         keys.append(f"{key}_{counts[key]}" if counts[key] else key)
         counts[key] += 1
     return keys

@@ -15,6 +15,8 @@ from tfless.ir.dtypes import STRING, Array, as_dtype
 def parse_json(text: str | bytes, where: str) -> dict[str, Any]:
     try:
         parsed = json.loads(text, object_hook=_untagged)
+        if isinstance(parsed, str):  # from json.dump(model.to_json(), file)
+            parsed = json.loads(parsed, object_hook=_untagged)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, OpError) as error:
         raise DataLossError(f"{where} is cut short, corrupt or not JSON: {error}") from None
     if not isinstance(parsed, dict):

@@ -1,55 +1,132 @@
-"""Reads a Keras model from any of its containers, which the contents tell apart and the suffix does not."""
+"""Reads a Keras model from HDF5, from a `.keras` folder, or from JSON and a file of weights."""
 
 from __future__ import annotations
 
-import io
+import os
 import re
-import zipfile
 from pathlib import Path
 from typing import Any
 
-from tfless.errors import NotFoundError
-from tfless.formats.disk import file_errors, open_regular, read_file
+from tfless import limits
+from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, PermissionDeniedError
+from tfless.formats.disk import file_errors, read_file
+from tfless.formats.finding import ASSETS_FOLDER, KERAS_CONFIG, KERAS_WEIGHTS, unpacked
 from tfless.formats.keras.configs import parse_json
 from tfless.formats.keras.hdf5 import Contents, read_hdf5
-from tfless.formats.keras.stored import KerasFile
+from tfless.formats.keras.stored import KerasFile, WeightGroup
+from tfless.formats.sniffing import head_of, is_hdf5, refuse_lfs_pointer, refuse_other_kind
+
+_WEIGHTS_ENDINGS = (".h5", "_weights.h5", ".weights.h5", ".hdf5", "_weights.hdf5", ".weights.json")
+_NEWEST = "3.99"
 
 
-def read_keras_file(path: Path, weights: Path | None = None) -> KerasFile:
+def read_keras_file(path: Path, weights: str | os.PathLike[str] | None = None) -> KerasFile:
+    """`path` is HDF5 or JSON. `weights` takes the place of the weights that are in it or beside it."""
     with file_errors():
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                architecture = parse_json(archive.read("config.json"), "config.json")
-                metadata = parse_json(archive.read("metadata.json"), "metadata.json")
-                contents = read_hdf5(io.BytesIO(archive.read("model.weights.h5")), repr(str(path)))
-                for name in archive.namelist():
-                    if name.startswith("assets/") and not name.endswith("/"):
-                        *folders, last = name.split("/")[1:]
-                        contents.weights.descend(folders).assets[last] = archive.read(name)
-            return _assemble({**metadata, **architecture}, contents)
-        if path.suffix == ".json":
-            architecture = parse_json(read_file(path), repr(str(path)))
-            return _assemble(architecture, _read(weights or _weights_beside(path)))
-        contents = _read(path)
-        return _assemble(parse_json(contents.texts["model_config"], repr(str(path))), contents)
+        own = None
+        if is_hdf5(head_of(path)):
+            own = read_hdf5(path, with_weights=weights is None)
+            if "model_config" not in own.texts:
+                raise InvalidArgumentError(
+                    f"{str(path)!r} holds weights alone, and the architecture is missing; load the model's"
+                    " JSON config and give this file as its weights, or save the whole model with model.save"
+                )
+            text = own.texts["model_config"].encode()
+        else:
+            text = _read_text(path)
+        architecture = parse_json(text, f"the config in {str(path)!r}")
+        if weights is not None:
+            with unpacked(weights) as given:
+                contents = _read_weights(given.path)
+        else:
+            contents = own or _read_weights(_weights_beside(path))
+        facts = {**contents.texts, **(own.texts if own else _metadata(path)), **architecture}
+    if not (isinstance(architecture.get("class_name"), str) and "config" in architecture):
+        raise InvalidArgumentError(f"{str(path)!r} is not the config of a Keras model")
+    release = str(facts.get("keras_version") or _release_by_spelling(text))
+    backend = str(facts.get("backend") or _backend_by_names(release, contents.weights))
+    return KerasFile(architecture, contents.weights, contents.is_tree, release, backend)
 
 
-def _read(path: Path) -> Contents:
-    with open_regular(path) as file:
-        return read_hdf5(file, repr(str(path)))
+def _read_text(path: Path) -> bytes:
+    limits.check(path.stat().st_size, limits.MAX_TEXT_FILE_BYTES, f"bytes in {str(path)!r}")
+    return read_file(path)
 
 
-def _weights_beside(path: Path) -> Path:
-    for ending in (".h5", "_weights.h5", ".weights.h5"):
-        if (found := path.with_name(path.stem + ending)).exists():
-            return found
-    raise NotFoundError(f"there are no weights beside {str(path)!r}")
+def _metadata(config: Path) -> dict[str, Any]:
+    path = config.with_name("metadata.json")
+    if config.name != KERAS_CONFIG or not path.exists():
+        return {}
+    return parse_json(_read_text(path), repr(str(path)))
 
 
-def _assemble(architecture: dict[str, Any], contents: Contents) -> KerasFile:
-    facts = {**contents.texts, **architecture}
-    numbers = re.match(r"(\d+)\.(\d+)", str(facts.get("keras_version")))
-    version = (int(numbers[1]), int(numbers[2])) if numbers else (1, 0)
-    is_tensorflow = any(array.name.endswith(":0") for array in contents.weights.all_arrays())
-    backend = facts.get("backend", "theano" if version < (2, 0) and not is_tensorflow else "tensorflow")
-    return KerasFile(architecture, contents.weights, contents.is_tree, version, backend)
+def _weights_beside(config: Path) -> Path:
+    names = [config.stem + ending for ending in _WEIGHTS_ENDINGS]
+    if config.name == KERAS_CONFIG:
+        names = [*KERAS_WEIGHTS, *names]
+    found = [config.with_name(name) for name in names if config.with_name(name).exists()]
+    if not found:
+        raise NotFoundError(
+            f"{str(config)!r} holds an architecture alone, and none of {', '.join(names[:3])} is beside it;"
+            " name the file of weights with weights= or --weights"
+        )
+    if len(found) > 1 and found[0].name not in KERAS_WEIGHTS:
+        raise InvalidArgumentError(
+            f"both {found[0].name!r} and {found[1].name!r} may be the weights of {str(config)!r};"
+            " name one with weights= or --weights"
+        )
+    return found[0]
+
+
+def _read_weights(path: Path) -> Contents:
+    """From HDF5, from the index of its shards, or from a `.keras` folder."""
+    if path.is_dir():
+        path = _weights_beside(path / KERAS_CONFIG)
+    if is_hdf5(head_of(path)):
+        contents = read_hdf5(path)
+    elif path.name.endswith(".weights.json"):
+        contents = _read_shards(path)
+    else:
+        refuse_other_kind(path)
+        raise DataLossError(f"{str(path)!r} is not HDF5, so it holds no Keras weights")
+    if path.name in KERAS_WEIGHTS:
+        _add_assets(contents.weights, path.parent)
+    return contents
+
+
+def _read_shards(index: Path) -> Contents:
+    places = parse_json(_read_text(index), repr(str(index))).get("weight_map")
+    if not isinstance(places, dict):
+        raise DataLossError(f"{str(index)!r} does not list the shards of weights")
+    listed = [name for item in places.values() for name in (item if isinstance(item, list) else [item])]
+    weights = WeightGroup()
+    for name in sorted(set(map(str, listed))):
+        if "/" in name or "\0" in name:
+            raise PermissionDeniedError(f"the shard {name!r} does not lie beside {str(index)!r}")
+        weights.merge(read_hdf5(index.parent / name).weights)
+    return Contents({}, weights, is_tree=True)
+
+
+def _add_assets(weights: WeightGroup, folder: Path) -> None:
+    assets = folder / ASSETS_FOLDER
+    for path in assets.rglob("*"):
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise PermissionDeniedError(f"the asset {str(path)!r} is a link out of the model's folder")
+        if path.is_file():
+            refuse_lfs_pointer(path)
+            *owner, name = path.relative_to(assets).parts
+            weights.descend(owner).assets[name] = read_file(path)
+
+
+def _release_by_spelling(config: bytes) -> str:
+    """Keras 3 records no version in a lone JSON config, and nor did the first releases of Keras 1."""
+    if re.search(rb'"(batch_shape|__keras_tensor__)\\?"', config):
+        return _NEWEST
+    return "1.0.0" if re.search(rb'"(W_regularizer|input_dtype)\\?"', config) else "2.4"
+
+
+def _backend_by_names(release: str, weights: WeightGroup) -> str:
+    """Keras 1 names no back end, but only with TensorFlow do the names of its weights end in ":0"."""
+    if release.startswith("1.") and not any(array.name.endswith(":0") for array in weights.all_arrays()):
+        return "theano"
+    return "tensorflow"

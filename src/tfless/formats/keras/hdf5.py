@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -26,11 +27,14 @@ class Contents(NamedTuple):
     is_tree: bool
 
 
-def read_hdf5(file: IO[bytes], where: str) -> Contents:
-    with _as_data_loss(where), h5py.File(file, "r") as root:
+def read_hdf5(path: Path, *, with_weights: bool = True) -> Contents:
+    where = repr(str(path))
+    with _as_data_loss(where), h5py.File(path, "r", locking=False) as root:
         reader = _Reader(where)
         names = [name for name in ("model_config", "keras_version", "backend") if name in root.attrs]
         texts = {name: _text(root.attrs[name]) for name in names}
+        if not with_weights:
+            return Contents(texts, WeightGroup(), is_tree=False)
         listed = reader.member(root.id, "model_weights") if "model_weights" in root else root.id
         if (layer_names := _names(listed, "layer_names")) is None:
             return Contents(texts, reader.tree(root.id), is_tree=True)
@@ -80,7 +84,7 @@ class _Reader:
             if last == "vars":
                 tree.descend(path).arrays = self.variables(member)
             else:
-                _merge(tree.descend([*path, last]), self.tree(member, depth + 1))
+                tree.descend([*path, last]).merge(self.tree(member, depth + 1))
         return tree
 
     def variables(self, group: Any) -> list[StoredArray]:
@@ -113,12 +117,6 @@ class _Reader:
         if dtype.kind == "V" and dtype.itemsize == 2:
             return array.view(from_name("bfloat16"))
         return array if dtype.isnative else array.astype(dtype.newbyteorder())
-
-
-def _merge(target: WeightGroup, source: WeightGroup) -> None:
-    target.arrays += source.arrays
-    for name, child in source.children.items():
-        _merge(target.descend([name]), child)
 
 
 def _names(group: Any, attribute: str) -> list[str] | None:

@@ -33,6 +33,16 @@ class WeightGroup:
             group = group.children.setdefault(name, WeightGroup())
         return group
 
+    def merge(self, other: WeightGroup) -> None:
+        """Add the other's weights. Arrays that are named by position stay in that order."""
+        self.arrays = sorted(self.arrays + other.arrays, key=lambda array: (len(array.name), array.name))
+        for name, child in other.children.items():
+            self.descend([name]).merge(child)
+
+    @property
+    def has_contents(self) -> bool:
+        return bool(self.arrays or self.assets) or any(child.has_contents for child in self.children.values())
+
     def all_arrays(self) -> list[StoredArray]:
         return [*self.arrays, *(array for child in self.children.values() for array in child.all_arrays())]
 
@@ -44,6 +54,6 @@ class KerasFile:
     weights: WeightGroup
     is_tree: bool
     """Whether the weights have the layout of a `.keras` file."""
-    version: tuple[int, int]
-    """Of the Keras that wrote the file."""
+    release: str
+    """The version of the Keras that wrote the file, such as "2.2.4-tf"."""
     backend: str

@@ -1,0 +1,54 @@
+"""The inputs of a model, from wherever its version of Keras recorded them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.ir.dtypes import DType
+from tfless.ir.facts import Shape
+from tfless.keras.config import Config
+from tfless.keras.tensors import map_nest
+from tfless.keras.topology import Topology
+
+
+class Input(NamedTuple):
+    name: str
+    dtype: DType
+    shape: Shape
+
+
+def input_spec(layer: Config) -> tuple[DType, Shape]:
+    """What an InputLayer, or the first layer of a Sequential, declares."""
+    shape = layer.get("batch_shape") or layer.get("batch_input_shape")
+    return layer.variable_dtype, None if shape is None else tuple(shape)
+
+
+def inputs_of(model: Config) -> tuple[Any, dict[str, Input]]:
+    """A nest of names, and the input that each stands for."""
+    found: dict[str, Input] = {}
+
+    def add(layer: Config, fallback: Any = None) -> str:
+        if layer.get("ragged") and layer.class_name == "InputLayer":
+            raise UnimplementedError(f"the input {layer.name!r} is 'ragged', which is not supported")
+        dtype, shape = input_spec(layer)
+        if shape is None and not fallback:
+            raise InvalidArgumentError("the file does not record the shape of the model's input")
+        name = layer.name if layer.class_name == "InputLayer" else f"{layer.name}_input"
+        found[name] = Input(name, dtype, shape or tuple(fallback))
+        return name
+
+    def visit(config: Config, fallback: Any = None) -> Any:
+        built_for = config.serialized.get("build_config") or {}
+        fallback = fallback or config.get("build_input_shape") or built_for.get("input_shape")
+        if "input_layers" in config:
+            layers = {layer.name: layer for layer in config.layers}
+            return map_nest(lambda reference: add(layers[reference.layer]), Topology(config).inputs)
+        if config.class_name == "Merge":
+            return [visit(branch) for branch in config.layers]
+        if config.is_model:
+            return visit(config.layers[0], fallback)
+        return add(config, fallback)
+
+    names = visit(model)
+    return (names[0] if isinstance(names, list) and len(names) == 1 else names), found
