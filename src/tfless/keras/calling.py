@@ -12,7 +12,9 @@ from tfless.builder.operands import Operand
 from tfless.builder.scope import Scope
 from tfless.errors import DataLossError, InvalidArgumentError, OpError, UnimplementedError
 from tfless.ir.dtypes import DType, is_float
+from tfless.ir.signatures import Ragged, Sparse
 from tfless.keras.config import Config
+from tfless.keras.ragged import mask_of_rows, to_dense, to_padded
 from tfless.keras.table import Entry, LayerFunction, find_layer
 from tfless.keras.tensors import cast, flatten, map_nest, mask_of, with_mask
 from tfless.keras.weights import Call, Weights, node_name
@@ -20,6 +22,7 @@ from tfless.keras.weights import Call, Weights, node_name
 _COMMON_KEYS = frozenset(
     {"name", "trainable", "dtype", "autocast", "dynamic", "batch_input_shape", "input_shape", "seed"}
 )
+_ON_RAGGED_VALUES = ("Activation", "Dense", "Dropout", "Embedding", "Identity")
 _ALREADY_NAMED = ("the layer ", "the model ")
 _TRAINING_SUFFIXES = ("_initializer", "_regularizer", "_constraint")
 
@@ -36,12 +39,20 @@ def apply_layer(scope: Scope, config: Config, weights: Weights, /, *args: Any, *
         if not config.is_op:
             weights = weights.store.holder_of(config, weights)
             weights.bind(config)
-        parameters = _parameters(entry.function)
         training = keywords.pop("training", None)
+        if entry.verbatim:
+            outputs = entry.function(scope, config, weights, *args, **keywords)
+            weights.calls.append(Call([x for x in flatten(args) if isinstance(x, Operand)], outputs))
+            return outputs
+        parameters = _parameters(entry.function)
         has_mask_argument = "mask" in keywords
         mask = keywords.pop("mask", None)
         inputs, *others = args or [_first_argument(parameters, keywords)]
-        if entry.casts and not config.is_op:
+        if not entry.composite:
+            if isinstance(inputs, Ragged) and config.class_name in _ON_RAGGED_VALUES:
+                return inputs._replace(values=apply_layer(scope, config, weights, inputs.values).as_output())
+            inputs = map_nest(lambda x: _as_dense(scope, config, x), inputs)
+        if entry.casts:
             inputs, others = _cast_floats(scope, [inputs, others], config.compute_dtype)
             if config.is_keras3:
                 keywords = _cast_floats(scope, keywords, config.compute_dtype)
@@ -59,6 +70,14 @@ def apply_layer(scope: Scope, config: Config, weights: Weights, /, *args: Any, *
     return outputs
 
 
+def _as_dense(scope: Scope, config: Config, x: Any) -> Any:
+    if not isinstance(x, Ragged):
+        return to_dense(scope, x) if isinstance(x, Sparse) else x
+    if config.class_name != "GlobalAveragePooling1D":
+        raise UnimplementedError("its input is ragged")
+    return with_mask(to_padded(scope, x), mask_of_rows(scope, x))
+
+
 def entry_of(config: Config) -> Entry | None:
     """The user's function for the layer, or else the built-in one."""
     custom = config.custom_object
@@ -73,7 +92,7 @@ def entry_of(config: Config) -> Entry | None:
             "its entry in custom_objects must be a function of (scope, config, weights, inputs)"
             f" that builds tfless.ops, not {custom!r:.60}"
         )
-    return Entry(custom)
+    return Entry(custom, composite=True)
 
 
 def unknown_keys(config: Config, entry: Entry) -> list[str]:

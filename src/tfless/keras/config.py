@@ -13,6 +13,7 @@ from tfless.keras.table import find_layer
 
 _KERAS_PACKAGES = ("keras", "tf_keras", "keras_core", "tensorflow")
 _MODELS = ("Sequential", "Functional", "Model", "Merge")
+_FUNCTION_HOLDERS = ("TFOpLambda", "SlicingOpLambda")
 _MIXED_POLICIES = {"mixed_float16": "float16", "mixed_bfloat16": "bfloat16"}
 
 
@@ -47,8 +48,12 @@ class Config(Mapping[str, Any]):
         is_lambda = self.class_name == "Lambda" or self._items.get("mode_type") in ("lambda", "function")
         self.custom_key = self.name if is_lambda else self.stored_class
         """What `custom_objects` calls the layer."""
+        if self.class_name in _FUNCTION_HOLDERS:
+            self.custom_key = f"tf.{self._items.get('function')}"
         keys = (
-            [self.name] if is_lambda else [serialized.get("registered_name"), class_name, self.stored_class]
+            [self.custom_key]
+            if is_lambda
+            else [serialized.get("registered_name"), class_name, self.custom_key]
         )
         objects = origin.custom_objects
         self.custom_object = next((objects[x] for x in keys if isinstance(x, str) and x in objects), None)
@@ -125,6 +130,8 @@ class Config(Mapping[str, Any]):
 
     @property
     def table_key(self) -> str:
+        if self.class_name in _FUNCTION_HOLDERS:
+            return self.custom_key
         return f"ops.{self.class_name}" if self.is_op else self.class_name
 
     @property
@@ -162,7 +169,7 @@ class Config(Mapping[str, Any]):
 
     @property
     def _has_layer_keys(self) -> bool:
-        return any(key in self for key in ("trainable", "batch_shape", "layers"))
+        return any(key in self for key in ("trainable", "batch_shape", "layers", "output_mode", "rate"))
 
     @property
     def _policy(self) -> str:

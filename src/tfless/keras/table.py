@@ -36,7 +36,16 @@ FAMILIES = (
     "pooling",
     "normalization",
     "merging",
+    "scaling",
+    "recurrent",
+    "time_distributed",
+    "attention",
+    "lookups",
     "locally_connected",
+    "conv_lstm",
+    "pictures",
+    "sound",
+    "operations",
     "retired",
 )
 """The modules of `keras/layers`, commonest first. Each is imported only when those before it lack a layer."""
@@ -48,23 +57,28 @@ class Entry(NamedTuple):
     """The config keys that the function knows, beyond those of every layer. None accepts all."""
     keeps_mask: bool = False
     casts: bool = True
+    composite: bool = False
+    verbatim: bool = False
 
 
 _ENTRIES: dict[str, Entry] = {}
 
 
-def layer(*names: str, keys: str = "", keeps_mask: bool = False, casts: bool = True) -> Callable[[F], F]:
+def layer(*names: str, keys: str | None = "", **traits: bool) -> Callable[[F], F]:
     """Register a function under class names. Those of `keras.ops` start with "ops.", as in "ops.Add".
+
+    The functions that a TFOpLambda may hold start with "tf.", as in "tf.math.add".
 
     `keys` lists, with spaces between, the config keys that it obeys or that cannot change its answer. A file
     with any other key is refused. Names, dtypes, seeds, initialisers and regularisers need no listing.
     With `keeps_mask`, the outputs have the mask of the input. With `casts`, float inputs arrive in the
-    layer's compute dtype.
+    layer's compute dtype. Only with `composite` can an input be `Ragged` or `Sparse`. With `verbatim`, the
+    arguments are just those of the stored call.
     """
 
     def register(function: F) -> F:
-        for name in names:
-            _ENTRIES[name] = Entry(function, frozenset(keys.split()), keeps_mask, casts)
+        entry = Entry(function, None if keys is None else frozenset(keys.split()), **traits)
+        _ENTRIES.update(dict.fromkeys(names, entry))
         return function
 
     return register

@@ -18,7 +18,7 @@ class Masked(Operand):
 
     __slots__ = ("mask", "value")
 
-    def __init__(self, value: Output, mask: Operand) -> None:
+    def __init__(self, value: Output, mask: Operand | None) -> None:
         self.value, self.mask = value, mask
 
     def as_output(self) -> Output:

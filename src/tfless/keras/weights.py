@@ -127,6 +127,10 @@ class Weights:
             raise DataLossError(f"its weight {name!r} has the shape {found} in the file, and not {wanted}")
         return array
 
+    def has(self, name: str) -> bool:
+        """Whether there is a weight to take under this name, or one that was taken already."""
+        return name in self._arrays or bool(self.unread)
+
     def put_next(self, arrays: Sequence[Array], replacing: int = 0) -> None:
         """Put arrays in place of the first few unread ones, such as weights converted from an old layout."""
         self.unread[:replacing] = [StoredArray("", array) for array in arrays]

@@ -36,6 +36,18 @@ class Window(NamedTuple):
         """How far past its first position the window extends, on each axis."""
         return [(size - 1) * dilation for size, dilation in zip(self.size, self.dilations)]
 
+    def transposed_sizes(self, sizes: Sequence[Any], output_padding: Any) -> list[Any]:
+        """The spatial sizes that a transposed convolution makes of these."""
+        results = []
+        for axis, (size, stride, reach) in enumerate(zip(sizes, self.strides, self.reaches)):
+            if output_padding is None:
+                last = max(reach + 1, stride) if self.padding == "valid" else stride
+            else:
+                last = reach + 1 if self.padding == "valid" else (reach + 1) % 2
+                last += per_axis(output_padding, len(self.size))[axis]
+            results.append((size - 1) * stride + last)
+        return results
+
     def with_unit_axis(self) -> Window:
         return Window([1, *self.size], [1, *self.strides], [1, *self.dilations], self.padding)
 

@@ -13,9 +13,9 @@ from tfless.keras.activations import activate
 from tfless.keras.config import Config
 from tfless.keras.layers.core import add_bias
 from tfless.keras.table import layer
-from tfless.keras.tensors import cast, shape_of, size_of
+from tfless.keras.tensors import cast, shape_of, sizes_of
 from tfless.keras.weights import Weights
-from tfless.keras.windows import Window, convolve, convolve_transposed, in_channels_last, per_axis
+from tfless.keras.windows import Window, convolve, convolve_transposed, in_channels_last
 
 _KEYS = "filters kernel_size strides padding data_format dilation_rate groups activation use_bias"
 
@@ -78,16 +78,7 @@ def transposed_convolution(scope: Scope, config: Config, weights: Weights, x: Op
 def _transposed_sizes(scope: Scope, config: Config, window: Window, x: Operand) -> list[Any]:
     if shape := config.get("output_shape"):
         return list(shape[-2:] if config.is_channels_first else shape[-3:-1])
-    given = config.get("output_padding")
-    sizes = []
-    for axis, (stride, reach) in enumerate(zip(window.strides, window.reaches)):
-        if given is None:
-            last = max(reach + 1, stride) if window.padding == "valid" else stride
-        else:
-            last = reach + 1 if window.padding == "valid" else (reach + 1) % 2
-            last += per_axis(given, len(window.size))[axis]
-        sizes.append((size_of(scope, x, axis + 1) - 1) * stride + last)
-    return sizes
+    return window.transposed_sizes(sizes_of(scope, x)[1:-1], config.get("output_padding"))
 
 
 def take_kernel(config: Config, weights: Weights, name: str, shape: tuple[int | None, ...]) -> Operand:

@@ -19,7 +19,7 @@ from tfless.keras.topology import Topology, resolve
 from tfless.keras.weights import Call, Weights
 
 
-@layer("Sequential", keys="layers build_input_shape", casts=False)
+@layer("Sequential", keys="layers build_input_shape", casts=False, composite=True)
 def sequential(
     scope: Scope, config: Config, weights: Weights, x: Any, training: bool = False, mask: Any = None
 ) -> Any:
@@ -35,7 +35,7 @@ def sequential(
     return x
 
 
-@layer("Functional", "Model", keys="layers input_layers output_layers", casts=False)
+@layer("Functional", "Model", keys="layers input_layers output_layers", casts=False, composite=True)
 def functional(
     scope: Scope, config: Config, weights: Weights, inputs: Any, training: bool = False, mask: Any = None
 ) -> Any:

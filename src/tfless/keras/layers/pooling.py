@@ -27,12 +27,12 @@ def _classes(prefix: str) -> list[str]:
 @layer(*_classes(""), keys="pool_size strides padding data_format")
 def pooling(scope: Scope, config: Config, weights: Weights, x: Operand) -> Operand:
     op = "MaxPool" if "Max" in config.class_name else "AvgPool"
-    return in_channels_last(scope, config, x, lambda x: _pool(scope, op, x, Window.of(config, "pool_size")))
+    return in_channels_last(scope, config, x, lambda x: pool(scope, op, x, Window.of(config, "pool_size")))
 
 
-def _pool(scope: Scope, op: str, x: Operand, window: Window) -> Operand:
+def pool(scope: Scope, op: str, x: Operand, window: Window) -> Operand:
     if len(window.size) == 1:
-        y = _pool(scope, op, build(scope, "ExpandDims", x, 1), window.with_unit_axis())
+        y = pool(scope, op, build(scope, "ExpandDims", x, 1), window.with_unit_axis())
         return build(scope, "Squeeze", y, squeeze_dims=[1])
     if window.padding == "half":
         return _pool_as_theano(scope, op, x, window)
@@ -47,12 +47,16 @@ def _pool_as_theano(scope: Scope, op: str, x: Operand, window: Window) -> Operan
     amounts = [size - 2 if size > 2 and size % 2 else size - 1 for size in window.size]
     paddings = [(0, 0), *((amount, amount) for amount in amounts), (0, 0)]
 
-    def pool(tensor: Operand, filler: float) -> Operand:
-        return _pool(
+    def padded_pool(tensor: Operand, filler: float) -> Operand:
+        return pool(
             scope, op, build(scope, "PadV2", tensor, paddings, filler), window._replace(padding="valid")
         )
 
-    y = pool(x, -math.inf) if op == "MaxPool" else pool(x, 0) / pool(build(scope, "OnesLike", x), 0)
+    y = (
+        padded_pool(x, -math.inf)
+        if op == "MaxPool"
+        else padded_pool(x, 0) / padded_pool(build(scope, "OnesLike", x), 0)
+    )
     ends = [-(-size_of(scope, x, axis) // stride) for axis, stride in enumerate(window.strides, 1)]
     return y[(slice(None), *map(slice, ends))]
 
@@ -75,11 +79,11 @@ def global_pooling(
 def adaptive_pooling(scope: Scope, config: Config, weights: Weights, x: Operand) -> Operand:
     first = 2 if config.is_channels_first else 1
     for axis, count in enumerate(per_axis(config["output_size"], spatial_rank(config)), first):
-        x = _pool_axis(scope, x, axis, count, is_max="Max" in config.class_name)
+        x = pool_axis(scope, x, axis, count, is_max="Max" in config.class_name)
     return x
 
 
-def _pool_axis(scope: Scope, x: Operand, axis: int, count: int, is_max: bool) -> Operand:
+def pool_axis(scope: Scope, x: Operand, axis: int, count: int, is_max: bool) -> Operand:
     """Pool `count` windows that cover the axis. A short window repeats its last position, with no weight."""
     if (size := shape_of(x)[axis]) is None:
         raise InvalidArgumentError("the size of its input is unknown")
