@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tfless.errors import InvalidArgumentError
 from tfless.formats.finding import Form, ModelFile, using_model_file
 from tfless.formats.model_files import StoredModel, read_model, tag_list
 from tfless.resources.files import AnyPath
@@ -37,21 +36,14 @@ def load(
     wanted = tag_list(tags)
     options = session_options(compile, threads, allow_read, allow_write)
     return using_model_file(
-        path, lambda file: start_new(read(file, wanted, custom_objects, weights), options)
+        path, lambda file: start_new(read(file.for_keras(custom_objects, weights), wanted), options)
     )
 
 
-def read(
-    file: ModelFile,
-    tags: str | Iterable[str] | None = None,
-    custom_objects: Mapping[str, Any] | None = None,
-    weights: str | os.PathLike[str] | None = None,
-) -> StoredModel:
+def read(file: ModelFile, tags: str | Iterable[str] | None = None) -> StoredModel:
     """What the file holds, whatever its form. Nothing here runs a node."""
     if file.form is Form.KERAS:
         from tfless.keras.building import build_model
 
-        return build_model(file, custom_objects, weights).stored
-    if weights is not None:
-        raise InvalidArgumentError(f"only a Keras model takes a file of weights, and this is a {file.form}")
+        return build_model(file).stored
     return read_model(file, tags)

@@ -29,6 +29,8 @@ from tfless.runtime.signature import Signature
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
+    from tfless import keras
+
 __all__ = ["predict"]
 
 _PROBED_ROWS = 8
@@ -36,7 +38,7 @@ _PROBED_ROWS = 8
 
 def predict(
     dataframe: DataFrame,
-    model: Model | Signature | str | os.PathLike[str],
+    model: Model | keras.Model | Signature | str | os.PathLike[str],
     *,
     signature: str | None = None,
     columns: Mapping[str, str | Sequence[str]] | None = None,
@@ -64,8 +66,10 @@ def predict(
     if any(value is not None and value < 1 for value in (top, batch_size)):
         raise InvalidArgumentError("top and batch_size must be at least 1")
     with ExitStack() as stack:
-        if not isinstance(model, Model | Signature):
+        if isinstance(model, str | bytes | os.PathLike):
             model = stack.enter_context(load(model))
+        elif not isinstance(model, Model | Signature):
+            model = model.signature
         chosen = model if isinstance(model, Signature) else choose_signature(model.signatures, signature)
         chosen = with_outputs(chosen, outputs)
         interface = describe(chosen.session.graph.ir, chosen.definition, constants or (), row_by_row)

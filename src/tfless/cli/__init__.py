@@ -8,6 +8,7 @@ from tfless import __version__
 from tfless.cli.common import Command, reporting_errors
 from tfless.cli.draw import draw
 from tfless.cli.explain import explain
+from tfless.cli.export import export
 from tfless.cli.process import standard_streams
 from tfless.cli.run import run
 from tfless.cli.serve import ServeCommand, serve
@@ -27,6 +28,7 @@ app.command(cls=Command)(run)
 app.command(cls=Command)(verify)
 app.command(cls=Command)(explain)
 app.command(cls=Command)(draw)
+app.command(cls=Command)(export)
 app.command(cls=ServeCommand)(serve)
 
 

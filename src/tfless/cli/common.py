@@ -15,7 +15,7 @@ import typer
 from typer.core import TyperCommand
 
 from tfless.cli.process import unwinding_on_signals
-from tfless.errors import InvalidArgumentError, OpError
+from tfless.errors import InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
 from tfless.formats.finding import is_archive, unpacked
 from tfless.loading import load
@@ -49,7 +49,7 @@ ModelArgument = Annotated[
     typer.Argument(
         metavar="MODEL",
         show_default=False,
-        help="A SavedModel, a frozen graph, a checkpoint or its folder, or an archive of one.",
+        help="A SavedModel, a Keras file, a frozen graph, a checkpoint or its folder, or an archive.",
     ),
 ]
 DirOption = Annotated[
@@ -75,6 +75,15 @@ AllowWriteOption = Annotated[
     list[Path] | None,
     typer.Option("--allow-write", metavar="PATH", help="Let the model's ops write this file or folder."),
 ]
+CustomObjectsOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--custom-objects", metavar="FILE", help="Run this Python file for a Keras model's custom_objects."
+    ),
+]
+WeightsOption = Annotated[
+    Path | None, typer.Option("--weights", metavar="FILE", help="The weights of a Keras model.")
+]
 
 # Control characters, those that reorder or break a line, and the surrogates of undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -95,16 +104,37 @@ def open_model(
     threads: int | None = None,
     allow_read: list[Path] | None = None,
     allow_write: list[Path] | None = None,
+    custom_objects: Path | None = None,
+    weights: Path | None = None,
 ) -> Model:
     with _cleaning_up_after(path):
         return load(
             path,
             tags,
+            custom_objects=read_custom_objects(custom_objects),
+            weights=weights,
             compile=compile.value if compile else None,
             threads=threads,
             allow_read=allow_read or (),
             allow_write=allow_write or (),
         )
+
+
+def read_custom_objects(path: Path | None) -> dict[str, Any] | None:
+    """Run the user's Python file, and give the dict that it defines."""
+    if path is None:
+        return None
+    import runpy
+
+    if not path.is_file():
+        raise NotFoundError(f"there is no Python file at {str(path)!r}")
+    try:
+        found = runpy.run_path(str(path)).get("custom_objects")
+    except Exception as error:
+        raise InvalidArgumentError(f"{str(path)!r} raised {error!r}") from error
+    if not isinstance(found, dict):
+        raise InvalidArgumentError(f"{str(path)!r} does not define a dict called custom_objects")
+    return found
 
 
 @contextmanager

@@ -11,13 +11,16 @@ import typer
 from tfless.cli.common import (
     AllowReadOption,
     CompileOption,
+    CustomObjectsOption,
     DirOption,
     ModelArgument,
     SignatureOption,
     TagsOption,
+    WeightsOption,
     model_path,
     note,
     on_disk,
+    read_custom_objects,
 )
 from tfless.cli.overwriting import model_files, refuse_overwriting
 from tfless.cli.process import unwinding_on_signals
@@ -52,6 +55,8 @@ def draw(
     output: OutputOption = None,
     compile: CompileOption = None,
     allow_read: AllowReadOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
     directory: DirOption = None,
 ) -> None:
     """Draw a model's graph, coloured by back end.
@@ -69,7 +74,8 @@ def draw(
         raise InvalidArgumentError(f"--out takes a .svg, .png, .pdf or .dot file, not {str(out)!r}")
     path = model_path(model, directory)
     with on_disk(path) as place:
-        stored = read(find_model(place), tags)
+        file = find_model(place).for_keras(read_custom_objects(custom_objects), weights)
+        stored = read(file, tags)
         refuse_overwriting([out] if out else [], model_files(path, stored))
         with Session(
             Graph.from_ir(stored.graph),

@@ -11,11 +11,13 @@ from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
     CompileOption,
+    CustomObjectsOption,
     DirOption,
     ModelArgument,
     SignatureOption,
     TagsOption,
     ThreadsOption,
+    WeightsOption,
     model_path,
     open_model,
 )
@@ -53,6 +55,8 @@ def explain(
     threads: ThreadsOption = None,
     allow_read: AllowReadOption = None,
     allow_write: AllowWriteOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
     directory: DirOption = None,
 ) -> None:
     """Show how a model is compiled, and where its time goes.
@@ -65,7 +69,9 @@ def explain(
     from tfless.inspection.calls import signature_to_inspect, warm_up
     from tfless.inspection.reach import feed_names, fetch_names
 
-    with open_model(model_path(model, directory), tags, compile, threads, allow_read, allow_write) as loaded:
+    with open_model(
+        model_path(model, directory), tags, compile, threads, allow_read, allow_write, custom_objects, weights
+    ) as loaded:
         chosen = signature_to_inspect(loaded, signature, input or (), output or ())
         if not (profile or data or column or batch_size or pixels):
             plan = loaded.session.prepare(feed_names(chosen.definition), fetch_names(chosen.definition))

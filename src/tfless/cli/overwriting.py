@@ -39,7 +39,7 @@ def model_files(path: Path, stored: StoredModel) -> Iterator[Path]:
     if not path.is_dir():
         yield path
     if stored.file is not None:
-        yield stored.file.path
+        yield from filter(None, [stored.file.path, stored.file.weights])
         if stored.file.checkpoint is not None:
             yield from filter(Path.is_file, [stored.file.path.with_name("checkpoint")])
     if stored.folder is not None:

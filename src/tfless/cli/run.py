@@ -16,12 +16,14 @@ from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
     CompileOption,
+    CustomObjectsOption,
     DirOption,
     Mode,
     ModelArgument,
     SignatureOption,
     TagsOption,
     ThreadsOption,
+    WeightsOption,
     model_path,
     open_model,
 )
@@ -103,6 +105,8 @@ def run(
     threads: ThreadsOption = None,
     allow_read: AllowReadOption = None,
     allow_write: AllowWriteOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
     directory: DirOption = None,
     inputs: Annotated[str, _option("--inputs", "TEXT", "Whole inputs: 'x=a.npy;y=b.npz[name]'.")] = "",
     input_exprs: Annotated[str, _option("--input_exprs", "TEXT", "Whole inputs: 'x=[1, 2];y=0.5'.")] = "",
@@ -136,7 +140,7 @@ def run(
     pictures = Pictures(pixel_range(pixels), resize, grey)
     compile = compile or _mode_for(data)
     path = model_path(model, directory)
-    with open_model(path, tags, compile, threads, allow_read, allow_write) as loaded:
+    with open_model(path, tags, compile, threads, allow_read, allow_write, custom_objects, weights) as loaded:
         stored, access = loaded.graph.stored, loaded.session.files
         assert stored is not None
         # The record of what ops open grows with each file, so it is kept only if there is a file to lose.
@@ -144,7 +148,9 @@ def run(
             access.granted = set()
 
         def protect_reads(targets: list[Path]) -> None:
-            named = filter(None, [data, labels, *(file for file, _ in array_files(inputs).values())])
+            named = filter(
+                None, [data, labels, custom_objects, *(file for file, _ in array_files(inputs).values())]
+            )
             sources = chain(named, model_files(path, stored), files_opened_by_ops(stored, access))
             refuse_overwriting(targets, sources)
 

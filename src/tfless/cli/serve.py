@@ -18,6 +18,8 @@ from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
     CompileOption,
+    CustomObjectsOption,
+    WeightsOption,
     harmless,
     note,
     open_model,
@@ -153,6 +155,8 @@ def serve(
     compile: CompileOption = None,
     allow_read: AllowReadOption = None,
     allow_write: AllowWriteOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
 ) -> None:
     """Serve models to TensorFlow Serving's REST and gRPC clients."""
     from tfless.serving import settings
@@ -182,6 +186,8 @@ def serve(
             threads=threads or None,
             allow_read=allow_read,
             allow_write=allow_write,
+            custom_objects=custom_objects,
+            weights=weights,
         ),
         warmup=warmup,
         warmup_iterations=warmup_iterations,

@@ -12,7 +12,17 @@ from typing import Annotated, Any
 import typer
 
 from tfless.batch.rows import listed
-from tfless.cli.common import DirOption, ModelArgument, TagsOption, harmless, model_path, on_disk
+from tfless.cli.common import (
+    CustomObjectsOption,
+    DirOption,
+    ModelArgument,
+    TagsOption,
+    WeightsOption,
+    harmless,
+    model_path,
+    on_disk,
+    read_custom_objects,
+)
 from tfless.cli.reports import columns, print_lines
 from tfless.errors import UnimplementedError
 from tfless.formats.finding import find_model
@@ -34,6 +44,8 @@ def show(
         str | None, typer.Option("--signature", "--signature_def", metavar="KEY", help="Show only this one.")
     ] = None,
     tags: TagsOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
     directory: DirOption = None,
 ) -> None:
     """Describe a model without running it.
@@ -47,7 +59,8 @@ def show(
 
     path = model_path(model, directory)
     with on_disk(path) as place:
-        summary = summarize(path, find_model(place), tags, signature, everything)
+        file = find_model(place).for_keras(read_custom_objects(custom_objects), weights)
+        summary = summarize(path, file, tags, signature, everything)
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

@@ -11,11 +11,13 @@ from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
     CompileOption,
+    CustomObjectsOption,
     DirOption,
     ModelArgument,
     SignatureOption,
     TagsOption,
     ThreadsOption,
+    WeightsOption,
     model_path,
     note,
     on_disk,
@@ -58,6 +60,8 @@ def verify(
     threads: ThreadsOption = None,
     allow_read: AllowReadOption = None,
     allow_write: AllowWriteOption = None,
+    custom_objects: CustomObjectsOption = None,
+    weights: WeightsOption = None,
     directory: DirOption = None,
 ) -> None:
     """Check that TensorFlow gives the same answers.
@@ -75,7 +79,9 @@ def verify(
 
     verifying.require_tensorflow()
     with on_disk(model_path(model, directory)) as path:
-        with open_model(path, tags, compile, threads, allow_read, allow_write) as loaded:
+        with open_model(
+            path, tags, compile, threads, allow_read, allow_write, custom_objects, weights
+        ) as loaded:
             chosen = signature_to_inspect(loaded, signature, input or (), output or ())
             # One call more than is compared shows whether the data goes on.
             count = calls if data is None else calls + 1

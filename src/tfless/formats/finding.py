@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors, read_one_version
@@ -61,6 +61,21 @@ class ModelFile:
     """The prefix of a MetaGraph's checkpoint."""
     temporary: TemporaryFolder | None = None
     """The folder that its archive was unpacked into, which goes once the model is loaded."""
+    weights: Path | None = None
+    """The file of a Keras model's weights, if they are not in `path`. Its reader looks for it if need be."""
+    custom_objects: Mapping[str, Any] | None = None
+    """The user's code for a Keras model."""
+
+    def for_keras(
+        self, custom_objects: Mapping[str, Any] | None, weights: str | os.PathLike[str] | None
+    ) -> Self:
+        if weights is not None and self.form is not Form.KERAS:
+            raise InvalidArgumentError(
+                f"only a Keras model takes a file of weights, and this is a {self.form}"
+            )
+        return replace(
+            self, custom_objects=custom_objects, weights=None if weights is None else _checked(weights)
+        )
 
 
 class Unpacked(NamedTuple):
@@ -84,6 +99,7 @@ def using_model_file(path: str | os.PathLike[str], use: Callable[[ModelFile], T]
 def unpacked(path: str | os.PathLike[str]) -> Iterator[Unpacked]:
     """If `path` is an archive, the model in it, on disk within this block. Otherwise `path` itself."""
     given = _checked(path)
+    given = _lone_keras_file(given) or given
     if not is_archive(given):
         yield Unpacked(given, None)
         return
@@ -141,6 +157,21 @@ def _in_folder(folder: Path) -> ModelFile | None:
         refuse_other_kind(folder / KERAS_CONFIG)
         return ModelFile(Form.KERAS, folder / KERAS_CONFIG)
     return _of_checkpoint(folder)
+
+
+def _lone_keras_file(folder: Path) -> Path | None:
+    """The one model in a folder that has a Keras file, as that of a served version may."""
+    with file_errors():
+        marks = (*GRAPH_FILES, "checkpoint", KERAS_CONFIG)
+        if not folder.is_dir() or any((folder / name).exists() for name in marks):
+            return None
+        files = [path for path in folder.iterdir() if path.is_file()]
+        models = [path for path in files if path.suffix.lower() in _KERAS_SUFFIXES]
+        if len(models) != 1:
+            return None
+        configs = [path for path in files if path.suffix == ".json" and is_keras_json(head_of(path))]
+    is_weights_file = len(configs) == 1 and models[0].suffix != ".keras"
+    return configs[0] if is_weights_file else models[0]
 
 
 def _hint(folder: Path) -> str:

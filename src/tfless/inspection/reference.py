@@ -43,11 +43,24 @@ class Reference:
 
     def restore(self, stored: StoredModel) -> None:
         """Read the checkpoint, and then run the initialisers."""
+        self._assign(stored.values)
         loading = Reach.of_loading(stored)
         feeds = {value.name: os.fsencode(stored.checkpoint) for value in loading.fed}
         for target in loading.targets:
             if isinstance(outcome := self.run([target.name], feeds), Failure):
                 raise FailedPreconditionError(f"TensorFlow cannot load the model: {outcome.message}")
+
+    def _assign(self, values: Mapping[str, Array]) -> None:
+        """Set those of a Keras model's variables that are in the graph."""
+        graph, writes, feeds = self._session.graph, [], {}
+        with graph.as_default():
+            for op in graph.get_operations():
+                if op.type == "VarHandleOp" and op.name in values:
+                    new = tf.compat.v1.placeholder(op.get_attr("dtype"))
+                    writes.append(tf.raw_ops.AssignVariableOp(resource=op.outputs[0], value=new))
+                    feeds[new] = values[op.name]
+        if writes:
+            self._session.run(writes, feeds)
 
     def change_variables(self, change: Callable[[Array], Array]) -> None:
         """Pass the value of each float variable that has one through `change`."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -39,11 +38,9 @@ class BuiltModel(NamedTuple):
     """The names of the variables that `reset_states` clears."""
 
 
-def build_model(
-    file: ModelFile, custom_objects: Mapping[str, Any] | None, weights: str | os.PathLike[str] | None
-) -> BuiltModel:
-    contents = read_keras_file(file.path, weights)
-    origin = Origin(_version(contents.release), contents.release, contents.backend, custom_objects or {})
+def build_model(file: ModelFile) -> BuiltModel:
+    contents = read_keras_file(file)
+    origin = Origin(_version(contents.release), contents.release, contents.backend, file.custom_objects or {})
     store = Store(Scope(Graph()), contents.is_tree)
     with collector_paused():
         config = Config(contents.architecture, origin)

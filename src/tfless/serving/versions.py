@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from tfless.errors import AbortedError, InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
-from tfless.formats.finding import GRAPH_FILES, find_model
+from tfless.formats.finding import GRAPH_FILES, find_model, unpacked
 from tfless.serving.reporting import as_op_error, log, message_of, printable
 from tfless.serving.servable import Servable
 from tfless.serving.settings import ModelConfig, Settings
@@ -243,7 +243,8 @@ def _require_model(base: Path) -> None:
     if any((base / name).exists() for name in GRAPH_FILES):
         return
     try:
-        find_model(base)
+        with unpacked(base) as model:
+            find_model(model.path)
     except NotFoundError:
         if not base.is_dir():
             raise

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from tfless import limits
 from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError, PermissionDeniedError
 from tfless.formats.disk import file_errors, read_file
-from tfless.formats.finding import ASSETS_FOLDER, KERAS_CONFIG, KERAS_WEIGHTS, unpacked
+from tfless.formats.finding import ASSETS_FOLDER, KERAS_CONFIG, KERAS_WEIGHTS, ModelFile, unpacked
 from tfless.formats.keras.configs import parse_json
 from tfless.formats.keras.hdf5 import Contents, read_hdf5
 from tfless.formats.keras.stored import KerasFile, WeightGroup
@@ -20,8 +19,9 @@ _WEIGHTS_ENDINGS = (".h5", "_weights.h5", ".weights.h5", ".hdf5", "_weights.hdf5
 _NEWEST = "3.99"
 
 
-def read_keras_file(path: Path, weights: str | os.PathLike[str] | None = None) -> KerasFile:
-    """`path` is HDF5 or JSON. `weights` takes the place of the weights that are in it or beside it."""
+def read_keras_file(file: ModelFile) -> KerasFile:
+    """Reads HDF5 or JSON, and notes in `file` the weights that it finds beside JSON."""
+    path, weights = file.path, file.weights
     with file_errors():
         own = None
         if is_hdf5(head_of(path)):
@@ -38,8 +38,11 @@ def read_keras_file(path: Path, weights: str | os.PathLike[str] | None = None) -
         if weights is not None:
             with unpacked(weights) as given:
                 contents = _read_weights(given.path)
+        elif own:
+            contents = own
         else:
-            contents = own or _read_weights(_weights_beside(path))
+            file.weights = _weights_beside(path)
+            contents = _read_weights(file.weights)
         facts = {**contents.texts, **(own.texts if own else _metadata(path)), **architecture}
     if not (isinstance(architecture.get("class_name"), str) and "config" in architecture):
         raise InvalidArgumentError(f"{str(path)!r} is not the config of a Keras model")
@@ -70,12 +73,18 @@ def _weights_beside(config: Path) -> Path:
             f"{str(config)!r} holds an architecture alone, and none of {', '.join(names[:3])} is beside it;"
             " name the file of weights with weights= or --weights"
         )
-    if len(found) > 1 and found[0].name not in KERAS_WEIGHTS:
+    if len(found) > 1:
+        found = [path for path in found if not _is_whole_model(path)] or found
+    if len(found) > 1:
         raise InvalidArgumentError(
             f"both {found[0].name!r} and {found[1].name!r} may be the weights of {str(config)!r};"
             " name one with weights= or --weights"
         )
     return found[0]
+
+
+def _is_whole_model(path: Path) -> bool:
+    return is_hdf5(head_of(path)) and "model_config" in read_hdf5(path, with_weights=False).texts
 
 
 def _read_weights(path: Path) -> Contents:
