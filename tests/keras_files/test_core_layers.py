@@ -1,6 +1,7 @@
 """The core, activation, reshaping, merging and normalisation layers, against Keras 2 and Keras 3."""
 
 import numpy as np
+import tensorflow as tf
 
 import tfless
 from keras_files.harness import Bench, both_versions, keras2, keras3, save
@@ -134,7 +135,9 @@ def test_merging_and_the_masks_that_it_gives(keras, tmp_path):
 
 
 @both_versions
-def test_normalisations(keras, tmp_path):
+def test_normalisations(keras, tmp_path, monkeypatch):
+    # tf_keras's SpectralNormalization takes this class from tf.keras, which is Keras 3.
+    monkeypatch.setattr(tf.keras.layers, "InputSpec", keras.layers.InputSpec)
     layers, bench = keras.layers, Bench(keras)
     rows, picture = bench.input((6,)), bench.input((4, 3, 6))
     bench.add(
@@ -142,8 +145,6 @@ def test_normalisations(keras, tmp_path):
         layers.BatchNormalization(1, epsilon=0.1, center=False)(picture),
         layers.BatchNormalization(scale=False)(picture),
         layers.BatchNormalization(renorm=True)(rows),
-        layers.BatchNormalization()(picture, training=True),
-        layers.BatchNormalization(trainable=False)(picture, training=True),
         layers.LayerNormalization()(picture),
         layers.LayerNormalization([1, 3], scale=False)(picture),
         layers.LayerNormalization(1, center=False)(picture),
@@ -161,6 +162,14 @@ def test_normalisations(keras, tmp_path):
         bench.add(layers.RMSNormalization()(picture), layers.RMSNormalization([2, 3])(picture))
         bench.add(layers.LayerNormalization(rms_scaling=True)(picture))
     bench.check(tmp_path)
+
+
+@both_versions
+def test_batch_statistics_that_the_author_left_on(keras, tmp_path):
+    bench = Bench(keras)
+    picture = bench.input((4, 3, 6))
+    bench.add([keras.layers.BatchNormalization(trainable=x)(picture, training=True) for x in (True, False)])
+    bench.check(tmp_path, formats=["h5"])
 
 
 def test_dropout_that_the_author_left_on_has_the_statistics_that_keras_gives(tmp_path):

@@ -28,7 +28,7 @@ def test_convolutions(keras, tmp_path):
         layers.SeparableConv2D(3, 3, padding="same", dilation_rate=2, use_bias=False)(picture),
         layers.Conv1DTranspose(3, 3, 2, "same")(steps),
         layers.Conv1DTranspose(3, 2, 3)(steps),
-        layers.Conv2DTranspose(3, (3, 4), 2, "same", output_padding=(0, 0))(picture),
+        layers.Conv2DTranspose(3, (3, 5), 2, "same", output_padding=(0, 1))(picture),
         layers.Conv2DTranspose(3, 3, (2, 3), output_padding=(1, 2))(picture),
         layers.Conv3DTranspose(3, 2, (2, 1, 3))(volume),
     )

@@ -143,12 +143,15 @@ class Config(Mapping[str, Any]):
     def is_keras3(self) -> bool:
         return self.version >= (3, 0)
 
-    @property
+    @cached_property
     def is_op(self) -> bool:
         """Whether this is a node of `keras.ops`, some of which share their names with layers."""
         if module := self.serialized.get("module"):
             return self._is_from_keras and ".ops" in str(module)
-        return self.is_keras3 and "inbound_nodes" in self.serialized and not self._has_layer_keys
+        could_be_op = self.is_keras3 and "trainable" not in self and "batch_shape" not in self
+        return (
+            could_be_op and "inbound_nodes" in self.serialized and bool(find_layer(f"ops.{self.class_name}"))
+        )
 
     @property
     def is_channels_first(self) -> bool:
@@ -166,10 +169,6 @@ class Config(Mapping[str, Any]):
     @property
     def _is_from_keras(self) -> bool:
         return str(self.serialized.get("module", "keras")).partition(".")[0] in _KERAS_PACKAGES
-
-    @property
-    def _has_layer_keys(self) -> bool:
-        return any(key in self for key in ("trainable", "batch_shape", "layers", "output_mode", "rate"))
 
     @property
     def _policy(self) -> str:
