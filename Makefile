@@ -47,7 +47,7 @@ check-arm: $(VENV)/installed build/replay-arm  ## Run the dense engine's NEON co
 check-sanitizers: $(VENV)/installed build/replay-sanitized  ## Run the dense engine under AddressSanitizer and UBSan
 	PYTHONPATH=tests $(BIN)/python tools/replay.py --graphs 3000 build/replay-sanitized
 
-check-models: $(VENV)/installed  ## Compare ten Keras applications with TensorFlow
+check-models: $(VENV)/installed  ## Compare every family of Keras's applications, as Keras files and as exports
 	$(BIN)/python tools/check_keras_applications.py
 
 bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers

@@ -55,6 +55,8 @@ def python_surface():
     for name, item in vars(tfless.errors).items():
         if inspect.isclass(item) and issubclass(item, Exception):
             yield f"tfless.errors.{name} {item.code}"
+    for name in tfless.keras.__all__:
+        yield from describe(f"tfless.keras.{name}", getattr(tfless.keras, name))
     yield from describe("tfless.spark.predict", tfless.spark.predict)
     for name in REFERENCE:
         yield from describe(f"tfless.ops.{name}", getattr(ops, name))

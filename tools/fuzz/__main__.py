@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import tfless
-from tools.fuzz import checkpoints, files, graphs, model_files, sanitizer, supervisor
+from tools.fuzz import checkpoints, files, graphs, keras_files, model_files, sanitizer, supervisor
 
 TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "example": (files.example, 340),
@@ -30,6 +30,8 @@ TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "archive": (model_files.archive, 15),
     "training-folder": (model_files.training_folder, 5),
     "graph-file": (model_files.graph_file, 5),
+    "keras-hdf5": (keras_files.hdf5, 3),
+    "keras-config": (keras_files.config, 3),
     "graph-never": (partial(graphs.graph, mode="never"), 10),
     "graph-python": (partial(graphs.graph, mode="python"), 8),
     "graph-always": (partial(graphs.graph, mode="always"), 4),

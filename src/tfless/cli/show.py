@@ -60,7 +60,7 @@ def show(
     path = model_path(model, directory)
     with on_disk(path) as place:
         file = find_model(place).for_keras(read_custom_objects(custom_objects), weights)
-        summary = summarize(path, file, tags, signature, everything)
+        summary = summarize(path, file, tags, signature, everything, custom_objects)
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

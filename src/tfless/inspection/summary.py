@@ -30,12 +30,15 @@ _MOST_OUTPUTS_IN_COMMAND = 8
 
 
 def summarize(
-    path: Path, file: ModelFile, tags: str | None, key: str | None, every_graph: bool
+    path: Path, file: ModelFile, tags: str | None, key: str | None, every_graph: bool, code: Path | None
 ) -> dict[str, Any]:
-    """`path` is what the user named, and `file` what was found there."""
+    """`path` is what the user named, and `file` what was found there. `code` has the custom objects."""
     offered = tag_sets(file)
     wanted: Sequence[str | list[str] | None] = offered if every_graph and offered and tags is None else [tags]
-    graphs = [_graph(path, read(file, x), key, len(offered) > 1) for x in wanted]
+    command = ["tfless", "run", os.path.join(".", path) if str(path).startswith("-") else str(path)]
+    for name, given in (("--weights", file.weights), ("--custom-objects", code)):
+        command += _option(name, str(given)) if given else []
+    graphs = [_graph(command, read(file, x), key, len(offered) > 1) for x in wanted]
     checkpoint = file.checkpoint.name if file.checkpoint else None
     return {
         "path": str(path),
@@ -46,12 +49,12 @@ def summarize(
     }
 
 
-def _graph(path: Path, stored: StoredModel, key: str | None, needs_tags: bool) -> dict[str, Any]:
+def _graph(command: list[str], stored: StoredModel, key: str | None, needs_tags: bool) -> dict[str, Any]:
     graph, signatures = stored.graph, stored.signatures
     if key is not None:
         signatures = {key: choose_signature(signatures, key)}
-    command = ["tfless", "run", os.path.join(".", path) if str(path).startswith("-") else str(path)]
-    command += _option("--tags", ",".join(stored.tags)) if needs_tags else []
+    if needs_tags:
+        command = [*command, *_option("--tags", ",".join(stored.tags))]
     described = {}
     for name, signature in signatures.items():
         choice = [] if name == DEFAULT_KEY or len(stored.signatures) == 1 else _option("--signature", name)

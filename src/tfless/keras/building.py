@@ -10,17 +10,18 @@ from tfless import limits
 from tfless.builder.arguments import build
 from tfless.builder.operands import Operand
 from tfless.builder.scope import Scope
-from tfless.errors import DataLossError, InvalidArgumentError
+from tfless.errors import DataLossError, InvalidArgumentError, UnimplementedError
 from tfless.formats.finding import ModelFile
 from tfless.formats.keras.containers import read_keras_file
 from tfless.formats.model_files import SERVE_TAG, StoredModel
 from tfless.formats.protos import message_class
 from tfless.ir.collector import collector_paused
-from tfless.ir.signatures import DEFAULT_KEY, SignatureDef, Sparse, TensorSpec, components, compose
+from tfless.ir.dtypes import INT64
+from tfless.ir.signatures import DEFAULT_KEY, Ragged, SignatureDef, Sparse, TensorSpec, components, compose
 from tfless.keras.calling import apply_layer, blaming
 from tfless.keras.config import Config, Origin
 from tfless.keras.description import LayerDescription, WeightDescription
-from tfless.keras.inputs import inputs_of
+from tfless.keras.inputs import Input, inputs_of
 from tfless.keras.support import require_support
 from tfless.keras.tensors import flatten, map_nest
 from tfless.keras.topology import Topology
@@ -70,12 +71,8 @@ def _check_size(config: Config, depth: int = 0) -> None:
 def _build(config: Config, weights: Weights) -> BuiltModel:
     scope, store = weights.store.scope, weights.store
     input_names, inputs = inputs_of(config)
-    # Keras records the size of the first batch that it saw, but only state binds a model to it.
     is_stateful = any(layer.get("stateful") for layer in config.walk())
-    placeholders = {}
-    for name, dtype, shape in inputs.values():
-        shape = shape if is_stateful or not shape else (None, *shape[1:])
-        placeholders[name] = build(scope.with_name(node_name(name)), "Placeholder", dtype=dtype, shape=shape)
+    placeholders = {name: _placeholder(scope, x, is_stateful) for name, x in inputs.items()}
     given = map_nest(placeholders.__getitem__, input_names)
     outputs = apply_layer(scope, config, weights, given)
     _require_all_taken(weights)
@@ -96,6 +93,20 @@ def _build(config: Config, weights: Weights) -> BuiltModel:
     )
     states = [state.name for state in store.states]
     return BuiltModel(stored, input_keys, output_keys, _describe(config, weights), states)
+
+
+def _placeholder(scope: Scope, spec: Input, is_stateful: bool) -> Any:
+    """Keras may record the size of the first batch that it saw, but only state binds a model to it."""
+    name, dtype, shape = node_name(spec.name), spec.dtype, spec.shape
+    if not spec.is_ragged:
+        shape = shape if is_stateful else (None, *shape[1:])
+        return build(scope.with_name(name), "Placeholder", dtype=dtype, shape=shape)
+    if len(shape) < 2 or None in shape[2:]:
+        raise UnimplementedError(f"the input {spec.name!r} is ragged, and not along its second axis alone")
+    return Ragged(
+        build(scope.with_name(f"{name}/values"), "Placeholder", dtype=dtype, shape=(None, *shape[2:])),
+        build(scope.with_name(f"{name}/row_splits"), "Placeholder", dtype=INT64, shape=(None,)),
+    )
 
 
 def _require_all_taken(model: Weights) -> None:

@@ -14,9 +14,13 @@ from tfless.keras.tensors import flatten
 from tfless.runtime.feeds import as_tensor
 
 
-def as_feeds(given: Any, keys: Any, specs: Mapping[str, TensorSpec]) -> dict[str, Array]:
+def as_feeds(given: Any, keys: Any, specs: Mapping[str, TensorSpec]) -> dict[str, Any]:
     """`keys` are those of `specs`, in the structure that the model takes."""
-    return {key: _as_array(value, key, specs[key]) for key, value in _by_key(given, keys, specs).items()}
+    feeds = {}
+    for key, value in _by_key(given, keys, specs).items():
+        convert = _as_ragged if isinstance(specs[key].name, Ragged) else _as_array
+        feeds[key] = convert(value, key, specs[key])
+    return feeds
 
 
 def _by_key(given: Any, keys: Any, specs: Mapping[str, TensorSpec]) -> dict[str, Any]:
@@ -48,6 +52,8 @@ def _by_structure(given: Any, keys: Any, specs: Mapping[str, TensorSpec]) -> dic
 
 def _is_list_of_one_input(given: Any, spec: TensorSpec) -> bool:
     """Tells `[batch]` from `[row]`. Keras takes the first only."""
+    if isinstance(spec.name, Ragged):
+        return isinstance(given, list) and len(given) == 1 and isinstance(given[0], Ragged)
     if not (isinstance(given, list | tuple) and len(given) == 1 and getattr(given[0], "ndim", 0)):
         return False
     return spec.shape is None or given[0].ndim >= len(spec.shape) - (spec.shape[-1:] == (1,))
@@ -73,6 +79,17 @@ def _as_array(given: Any, key: str, spec: TensorSpec) -> Array:
     return array
 
 
+def _as_ragged(given: Any, key: str, spec: TensorSpec) -> Ragged:
+    """From a `Ragged`, or from rows of any lengths."""
+    if isinstance(given, Ragged):
+        return Ragged(_as_array(given.values, key, spec), np.asarray(given.row_splits, np.int64))
+    rows = [_as_array(row, key, spec) for row in given]
+    if not all(row.ndim for row in rows):
+        raise InvalidArgumentError(f"the input {key!r} is ragged, so each of its rows must be a sequence")
+    values = _as_array([value for row in rows for value in row], key, spec)
+    return Ragged(values, np.cumsum([0, *map(len, rows)], dtype=np.int64))
+
+
 def _as_numbers(given: Any) -> Array:
     """A DataFrame whose columns differ in dtype gives an array of objects."""
     array = np.asarray(given)
@@ -83,13 +100,26 @@ def _as_numbers(given: Any) -> Array:
     return array
 
 
-def count_rows(feeds: Mapping[str, Array]) -> int:
-    counts = {key: len(array) if array.ndim else None for key, array in feeds.items()}
+def count_rows(feeds: Mapping[str, Any]) -> int:
+    counts = {key: _length(tensor) for key, tensor in feeds.items()}
     distinct = set(counts.values())
     count = distinct.pop()
     if distinct or count is None:
         raise InvalidArgumentError(f"the inputs must have one number of rows, but they have {counts}")
     return count
+
+
+def _length(tensor: Any) -> int | None:
+    if isinstance(tensor, Ragged):
+        return len(tensor.row_splits) - 1
+    return len(tensor) if tensor.ndim else None
+
+
+def take_rows(tensor: Any, start: int, count: int) -> Any:
+    if not isinstance(tensor, Ragged):
+        return tensor[start : start + count]
+    splits = tensor.row_splits[start : start + count + 1]
+    return Ragged(tensor.values[splits[0] : splits[-1]], splits - splits[0])
 
 
 def join_batches(parts: Sequence[Any]) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import DType
 from tfless.ir.facts import Shape
 from tfless.keras.config import Config
@@ -15,7 +15,8 @@ from tfless.keras.topology import Topology
 class Input(NamedTuple):
     name: str
     dtype: DType
-    shape: Shape
+    shape: tuple[int | None, ...]
+    is_ragged: bool
 
 
 def input_spec(layer: Config) -> tuple[DType, Shape]:
@@ -29,13 +30,13 @@ def inputs_of(model: Config) -> tuple[Any, dict[str, Input]]:
     found: dict[str, Input] = {}
 
     def add(layer: Config, fallback: Any = None) -> str:
-        if layer.get("ragged") and layer.class_name == "InputLayer":
-            raise UnimplementedError(f"the input {layer.name!r} is 'ragged', which is not supported")
         dtype, shape = input_spec(layer)
         if shape is None and not fallback:
             raise InvalidArgumentError("the file does not record the shape of the model's input")
-        name = layer.name if layer.class_name == "InputLayer" else f"{layer.name}_input"
-        found[name] = Input(name, dtype, shape or tuple(fallback))
+        is_input_layer = layer.class_name == "InputLayer"
+        name = layer.name if is_input_layer else f"{layer.name}_input"
+        is_ragged = is_input_layer and bool(layer.get("ragged"))
+        found[name] = Input(name, dtype, shape or tuple(fallback), is_ragged)
         return name
 
     def visit(config: Config, fallback: Any = None) -> Any:

@@ -11,11 +11,10 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.formats.finding import Form, ModelFile, using_model_file
-from tfless.ir.dtypes import Array
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.keras.building import build_model
 from tfless.keras.description import LayerDescription
-from tfless.keras.feeding import as_feeds, count_rows, join_batches
+from tfless.keras.feeding import as_feeds, count_rows, join_batches, take_rows
 from tfless.keras.progress import with_progress
 from tfless.keras.tensors import flatten, map_nest
 from tfless.keras.views import Layer, variable_of
@@ -97,7 +96,7 @@ class Model(Layer):
             if count <= size:
                 return self._structured(self.signature.run(feeds))
             starts = range(0, count, size)[:steps]
-            batches = ({key: array[at : at + size] for key, array in feeds.items()} for at in starts)
+            batches = ({key: take_rows(tensor, at, size) for key, tensor in feeds.items()} for at in starts)
             total = len(starts)
         batches = islice(batches, steps)
         results = [
@@ -142,7 +141,7 @@ class Model(Layer):
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.signature, self._inputs, self._outputs, self._description, self._states)
 
-    def _feeds(self, x: Any) -> dict[str, Array]:
+    def _feeds(self, x: Any) -> dict[str, Any]:
         return as_feeds(x, self._inputs, self.signature.inputs)
 
     def _structured(self, results: Mapping[str, Any]) -> Any:

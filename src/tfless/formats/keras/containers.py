@@ -13,7 +13,13 @@ from tfless.formats.finding import ASSETS_FOLDER, KERAS_CONFIG, KERAS_WEIGHTS, M
 from tfless.formats.keras.configs import parse_json
 from tfless.formats.keras.hdf5 import Contents, read_hdf5
 from tfless.formats.keras.stored import KerasFile, WeightGroup
-from tfless.formats.sniffing import head_of, is_hdf5, refuse_lfs_pointer, refuse_other_kind
+from tfless.formats.sniffing import (
+    head_of,
+    is_hdf5,
+    refuse_lfs_pointer,
+    refuse_other_kind,
+    refuse_placeholder,
+)
 
 _WEIGHTS_ENDINGS = (".h5", "_weights.h5", ".weights.h5", ".hdf5", "_weights.hdf5", ".weights.json")
 _NEWEST = "3.99"
@@ -31,7 +37,7 @@ def read_keras_file(file: ModelFile) -> KerasFile:
                     f"{str(path)!r} holds weights alone, and the architecture is missing; load the model's"
                     " JSON config and give this file as its weights, or save the whole model with model.save"
                 )
-            text = own.texts["model_config"].encode()
+            text = own.texts["model_config"].encode(errors="surrogateescape")
         else:
             text = _read_text(path)
         architecture = parse_json(text, f"the config in {str(path)!r}")
@@ -112,8 +118,13 @@ def _read_shards(index: Path) -> Contents:
     for name in sorted(set(map(str, listed))):
         if "/" in name or "\0" in name:
             raise PermissionDeniedError(f"the shard {name!r} does not lie beside {str(index)!r}")
-        weights.merge(read_hdf5(index.parent / name).weights)
+        weights.merge(_read_shard(index.parent / name))
     return Contents({}, weights, is_tree=True)
+
+
+def _read_shard(path: Path) -> WeightGroup:
+    refuse_placeholder(path)
+    return read_hdf5(path).weights
 
 
 def _add_assets(weights: WeightGroup, folder: Path) -> None:

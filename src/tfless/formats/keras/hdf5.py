@@ -14,6 +14,7 @@ import numpy as np
 
 from tfless import limits
 from tfless.errors import DataLossError, PermissionDeniedError
+from tfless.formats.keras.heaps import CheckedFile
 from tfless.formats.keras.stored import StoredArray, WeightGroup
 from tfless.ir.dtypes import Array, from_name
 
@@ -29,7 +30,7 @@ class Contents(NamedTuple):
 
 def read_hdf5(path: Path, *, with_weights: bool = True) -> Contents:
     where = repr(str(path))
-    with _as_data_loss(where), h5py.File(path, "r", locking=False) as root:
+    with CheckedFile(path) as file, _as_data_loss(where), h5py.File(file, "r") as root:
         reader = _Reader(where)
         names = [name for name in ("model_config", "keras_version", "backend") if name in root.attrs]
         texts = {name: _text(root.attrs[name]) for name in names}
