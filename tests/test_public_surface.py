@@ -30,6 +30,7 @@ NOT_CONSTRUCTED = (
     tfless.Operation,
     tfless.Output,
 )
+NOT_CONSTRUCTED += (tfless.keras.Model, tfless.keras.Weight)
 
 
 def parameters(function):
@@ -55,7 +56,7 @@ def python_surface():
     for name, item in vars(tfless.errors).items():
         if inspect.isclass(item) and issubclass(item, Exception):
             yield f"tfless.errors.{name} {item.code}"
-    for name in tfless.keras.__all__:
+    for name in ("Model", "Weight", "apply_layer", "load_model", "with_mask"):
         yield from describe(f"tfless.keras.{name}", getattr(tfless.keras, name))
     yield from describe("tfless.spark.predict", tfless.spark.predict)
     for name in REFERENCE:
