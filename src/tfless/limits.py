@@ -41,6 +41,9 @@ MAX_CHECKPOINT_KEY_BYTES = 4096
 MAX_PICTURE_PIXELS = 2**28
 """A picture to be decoded, counting all the frames of an animation."""
 
+MAX_FOREST_CLASSES = 1_000_000
+"""Of a decision forest's label. A file may declare them without listing them."""
+
 
 def check(amount: int, limit: int, what: str) -> None:
     """Refuse an amount past its limit. `what` names the unit and the thing, as in "nodes in the graph"."""

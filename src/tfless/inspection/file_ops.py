@@ -24,6 +24,8 @@ _USES = {
          "MatchingFiles", "MatchingFilesDataset", "TextLineDataset", "TFRecordDataset", "TFRecordDatasetV2"],
         FileUse(READ, (0,)),
     ),
+    "SimpleMLLoadModelFromPath": FileUse(READ, (0,)),
+    "SimpleMLLoadModelFromPathWithHandle": FileUse(READ, (1,)),
     **dict.fromkeys(["InitializeTableFromTextFile", "InitializeTableFromTextFileV2"], FileUse(READ, (1,))),
     **dict.fromkeys(["Restore", "RestoreSlice", "RestoreV2"], FileUse(READ, (0,), is_prefix=True)),
     **dict.fromkeys(["CacheDataset", "CacheDatasetV2"], FileUse(WRITE, (1,), is_prefix=True)),

@@ -13,9 +13,9 @@ NEXT_ITERATIONS = frozenset({"NextIteration", "RefNextIteration"})
 DATAFLOW_OPS = SWITCHES | MERGES | ENTERS | EXITS | NEXT_ITERATIONS | {"ControlTrigger"}
 
 CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall", "BatchFunction", "SymbolicGradient"})
-IFS = frozenset({"If", "StatelessIf"})
+IFS = frozenset({"If", "StatelessIf", "XlaIf"})
 CASES = frozenset({"Case", "StatelessCase"})
-WHILES = frozenset({"While", "StatelessWhile"})
+WHILES = frozenset({"While", "StatelessWhile", "XlaWhile"})
 FUNCTIONAL_OPS = CALLS | IFS | CASES | WHILES | {"For"}
 
 GRADIENT_PREFIX = "gradient of "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from tfless.ir.facts import Fact
-from tfless.ir.graph import CALL_SEPARATOR, FunctionRef, Node
+from tfless.ir.graph import CALL_SEPARATOR, Body, FunctionRef, Node
 from tfless.resources.files import FileAccess
 from tfless.resources.manager import ResourceManager
 
@@ -16,6 +16,10 @@ T = TypeVar("T")
 
 class Callee(Protocol):
     """A function of the graph, ready to run in the session's `compile` mode."""
+
+    @property
+    def body(self) -> Body:
+        """Its nodes, which must not be changed."""
 
     def __call__(self, *args: Any) -> Sequence[Any]:
         """Run as part of the current run. Gives one tensor for each result."""

@@ -114,8 +114,8 @@ def kernel_factory(
 
 def find_kernel(op: str) -> Kernel | None:
     if op not in _KERNELS:
-        addon = addon_of(op)
-        for name in (addon,) if addon else FAMILIES:
+        own_family = "xla" if op.startswith("Xla") else addon_of(op)
+        for name in (own_family,) if own_family else FAMILIES:
             importlib.import_module(f"tfless.kernels.{name}")
             if op in _KERNELS:
                 break
@@ -123,7 +123,7 @@ def find_kernel(op: str) -> Kernel | None:
 
 
 def all_kernels() -> dict[str, Kernel]:
-    for name in (*FAMILIES, *ADDONS):
+    for name in (*FAMILIES, "xla", *ADDONS):
         importlib.import_module(f"tfless.kernels.{name}")
     return dict(_KERNELS)
 

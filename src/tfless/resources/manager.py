@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from tfless.errors import InvalidArgumentError, NotFoundError
@@ -19,6 +20,10 @@ class Resource(Lockable):
 
     def close(self) -> None:
         """Called when the resource is destroyed or its session closes: end threads, wake waiters."""
+
+    def source_files(self) -> Mapping[Path, bytes]:
+        """The files that it was made from, as they were then. A save writes these."""
+        return {}
 
 
 class Handle(Opaque):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -143,6 +144,9 @@ class HashTable(Table):
     pairs: Pairs | None = None
     source: tuple[Path, bytes] | None = None
     """The vocabulary file as it was read, for a save to copy: by then the file may have changed or gone."""
+
+    def source_files(self) -> Mapping[Path, bytes]:
+        return dict([self.source]) if self.source else {}
 
     def size(self) -> int:
         return 0 if self.pairs is None else len(self.pairs.map)

@@ -19,7 +19,6 @@ from tfless.formats.model_files import Asset, StoredModel
 from tfless.formats.sniffing import refuse_lfs_pointer
 from tfless.resources.files import FileAccess, resolve
 from tfless.resources.memory_files import MemoryFile
-from tfless.resources.tables import HashTable
 from tfless.runtime.custom_ops import is_registered
 from tfless.runtime.session import Session
 
@@ -114,7 +113,7 @@ class _Copier:
 
     def __init__(self, session: Session, folder: Path) -> None:
         self._files, self._folder = session.files, folder
-        self._vocabularies = _vocabularies(session)
+        self._source_files = _source_files(session)
         self._expected = session.graph.stored.checksums if session.graph.stored else {}
         self.checksums: dict[str, int] = {}
         """Of each file written, by its path below the folder."""
@@ -122,7 +121,7 @@ class _Copier:
     def knows(self, source: str) -> bool:
         """Whether the asset exists, or did so earlier."""
         root = resolve(source)
-        earlier = (*self._vocabularies, *self._expected, *self._files.in_memory)
+        earlier = (*self._source_files, *self._expected, *self._files.in_memory)
         return os.path.exists(source) or any(path.is_relative_to(root) for path in earlier)
 
     def copy(self, source: str, name: str) -> None:
@@ -134,8 +133,8 @@ class _Copier:
     def _copy_file(self, source: Path, name: PurePath) -> None:
         target = self._folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if source in self._vocabularies:
-            target.write_bytes(self._vocabularies[source])
+        if source in self._source_files:
+            target.write_bytes(self._source_files[source])
         else:
             with open_regular(source) as original, target.open("wb") as file:
                 shutil.copyfileobj(original, file)
@@ -144,6 +143,6 @@ class _Copier:
             raise FailedPreconditionError(f"the asset {str(source)!r} has changed since the model was loaded")
 
 
-def _vocabularies(session: Session) -> Mapping[Path, bytes]:
+def _source_files(session: Session) -> Mapping[Path, bytes]:
     resources = [handle.resource for handle in list(session.resources.handles.values())]
-    return dict(table.source for table in resources if isinstance(table, HashTable) and table.source)
+    return {path: data for resource in resources if resource is not None for path, data in resource.source_files().items()}

@@ -66,6 +66,10 @@ def _simplified(body: Body, facts: Sequence[Fact], engine: CompilerHost, guard: 
         # It may lie in a branch that is never taken, so the executor reports it, if it gets there.
         raise Unstructured(str(error)) from None
     _check_nesting(block)
+    if any(node.op == "XlaReduceWindow" for node in block.walk()):
+        from tfless.passes.xla import name_combiners
+
+        name_combiners(block, engine)
     freeze_variables(block, engine, guard)
     return specialize(block, facts)
 

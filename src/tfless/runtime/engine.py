@@ -71,7 +71,7 @@ class _Callee:
         self._on_blocks: dict[Any, Callable[..., Sequence[Any]] | None] = {}
 
     def __call__(self, *args: Any) -> Sequence[Any]:
-        if len(args) != (count := len(self._body.params)):
+        if len(args) != (count := len(self.body.params)):
             raise InvalidArgumentError(f"{self._function.name!r} takes {count} tensors, not {len(args)}")
         return self._run(*args)
 
@@ -82,20 +82,20 @@ class _Callee:
             self._on_blocks[key] = (
                 None
                 if self._engine.mode == "never"
-                else compile_on_blocks(self._body, plain, blocked, self._engine)
+                else compile_on_blocks(self.body, plain, blocked, self._engine)
             )
         return self._on_blocks[key]
 
     @cached_property
-    def _body(self) -> Body:
+    def body(self) -> Body:
         return instantiate(self._engine.library, self._function, f"{self._caller}/{self._function.name}")
 
     @cached_property
     def _run(self) -> Callable[..., Sequence[Any]]:
         if self._engine.mode != "never":
-            facts = [Fact(param.output_dtypes[0]) for param in self._body.params]
+            facts = [Fact(param.output_dtypes[0]) for param in self.body.params]
             try:
-                return compile_body(self._body, facts, self._engine, self._engine.mode).code.function
+                return compile_body(self.body, facts, self._engine, self._engine.mode).code.function
             except Unstructured:
                 pass
-        return self._engine.interpret(self._body)
+        return self._engine.interpret(self.body)

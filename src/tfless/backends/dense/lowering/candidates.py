@@ -25,6 +25,7 @@ _MODULES = {
     "math": ("elementwise", "products", "reductions", "shapes", "indexing", "fourier"),
     "nn": ("activations", "normalization", "convolution", "pooling", "indexing"),
     "signal": ("fourier",),
+    "xla": ("xla",),
     None: ("shapes",),
 }
 """Where the lowerings of each family of kernels are. A module is imported when a graph first needs it."""
