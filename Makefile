@@ -55,6 +55,8 @@ bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
 
 record-addons: $(ADDONS)/installed  ## Derive the add-ons' op definitions, and record their answers for the tests
 	$(ADDONS)/bin/python tools/derive_addon_op_defs.py
+	$(ADDONS)/bin/python tools/record_forests.py
+	$(ADDONS)/bin/python tools/record_jax_exports.py
 
 generate: $(VENV)/installed  ## Rewrite the files that follow from the registry of ops
 	$(BIN)/python tools/generate_ops_stub.py
@@ -95,5 +97,5 @@ $(VENV)/installed: pyproject.toml setup.py $(NATIVE)
 # The add-ons are built for one version of TensorFlow, which is not the one that the tests use.
 $(ADDONS)/installed:
 	$(PYTHON) -m venv $(ADDONS)
-	$(ADDONS)/bin/pip install --quiet 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf
+	$(ADDONS)/bin/pip install --quiet 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf 'jax==0.10.*'
 	touch $@

@@ -250,7 +250,9 @@ def _read_nodes(read: Callable[[str], bytes], header: Messages) -> Messages:
     if not node_format:
         raise ValueError("the header names no format for the nodes")
     if node_format not in _NODE_FORMATS:
-        raise UnimplementedError(f"nodes in the format {node_format.decode(errors='replace')!r} are not supported")
+        raise UnimplementedError(
+            f"nodes in the format {node_format.decode(errors='replace')!r} are not supported"
+        )
     shards = _number(header, 1)
     records = b"".join(_records(read(f"nodes-{shard:05}-of-{shards:05}")) for shard in range(shards))
     return Messages(records, split_records(records))

@@ -12,7 +12,12 @@ def name_combiners(block: Block, host: Host) -> None:
     """In place, make each XlaReduceWindow whose function is one plain op a pure `_XlaPool`."""
     for node in block.walk():
         if node.op == "XlaReduceWindow" and (op := _plain_op(node, host)) is not None:
-            attrs = {"T": node.attrs["T"], "Tindices": node.attrs["Tindices"], "combiner": op, SOURCE_OP: node.op}
+            attrs = {
+                "T": node.attrs["T"],
+                "Tindices": node.attrs["Tindices"],
+                "combiner": op,
+                SOURCE_OP: node.op,
+            }
             node.become("_XlaPool", node.inputs, attrs)
 
 

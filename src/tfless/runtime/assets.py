@@ -145,4 +145,9 @@ class _Copier:
 
 def _source_files(session: Session) -> Mapping[Path, bytes]:
     resources = [handle.resource for handle in list(session.resources.handles.values())]
-    return {path: data for resource in resources if resource is not None for path, data in resource.source_files().items()}
+    return {
+        path: data
+        for resource in resources
+        if resource is not None
+        for path, data in resource.source_files().items()
+    }

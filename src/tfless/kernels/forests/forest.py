@@ -65,14 +65,22 @@ class Forest:
         return self._trees.leaves(*self._flat_features(*inputs), threads) - self._first_leaves
 
     def _flat_features(
-        self, numbers: Array, booleans: Array, categories: Array, items: Array, item_splits: Array, set_splits: Array
+        self,
+        numbers: Array,
+        booleans: Array,
+        categories: Array,
+        items: Array,
+        item_splits: Array,
+        set_splits: Array,
     ) -> tuple[Array, Array, Array, Array, int]:
         """The numbers, categories, items and their splits, and the number of rows."""
         features = self._features
         _check_columns(numbers, len(features.numerical), "numerical")
         _check_columns(booleans, len(features.boolean), "boolean")
         _check_columns(categories, len(features.categorical), "categorical")
-        checks.require(items.ndim == item_splits.ndim == set_splits.ndim == 1, "the sets must be three vectors")
+        checks.require(
+            items.ndim == item_splits.ndim == set_splits.ndim == 1, "the sets must be three vectors"
+        )
 
         # A kind of feature that the forest lacks comes with no rows.
         lengths = {len(numbers), len(booleans), len(categories), len(set_splits) - 1} - {0, -1}

@@ -104,7 +104,9 @@ def load_named(folder: Array, *, model_identifier: str, context: Context) -> Non
 def predict(*inputs: Any, dense_output_dim: int, context: Context) -> tuple[Array, Array]:
     forest = _forest(inputs[-1])
     if len(forest.output_names) != dense_output_dim:
-        raise InvalidArgumentError(f"the forest has {len(forest.output_names)} outputs, not {dense_output_dim}")
+        raise InvalidArgumentError(
+            f"the forest has {len(forest.output_names)} outputs, not {dense_output_dim}"
+        )
     return forest.predict(inputs[:-1], context.host.threads), forest.output_names
 
 
@@ -112,7 +114,9 @@ def predict(*inputs: Any, dense_output_dim: int, context: Context) -> tuple[Arra
 def predict_named(
     *features: Array, model_identifier: str, dense_output_dim: int, context: Context
 ) -> tuple[Array, Array]:
-    return predict(*features, _named(model_identifier, context), dense_output_dim=dense_output_dim, context=context)
+    return predict(
+        *features, _named(model_identifier, context), dense_output_dim=dense_output_dim, context=context
+    )
 
 
 @kernel("SimpleMLInferenceLeafIndexOpWithHandle", effect=Effect.READS)

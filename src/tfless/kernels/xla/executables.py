@@ -11,8 +11,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from jaxlib import _jax, xla_client
 
-from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError, ResourceExhaustedError
-from tfless.errors import UnimplementedError
+from tfless.errors import (
+    FailedPreconditionError,
+    InvalidArgumentError,
+    OpError,
+    ResourceExhaustedError,
+    UnimplementedError,
+)
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.facts import Fact, Shape
 from tfless.kernels.xla.stablehlo import Program
@@ -94,7 +99,9 @@ class _AbstractValue(NamedTuple):
 
 def _failure(error: Exception) -> OpError:
     code, _, reason = str(error).partition(": ")
-    return _ERRORS.get(code, InvalidArgumentError)(f"XLA cannot run the module: {(reason or code)[:_LONGEST_REASON]}")
+    return _ERRORS.get(code, InvalidArgumentError)(
+        f"XLA cannot run the module: {(reason or code)[:_LONGEST_REASON]}"
+    )
 
 
 class Executable:
@@ -134,7 +141,9 @@ class Executable:
             raise _failure(error) from None
 
     def _buffer(self, place: int, x: Array) -> Any:
-        return _jax.batched_device_put(self._arguments[place], self._sharding, [x], self._devices, enable_x64=True)
+        return _jax.batched_device_put(
+            self._arguments[place], self._sharding, [x], self._devices, enable_x64=True
+        )
 
     def _weight(self, place: int, x: Array) -> Any:
         """XLA copies an array that is not aligned as it likes, which for weights must happen only once."""

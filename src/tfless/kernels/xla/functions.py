@@ -18,15 +18,17 @@ UFUNCS: dict[str, np.ufunc] = {
     "Add": np.add,
     "AddV2": np.add,
     "Mul": np.multiply,
-    "Maximum": np.maximum,
-    "Minimum": np.minimum,
+    "Maximum": np.fmax,
+    "Minimum": np.fmin,
     "LogicalAnd": np.logical_and,
     "LogicalOr": np.logical_or,
     "BitwiseAnd": np.bitwise_and,
     "BitwiseOr": np.bitwise_or,
     "BitwiseXor": np.bitwise_xor,
 }
-"""The ops for which neither the order of the operands nor that of the steps matters."""
+"""The ops for which neither the order of the operands nor that of the steps matters.
+
+As TensorFlow compiles them, a maximum and a minimum pass over NaN."""
 
 
 class ScalarFunction:

@@ -25,7 +25,9 @@ def _starts(indices: Array, shape: Sequence[int], axes: Indexing) -> list[Array]
     starts = [np.zeros(batch, INT64)] * len(shape)
     for axis, entries in zip(axes.indexed_axes, vectors.astype(INT64, copy=False)):
         starts[axis] = entries
-    other_axes(indices.ndim + (axes.vector_axis == indices.ndim), (*axes.indices_batch_axes, axes.vector_axis))
+    other_axes(
+        indices.ndim + (axes.vector_axis == indices.ndim), (*axes.indices_batch_axes, axes.vector_axis)
+    )
     for axis, partner in zip(axes.operand_batch_axes, axes.indices_batch_axes):
         checks.require(shape[axis] == indices.shape[partner], "the batching axes must have equal sizes")
         starts[axis] = np.indices(batch)[partner - (partner > axes.vector_axis)]
@@ -45,13 +47,19 @@ def gather(x: Array, indices: Array, slice_sizes: Array, *, dimension_numbers: s
     shape: tuple[int, ...] = axes.gathered_shape(indices.shape, tuple(sizes))  # type: ignore[assignment]
     _check_window(sizes, x.shape)
     kept = axes.kept_axes(x.ndim)
-    checks.require(max(picked(sizes, other_axes(x.ndim, kept)), default=1) <= 1, "a dropped axis must have size 1")
+    checks.require(
+        max(picked(sizes, other_axes(x.ndim, kept)), default=1) <= 1, "a dropped axis must have size 1"
+    )
     starts = _starts(indices, x.shape, axes)
     if 0 in sizes or not x.ndim:
         return np.full(shape, 0 if x.ndim else x, x.dtype)
     counts = [length - size + 1 for length, size in zip(x.shape, sizes)]
-    windows = as_strided(x, (*counts, *picked(sizes, kept)), x.strides + picked(x.strides, kept), writeable=False)
-    slices = windows[tuple(np.minimum(np.maximum(start, 0), count - 1) for start, count in zip(starts, counts))]
+    windows = as_strided(
+        x, (*counts, *picked(sizes, kept)), x.strides + picked(x.strides, kept), writeable=False
+    )
+    slices = windows[
+        tuple(np.minimum(np.maximum(start, 0), count - 1) for start, count in zip(starts, counts))
+    ]
     return slices.transpose(inverse(axes.batch_first(len(shape))))
 
 
@@ -71,7 +79,9 @@ def scatter(
     kept, order = axes.kept_axes(x.ndim), axes.batch_first(updates.ndim)
     kept_sizes = dict(zip(kept, picked(updates.shape, axes.window_axes)))
     sizes = tuple(kept_sizes.get(axis, 1) for axis in range(x.ndim))
-    checks.require(updates.shape == axes.gathered_shape(indices.shape, sizes), "the updates do not fit the indices")
+    checks.require(
+        updates.shape == axes.gathered_shape(indices.shape, sizes), "the updates do not fit the indices"
+    )
     _check_window(picked(sizes, kept), picked(x.shape, kept))
     starts = _starts(indices, x.shape, axes)
     if not updates.size or not x.size:

@@ -105,7 +105,9 @@ def broadcast_helper(lhs: Array, rhs: Array, broadcast_dims: Array) -> tuple[Arr
         return lhs, rhs
     rank = max(lhs.ndim, rhs.ndim)
     lower = lhs if lhs.ndim < rhs.ndim else rhs
-    checks.require(len(axes) == lower.ndim, "broadcast_dims must have an entry for each axis of the lower rank")
+    checks.require(
+        len(axes) == lower.ndim, "broadcast_dims must have an entry for each axis of the lower rank"
+    )
     checks.require(axes == sorted(axes), "broadcast_dims must be in order")
     expanded = np.expand_dims(lower, other_axes(rank, axes))
     return (expanded, rhs) if lhs.ndim < rhs.ndim else (lhs, expanded)
@@ -121,7 +123,9 @@ def _grid(counts: Sequence[int], paddings: Sequence[int], rank: int, parts: int)
 
 
 def _cells(counts: Sequence[int], sizes: Sequence[int]) -> list[tuple[slice, ...]]:
-    ranges = [[slice(at * size, (at + 1) * size) for at in range(count)] for count, size in zip(counts, sizes)]
+    ranges = [
+        [slice(at * size, (at + 1) * size) for at in range(count)] for count, size in zip(counts, sizes)
+    ]
     return list(itertools.product(*ranges))
 
 

@@ -55,7 +55,9 @@ def _platform_index(attrs: Attrs) -> int | None:
     return platforms.index("CPU") if "CPU" in platforms else 0
 
 
-def _compile(attrs: Attrs, platform_index: int | None, weights: Weights, *shapes: tuple[int, ...]) -> Executable:
+def _compile(
+    attrs: Attrs, platform_index: int | None, weights: Weights, *shapes: tuple[int, ...]
+) -> Executable:
     from tfless.kernels.xla import executables, stablehlo
 
     executables.check_process()

@@ -15,7 +15,9 @@ from tfless.kernels.registry import kernel
 @kernel("XlaReducePrecision")
 def reduce_precision(x: Array, *, exponent_bits: int, mantissa_bits: int) -> Array:
     """Rounds to the nearest value of a narrower float, or to the even one. That float has no denormals."""
-    checks.require(exponent_bits >= 1 and mantissa_bits >= 0, "there must be an exponent, and no negative count")
+    checks.require(
+        exponent_bits >= 1 and mantissa_bits >= 0, "there must be an exponent, and no negative count"
+    )
     layout = ml_dtypes.finfo(x.dtype)
     bits = np.asarray(x).view(f"u{x.dtype.itemsize}")
     sign = bits & (1 << layout.bits - 1)
@@ -34,7 +36,9 @@ def reduce_precision(x: Array, *, exponent_bits: int, mantissa_bits: int) -> Arr
 
 
 @kernel("XlaDequantize")
-def dequantize(packed: Array, *, min_range: float, max_range: float, mode: str, transpose_output: bool) -> Array:
+def dequantize(
+    packed: Array, *, min_range: float, max_range: float, mode: str, transpose_output: bool
+) -> Array:
     """Each word holds four unsigned bytes, the first in its highest bits."""
     checks.require(mode == "MIN_COMBINED", f"the mode must be MIN_COMBINED, not {mode!r}")
     checks.check_min_rank(packed, 1, "the input")
@@ -53,8 +57,9 @@ def _matrices(a: Array) -> Array:
 
 
 @kernel("XlaSelfAdjointEig")
-def self_adjoint_eig(a: Array, *, lower: bool) -> tuple[Array, Array]:
-    values, vectors = np.linalg.eigh(_matrices(a), "L" if lower else "U")
+def self_adjoint_eig(a: Array) -> tuple[Array, Array]:
+    """Like TensorFlow, this reads the lower triangle whatever the attribute `lower` says."""
+    values, vectors = np.linalg.eigh(_matrices(a))
     return values.astype(a.dtype), vectors.astype(a.dtype)
 
 

@@ -25,7 +25,9 @@ def _operands(lhs: Array, rhs: Array, result: DType) -> tuple[Array, Array]:
 
 
 @kernel("XlaDot", "XlaDotV2")
-def dot(lhs: Array, rhs: Array, *, dimension_numbers: str, preferred_element_type: DType | None = None) -> Array:
+def dot(
+    lhs: Array, rhs: Array, *, dimension_numbers: str, preferred_element_type: DType | None = None
+) -> Array:
     dtype = lhs.dtype if preferred_element_type is None else preferred_element_type
     axes = dot_axes(dimension_numbers)
     shape = axes.result_shape(lhs.shape, rhs.shape)
@@ -79,7 +81,11 @@ def convolution(
 
 def _check_groups(x: Array, filters: Array, feature_groups: int, batch_groups: int) -> None:
     depth, outputs = filters.shape[-2:]
-    checks.require(min(feature_groups, batch_groups) == 1, "one group count must be 1, and the other positive")
+    checks.require(
+        min(feature_groups, batch_groups) == 1, "one group count must be 1, and the other positive"
+    )
     checks.require(x.shape[-1] == depth * feature_groups, "the input's channels do not match the filters'")
     checks.require(len(x) % batch_groups == 0, "the batch does not divide into its groups")
-    checks.require(outputs % (feature_groups * batch_groups) == 0, "the filters do not divide into the groups")
+    checks.require(
+        outputs % (feature_groups * batch_groups) == 0, "the filters do not divide into the groups"
+    )

@@ -38,7 +38,9 @@ define_op(
 def reduce_one(
     x: Array, initial: Array, *, dimensions_to_reduce: list[int], reducer: FunctionRef, context: Context
 ) -> Array:
-    return reduce([x], [initial], dimensions_to_reduce=dimensions_to_reduce, reducer=reducer, context=context)[0]
+    return reduce(
+        [x], [initial], dimensions_to_reduce=dimensions_to_reduce, reducer=reducer, context=context
+    )[0]
 
 
 @kernel("XlaVariadicReduce", "XlaVariadicReduceV2", effect=Effect.READS)
@@ -149,7 +151,9 @@ def reduce_window(
 ) -> Array:
     combine = combiner(computation, [x.dtype], context)
     if combine.ufunc is not None:
-        return pool(x, initial, sizes, strides, base_dilations, window_dilations, padding, combiner=combine.op)
+        return pool(
+            x, initial, sizes, strides, base_dilations, window_dilations, padding, combiner=combine.op
+        )
     checks.check_rank(initial, 0, "init_value")
     window = _window(x, sizes, strides, padding, base_dilations, window_dilations)
     totals = np.full([axis.positions(length) for axis, length in zip(window, x.shape)], initial)
@@ -183,8 +187,12 @@ def select_and_scatter(
     for numbers in map(np.ravel, _tap_views(_element_numbers(x, window), window)):
         is_contested = (selected >= 0) & (numbers >= 0)
         stays = numbers < 0
-        (stays[is_contested],) = keeps_first(elements[selected[is_contested]], elements[numbers[is_contested]])
+        (stays[is_contested],) = keeps_first(
+            elements[selected[is_contested]], elements[numbers[is_contested]]
+        )
         selected = np.where(stays, selected, numbers)
     result, has_target = np.full(x.size, initial), selected >= 0
-    update_at(result, selected[has_target], source.reshape(-1)[has_target], combiner(scatter, [x.dtype], context))
+    update_at(
+        result, selected[has_target], source.reshape(-1)[has_target], combiner(scatter, [x.dtype], context)
+    )
     return result.reshape(x.shape)

@@ -152,7 +152,7 @@ def _check_operations(module: Any) -> set[str]:
 
 
 def _is_token(value: Any) -> bool:
-    return isinstance(value.type, _stablehlo.TokenType)
+    return str(value.type) == "!stablehlo.token"
 
 
 def _fact_of(tensor_type: Any) -> Fact:

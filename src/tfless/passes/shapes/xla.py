@@ -95,7 +95,9 @@ def _positions(lengths: Sequence[Dim], sizes: Sequence[Dim] | None, *steps: Fact
 
 
 @shape_rule("XlaConv", "XlaConvV2")
-def convolution(lhs: Fact, rhs: Fact, *steps: Fact, dimension_numbers: str, batch_group_count: int = 1) -> Shape:
+def convolution(
+    lhs: Fact, rhs: Fact, *steps: Fact, dimension_numbers: str, batch_group_count: int = 1
+) -> Shape:
     if batch_group_count < 1:
         raise InvalidArgumentError("batch_group_count must be positive")
     orders = convolution_axes(dimension_numbers)
@@ -107,9 +109,17 @@ def convolution(lhs: Fact, rhs: Fact, *steps: Fact, dimension_numbers: str, batc
 
 @shape_rule("XlaReduceWindow", "_XlaPool")
 def reduce_window(
-    x: Fact, initial: Fact, sizes: Fact, strides: Fact, base_dilations: Fact, window_dilations: Fact, padding: Fact
+    x: Fact,
+    initial: Fact,
+    sizes: Fact,
+    strides: Fact,
+    base_dilations: Fact,
+    window_dilations: Fact,
+    padding: Fact,
 ) -> Shape:
-    return x.shape and _positions(x.shape, sizes.integers(), strides, padding, base_dilations, window_dilations)
+    return x.shape and _positions(
+        x.shape, sizes.integers(), strides, padding, base_dilations, window_dilations
+    )
 
 
 @shape_rule("XlaReduce")

@@ -9,7 +9,17 @@ from string import ascii_letters
 from typing import Any
 
 from tfless.backends.dense.ir import moves, windows
-from tfless.backends.dense.ir.arithmetic import add, cast, count_up, equal, maximum, minimum, multiply, select, subtract
+from tfless.backends.dense.ir.arithmetic import (
+    add,
+    cast,
+    count_up,
+    equal,
+    maximum,
+    minimum,
+    multiply,
+    select,
+    subtract,
+)
 from tfless.backends.dense.ir.making import constant, view
 from tfless.backends.dense.ir.moves import narrow, require, require_shape, reshape, subscript, transpose
 from tfless.backends.dense.ir.tensors import Tensor
@@ -17,7 +27,16 @@ from tfless.backends.dense.lowering.products import einsum
 from tfless.backends.dense.lowering.table import COSTLY, HEAVY, lowering, move
 from tfless.ir.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_float
 from tfless.kernels.nn.windows import Span
-from tfless.kernels.xla.dimensions import WindowAxis, convolution_axes, dot_axes, indexing_axes, inverse, other_axes, picked, window_axes
+from tfless.kernels.xla.dimensions import (
+    WindowAxis,
+    convolution_axes,
+    dot_axes,
+    indexing_axes,
+    inverse,
+    other_axes,
+    picked,
+    window_axes,
+)
 
 _MOST_WINDOW_AXES = 3
 _MOST_TAPS = 1 << 12
@@ -33,7 +52,9 @@ def _require_floats(lhs: Tensor, rhs: Tensor, result: DType) -> None:
 
 
 @lowering("XlaDot", "XlaDotV2", gain=HEAVY)
-def dot(lhs: Tensor, rhs: Tensor, *, dimension_numbers: str, preferred_element_type: DType = FLOAT32) -> Tensor:
+def dot(
+    lhs: Tensor, rhs: Tensor, *, dimension_numbers: str, preferred_element_type: DType = FLOAT32
+) -> Tensor:
     _require_floats(lhs, rhs, preferred_element_type)
     require(lhs.rank + rhs.rank <= len(ascii_letters), "there are too many axes")
     axes = dot_axes(dimension_numbers)
@@ -126,13 +147,16 @@ def pool(x: Tensor, initial: Tensor, *steps: Any, combiner: str) -> Tensor:
 
 
 def _max_pool(x: Tensor, spans: Sequence[Span]) -> Tensor:
-    """The engine's own pool passes over NaN and never gives minus infinity, so this one is a map."""
+    """The engine's own pool never gives minus infinity, so this one is a map. It too passes over NaN."""
+    lowest = constant(-math.inf, FLOAT32)
+    x = select(equal(x, x), x, lowest)
     for axis, span in enumerate(spans, start=1):
         require(span.size <= _MOST_MAPPED_TAPS, "the window is too large")
         margins = [(span.before, span.after) if other == axis else (0, 0) for other in range(x.rank)]
-        padded = moves.pad(x, margins, constant(-math.inf, FLOAT32))
+        padded = moves.pad(x, margins, lowest)
         layouts = [
-            padded.layout.sliced(axis, tap * span.dilation, span.positions, span.stride) for tap in range(span.size)
+            padded.layout.sliced(axis, tap * span.dilation, span.positions, span.stride)
+            for tap in range(span.size)
         ]
         x = reduce(maximum, [view(padded.base, layout) for layout in layouts])
     return x
@@ -183,7 +207,9 @@ def gather(x: Tensor, indices: Tensor, sizes: list[int], *, dimension_numbers: s
     """For slices that are one element along each indexed axis, as an embedding's rows are."""
     axes = indexing_axes(dimension_numbers)
     indexed, others = axes.indexed_axes, other_axes(x.rank, axes.indexed_axes)
-    require(bool(indexed) and not axes.operand_batch_axes, "only a gather by its indices alone has a lowering")
+    require(
+        bool(indexed) and not axes.operand_batch_axes, "only a gather by its indices alone has a lowering"
+    )
     require(all(sizes[axis] == 1 for axis in indexed), "a slice is longer than 1 along an indexed axis")
     require(all(size > 0 for size in sizes), "a slice is empty")
     vectors = moves.expand_dims(indices, -1) if axes.vector_axis == indices.rank else indices
