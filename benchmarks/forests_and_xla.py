@@ -40,9 +40,10 @@ class Case(NamedTuple):
 
 def examples(rows: int) -> dict[str, Any]:
     rng = np.random.default_rng(0)
-    numbers = rng.standard_normal((NUMBERS, rows), np.float32)
+    numbers = rng.standard_normal((NUMBERS, rows)).astype(np.float32)
     codes = [rng.integers(0, count, rows) for count in CATEGORY_COUNTS]
-    score = np.sin(numbers + np.roll(numbers, 1, axis=0)).sum(axis=0) + sum(code % 3 for code in codes)
+    waves = [np.sin(numbers[i] * (1 + i % 3) + numbers[(i + 1) % NUMBERS]) for i in range(NUMBERS)]
+    score = sum(waves) + sum(code % 3 + (code >= 10) for code in codes)
     return {
         **{f"n{place}": column for place, column in enumerate(numbers)},
         **{
@@ -56,12 +57,8 @@ def examples(rows: int) -> dict[str, Any]:
 def train(folder: Path) -> None:
     import ydf
 
-    boosted = partial(ydf.GradientBoostedTreesLearner, "label", validation_ratio=0.0)
     learners = {
-        "boosted": boosted(),
-        "boosted_oblique": boosted(
-            split_axis="SPARSE_OBLIQUE", num_trees=100, sparse_oblique_num_projections_exponent=1.0
-        ),
+        "boosted": ydf.GradientBoostedTreesLearner("label", early_stopping="NONE", validation_ratio=0.0),
         "random": ydf.RandomForestLearner("label", num_trees=100, compute_oob_performances=False),
     }
     for name, learner in learners.items():

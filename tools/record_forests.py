@@ -157,7 +157,7 @@ def op_answers(model: Any, name: str, folder: Path, inputs: list[Any]) -> dict[s
         "categorical_set_int_features_row_splits_dim_2",
     ]  # fmt: skip
     features = dict(zip(keys, inputs))
-    # The op for leaves overlooks some items of a set that is not in order, which the one for predictions does not.
+    # Unlike the op for predictions, the one for leaves overlooks some items of a set that is not in order.
     items, item_splits = inputs[3:5]
     in_order = {**features, keys[3]: np.concatenate([np.sort(x) for x in np.split(items, item_splits)])}
 

@@ -1,4 +1,4 @@
-"""XlaCallModule, on exports that tools/record_jax_exports.py recorded and on modules that are written here."""
+"""XlaCallModule, on what tools/record_jax_exports.py recorded and on modules that are written here."""
 
 import pickle
 import subprocess
@@ -60,11 +60,9 @@ def test_answers_are_jaxs(name):
 
 
 def test_a_shape_assertion_gives_its_message():
-    with tfless.Session(tfless.Graph.from_bytes(RECORDED["graph/dtypes"].tobytes())) as session:
-        with pytest.raises(
-            errors.InvalidArgumentError, match="Expected value >= 1 for dimension variable 'b'"
-        ):
-            session.run("results:0", {"x:0": np.zeros((0, 4), np.float32)})
+    session = tfless.Session(tfless.Graph.from_bytes(RECORDED["graph/dtypes"].tobytes()))
+    with pytest.raises(errors.InvalidArgumentError, match="Expected value >= 1 for dimension variable 'b'"):
+        session.run("results:0", {"x:0": np.zeros((0, 4), np.float32)})
 
 
 def test_effect_tokens_are_made_and_dropped():
@@ -113,7 +111,8 @@ IN_A_BRANCH = f"""
     }}) : (tensor<i1>) -> {VECTOR}"""
 OUTFEED = f"""
     %t = stablehlo.after_all : !stablehlo.token
-    %u = "stablehlo.outfeed"(%x, %t) {{outfeed_config = ""}} : ({VECTOR}, !stablehlo.token) -> !stablehlo.token"""
+    %u = "stablehlo.outfeed"(%x, %t) {{outfeed_config = ""}}
+        : ({VECTOR}, !stablehlo.token) -> !stablehlo.token"""
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ _LONGEST_REASON = 600
 
 
 class _Runtime(Lockable):
-    """The process's one client. XLA's threads do not survive a fork, and a child would wait for them for ever."""
+    """The process's one client. Its threads do not survive a fork, and a child would wait for them."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from jaxlib import _jax
@@ -36,7 +36,7 @@ _ALLOWED_CALLS = re.compile(
     """,
     re.VERBOSE,
 )
-"""The custom calls that only compute. Any other could reach a Python callback, or whatever else is registered."""
+"""The custom calls that only compute. Another could reach a Python callback, or anything registered."""
 
 _ELEMENT_TYPES = {
     "bool": "i1",
@@ -99,7 +99,8 @@ def _reporting(context: Any, problem: str) -> Iterator[None]:
     reasons: list[str] = []
 
     def note(diagnostic: Any) -> bool:
-        reasons.append(diagnostic.message)
+        with suppress(RuntimeError):  # the message quotes bytes that are not text
+            reasons.append(diagnostic.message)
         return True
 
     with context.attach_diagnostic_handler(note):

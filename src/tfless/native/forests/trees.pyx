@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
-"""Walks rows through decision trees. `kernels/forests/splits.py` explains the nodes and the keys."""
+"""Walks rows through decision trees. `kernels/forests/splits.py` explains nodes and keys."""
 
 import numpy as np
 
@@ -155,7 +155,7 @@ cdef class Trees:
     cdef int lanes
     cdef Step[::1] steps
     cdef int64_t[::1] step_splits  # a tree that is too large to sweep has no steps
-    cdef int64_t[::1] one_hot_splits  # the keys, after all others, that have a bit for each value of a category
+    cdef int64_t[::1] one_hot_splits  # of the keys that have a bit for each value of a category
 
     def __cinit__(
         self, *, nodes, roots, bits, tests, terms, lists, bitmaps, leaf_values, leaf_columns, initial,
@@ -269,7 +269,8 @@ cdef class Trees:
         if node.first_bit:
             for value in range(self.category_counts[column] + 1):
                 if value % ONE_HOT_BITS == 0:
-                    step.key, step.mask, step.threshold = self.one_hot_splits[column] + value // ONE_HOT_BITS, 0, 0
+                    step.key = self.one_hot_splits[column] + value // ONE_HOT_BITS
+                    step.mask = step.threshold = 0
                     self.steps[written] = step
                     written += 1
                 bit = node.first_bit + value
@@ -409,7 +410,7 @@ cdef class Trees:
             descend(block, row, row_step, at, levels, NULL, NULL)
 
     cdef inline void record(
-        self, const Batch* batch, Py_ssize_t first_row, Py_ssize_t tree, const int32_t* leaves, Py_ssize_t rows
+        self, const Batch* batch, Py_ssize_t first_row, Py_ssize_t tree, const int32_t* leaves, int rows
     ) noexcept nogil:
         """Take note of the leaves that some rows have reached in one tree."""
         cdef Py_ssize_t width = self.initial.shape[0], count = self.leaf_values.shape[1], row, leaf, i
@@ -490,7 +491,9 @@ cdef inline int32_t known_or_zero(int32_t category, int64_t count) noexcept nogi
 
 cdef int row_passes(const void* context, int32_t test, size_t row) noexcept nogil:
     cdef const Rows* rows = <const Rows*>context
-    return <Py_ssize_t>row < rows.count and (<Trees>rows.batch.trees).passes(rows.batch, test, rows.first + row)
+    if <Py_ssize_t>row >= rows.count:
+        return False
+    return (<Trees>rows.batch.trees).passes(rows.batch, test, rows.first + row)
 
 
 cdef void run_block(void* context, size_t phase, size_t block, int thread) noexcept nogil:
