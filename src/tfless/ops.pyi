@@ -12622,6 +12622,523 @@ class Xdivy(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class XlaBroadcastHelper(_CompoundOp):
+    class _Inputs:
+        lhs: _Output
+        rhs: _Output
+        broadcast_dims: _Output
+        T: _DType
+        Tindices: _DType
+    lhs_output: _Output
+    rhs_output: _Output
+    def __init__(self, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, broadcast_dims: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, broadcast_dims: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaCallModule(_CompoundOp):
+    class _Inputs:
+        args: list[_Output]
+        version: int
+        module: str
+        Sout: list[_Shape]
+        Tout: list[_DType]
+        Tin: list[_DType]
+        dim_args_spec: list[str]
+        platforms: list[str]
+        function_list: list[_FunctionRef]
+        has_token_input_output: bool
+        disabled_checks: list[str]
+        use_shardy_partitioner: bool
+    output: list[_Output]
+    def __init__(self, scope: _Scope, args: _Iterable[_OperandLike], version: int, module: str | bytes, Sout: _Sequence[_Sequence[int | None] | None], Tout: _Sequence[_DTypeLike], *, Tin: _Sequence[_DTypeLike] = ..., dim_args_spec: _Sequence[str | bytes] = ..., platforms: _Sequence[str | bytes] = ..., function_list: _Sequence[_Function] = ..., has_token_input_output: bool = ..., disabled_checks: _Sequence[str | bytes] = ..., use_shardy_partitioner: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, args: _Iterable[_OperandLike], version: int, module: str | bytes, Sout: _Sequence[_Sequence[int | None] | None], Tout: _Sequence[_DTypeLike], *, Tin: _Sequence[_DTypeLike] = ..., dim_args_spec: _Sequence[str | bytes] = ..., platforms: _Sequence[str | bytes] = ..., function_list: _Sequence[_Function] = ..., has_token_input_output: bool = ..., disabled_checks: _Sequence[str | bytes] = ..., use_shardy_partitioner: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaClusterOutput(_OperandOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+    outputs: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaConcatND(_OperandOp):
+    class _Inputs:
+        inputs: list[_Output]
+        T: _DType
+        N: int
+        num_concats: list[int]
+        paddings: list[int]
+    output: _Output
+    def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike], num_concats: _Sequence[int], *, T: _DTypeLike = ..., paddings: _Sequence[int] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike], num_concats: _Sequence[int], *, T: _DTypeLike = ..., paddings: _Sequence[int] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaConv(_OperandOp):
+    class _Inputs:
+        lhs: _Output
+        rhs: _Output
+        window_strides: _Output
+        padding: _Output
+        lhs_dilation: _Output
+        rhs_dilation: _Output
+        feature_group_count: _Output
+        T: _DType
+        Tindices: _DType
+        dimension_numbers: str
+        precision_config: str
+    output: _Output
+    def __init__(self, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, lhs_dilation: _OperandLike, rhs_dilation: _OperandLike, feature_group_count: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, lhs_dilation: _OperandLike, rhs_dilation: _OperandLike, feature_group_count: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaConvV2(_OperandOp):
+    class _Inputs:
+        lhs: _Output
+        rhs: _Output
+        window_strides: _Output
+        padding: _Output
+        lhs_dilation: _Output
+        rhs_dilation: _Output
+        feature_group_count: _Output
+        LhsT: _DType
+        RhsT: _DType
+        Tindices: _DType
+        dimension_numbers: str
+        precision_config: str
+        preferred_element_type: _DType
+        batch_group_count: int
+    output: _Output
+    def __init__(self, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, lhs_dilation: _OperandLike, rhs_dilation: _OperandLike, feature_group_count: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, preferred_element_type: _DTypeLike, *, LhsT: _DTypeLike = ..., RhsT: _DTypeLike = ..., Tindices: _DTypeLike = ..., batch_group_count: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, lhs_dilation: _OperandLike, rhs_dilation: _OperandLike, feature_group_count: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, preferred_element_type: _DTypeLike, *, LhsT: _DTypeLike = ..., RhsT: _DTypeLike = ..., Tindices: _DTypeLike = ..., batch_group_count: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaDequantize(_OperandOp):
+    class _Inputs:
+        input: _Output
+        min_range: float
+        max_range: float
+        mode: str
+        transpose_output: bool
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, min_range: float, max_range: float, mode: str | bytes, transpose_output: bool) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, min_range: float, max_range: float, mode: str | bytes, transpose_output: bool) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaDot(_OperandOp):
+    class _Inputs:
+        lhs: _Output
+        rhs: _Output
+        T: _DType
+        dimension_numbers: str
+        precision_config: str
+    output: _Output
+    def __init__(self, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaDotV2(_OperandOp):
+    class _Inputs:
+        lhs: _Output
+        rhs: _Output
+        LhsT: _DType
+        RhsT: _DType
+        dimension_numbers: str
+        precision_config: str
+        preferred_element_type: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, preferred_element_type: _DTypeLike, *, LhsT: _DTypeLike = ..., RhsT: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, lhs: _OperandLike, rhs: _OperandLike, dimension_numbers: str | bytes, precision_config: str | bytes, preferred_element_type: _DTypeLike, *, LhsT: _DTypeLike = ..., RhsT: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaDynamicSlice(_OperandOp):
+    class _Inputs:
+        input: _Output
+        start_indices: _Output
+        size_indices: _Output
+        T: _DType
+        Tindices: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, start_indices: _OperandLike, size_indices: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, start_indices: _OperandLike, size_indices: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaDynamicUpdateSlice(_OperandOp):
+    class _Inputs:
+        input: _Output
+        update: _Output
+        indices: _Output
+        T: _DType
+        Tindices: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, update: _OperandLike, indices: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, update: _OperandLike, indices: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaEinsum(_OperandOp):
+    class _Inputs:
+        a: _Output
+        b: _Output
+        equation: str
+        T: _DType
+    product: _Output
+    def __init__(self, scope: _Scope, a: _OperandLike, b: _OperandLike, equation: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, a: _OperandLike, b: _OperandLike, equation: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaGather(_OperandOp):
+    class _Inputs:
+        operand: _Output
+        start_indices: _Output
+        slice_sizes: _Output
+        dimension_numbers: str
+        indices_are_sorted: bool
+        T: _DType
+        Tindices: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, operand: _OperandLike, start_indices: _OperandLike, slice_sizes: _OperandLike, dimension_numbers: str | bytes, indices_are_sorted: bool, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, operand: _OperandLike, start_indices: _OperandLike, slice_sizes: _OperandLike, dimension_numbers: str | bytes, indices_are_sorted: bool, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaIf(_CompoundOp):
+    class _Inputs:
+        cond: _Output
+        inputs: list[_Output]
+        Tcond: _DType
+        then_branch: _FunctionRef
+        else_branch: _FunctionRef
+        Tin: list[_DType]
+        Tout: list[_DType]
+    output: list[_Output]
+    def __init__(self, scope: _Scope, cond: _OperandLike, inputs: _Iterable[_OperandLike], then_branch: _Function, else_branch: _Function, Tout: _Sequence[_DTypeLike], *, Tcond: _DTypeLike = ..., Tin: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, cond: _OperandLike, inputs: _Iterable[_OperandLike], then_branch: _Function, else_branch: _Function, Tout: _Sequence[_DTypeLike], *, Tcond: _DTypeLike = ..., Tin: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaKeyValueSort(_CompoundOp):
+    class _Inputs:
+        keys: _Output
+        values: _Output
+        K: _DType
+        V: _DType
+    sorted_keys: _Output
+    sorted_values: _Output
+    def __init__(self, scope: _Scope, keys: _OperandLike, values: _OperandLike, *, K: _DTypeLike = ..., V: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, keys: _OperandLike, values: _OperandLike, *, K: _DTypeLike = ..., V: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaOptimizationBarrier(_CompoundOp):
+    class _Inputs:
+        input: list[_Output]
+        T: list[_DType]
+    output: list[_Output]
+    def __init__(self, scope: _Scope, input: _Iterable[_OperandLike], *, T: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _Iterable[_OperandLike], *, T: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaPad(_OperandOp):
+    class _Inputs:
+        input: _Output
+        padding_value: _Output
+        padding_low: _Output
+        padding_high: _Output
+        padding_interior: _Output
+        T: _DType
+        Tindices: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, padding_value: _OperandLike, padding_low: _OperandLike, padding_high: _OperandLike, padding_interior: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, padding_value: _OperandLike, padding_low: _OperandLike, padding_high: _OperandLike, padding_interior: _OperandLike, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaReduce(_OperandOp):
+    class _Inputs:
+        input: _Output
+        init_value: _Output
+        T: _DType
+        dimensions_to_reduce: list[int]
+        reducer: _FunctionRef
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, init_value: _OperandLike, dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, init_value: _OperandLike, dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaReducePrecision(_OperandOp):
+    class _Inputs:
+        operand: _Output
+        T: _DType
+        exponent_bits: int
+        mantissa_bits: int
+    output: _Output
+    def __init__(self, scope: _Scope, operand: _OperandLike, exponent_bits: int, mantissa_bits: int, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, operand: _OperandLike, exponent_bits: int, mantissa_bits: int, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaReduceWindow(_OperandOp):
+    class _Inputs:
+        input: _Output
+        init_value: _Output
+        window_dimensions: _Output
+        window_strides: _Output
+        base_dilations: _Output
+        window_dilations: _Output
+        padding: _Output
+        T: _DType
+        Tindices: _DType
+        computation: _FunctionRef
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, init_value: _OperandLike, window_dimensions: _OperandLike, window_strides: _OperandLike, base_dilations: _OperandLike, window_dilations: _OperandLike, padding: _OperandLike, computation: _Function, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, init_value: _OperandLike, window_dimensions: _OperandLike, window_strides: _OperandLike, base_dilations: _OperandLike, window_dilations: _OperandLike, padding: _OperandLike, computation: _Function, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaReplicaId(_OperandOp):
+    class _Inputs: ...
+    id: _Output
+    def __init__(self, scope: _Scope) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaRngBitGenerator(_CompoundOp):
+    class _Inputs:
+        algorithm: _Output
+        initial_state: _Output
+        shape: _Output
+        dtype: _DType
+        Tshape: _DType
+    output_key: _Output
+    output: _Output
+    def __init__(self, scope: _Scope, algorithm: _OperandLike, initial_state: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, algorithm: _OperandLike, initial_state: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaScatter(_OperandOp):
+    class _Inputs:
+        operand: _Output
+        scatter_indices: _Output
+        updates: _Output
+        update_computation: _FunctionRef
+        dimension_numbers: str
+        indices_are_sorted: bool
+        T: _DType
+        Tindices: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, operand: _OperandLike, scatter_indices: _OperandLike, updates: _OperandLike, update_computation: _Function, dimension_numbers: str | bytes, indices_are_sorted: bool, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, operand: _OperandLike, scatter_indices: _OperandLike, updates: _OperandLike, update_computation: _Function, dimension_numbers: str | bytes, indices_are_sorted: bool, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSelectAndScatter(_OperandOp):
+    class _Inputs:
+        operand: _Output
+        window_dimensions: _Output
+        window_strides: _Output
+        padding: _Output
+        source: _Output
+        init_value: _Output
+        T: _DType
+        Tindices: _DType
+        select: _FunctionRef
+        scatter: _FunctionRef
+    output: _Output
+    def __init__(self, scope: _Scope, operand: _OperandLike, window_dimensions: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, source: _OperandLike, init_value: _OperandLike, select: _Function, scatter: _Function, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, operand: _OperandLike, window_dimensions: _OperandLike, window_strides: _OperandLike, padding: _OperandLike, source: _OperandLike, init_value: _OperandLike, select: _Function, scatter: _Function, *, T: _DTypeLike = ..., Tindices: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSelfAdjointEig(_CompoundOp):
+    class _Inputs:
+        a: _Output
+        lower: bool
+        max_iter: int
+        epsilon: float
+        T: _DType
+    w: _Output
+    v: _Output
+    def __init__(self, scope: _Scope, a: _OperandLike, lower: bool, max_iter: int, epsilon: float, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, a: _OperandLike, lower: bool, max_iter: int, epsilon: float, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSetBound(_OperandOp):
+    class _Inputs:
+        input: _Output
+        bound: _Output
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, bound: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, bound: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSetDynamicDimensionSize(_OperandOp):
+    class _Inputs:
+        input: _Output
+        dim_index: _Output
+        size: _Output
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, dim_index: _OperandLike, size: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, dim_index: _OperandLike, size: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSharding(_OperandOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+        sharding: str
+        unspecified_dims: list[int]
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ..., sharding: str | bytes = ..., unspecified_dims: _Sequence[int] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ..., sharding: str | bytes = ..., unspecified_dims: _Sequence[int] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSort(_OperandOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSplitND(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+        N: int
+        num_splits: list[int]
+        paddings: list[int]
+    outputs: list[_Output]
+    def __init__(self, scope: _Scope, input: _OperandLike, N: int, num_splits: _Sequence[int], *, T: _DTypeLike = ..., paddings: _Sequence[int] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, N: int, num_splits: _Sequence[int], *, T: _DTypeLike = ..., paddings: _Sequence[int] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaSvd(_CompoundOp):
+    class _Inputs:
+        a: _Output
+        max_iter: int
+        epsilon: float
+        precision_config: str
+        T: _DType
+    s: _Output
+    u: _Output
+    v: _Output
+    def __init__(self, scope: _Scope, a: _OperandLike, max_iter: int, epsilon: float, precision_config: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, a: _OperandLike, max_iter: int, epsilon: float, precision_config: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaVariadicReduce(_CompoundOp):
+    class _Inputs:
+        input: list[_Output]
+        init_value: list[_Output]
+        N: int
+        T: _DType
+        dimensions_to_reduce: list[int]
+        reducer: _FunctionRef
+    output: list[_Output]
+    def __init__(self, scope: _Scope, input: _Iterable[_OperandLike], init_value: _Iterable[_OperandLike], dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _Iterable[_OperandLike], init_value: _Iterable[_OperandLike], dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaVariadicReduceV2(_CompoundOp):
+    class _Inputs:
+        inputs: list[_Output]
+        init_values: list[_Output]
+        T: list[_DType]
+        dimensions_to_reduce: list[int]
+        reducer: _FunctionRef
+    outputs: list[_Output]
+    def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike], init_values: _Iterable[_OperandLike], dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike], init_values: _Iterable[_OperandLike], dimensions_to_reduce: _Sequence[int], reducer: _Function, *, T: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaVariadicSort(_CompoundOp):
+    class _Inputs:
+        inputs: list[_Output]
+        dimension: _Output
+        T: list[_DType]
+        comparator: _FunctionRef
+        is_stable: bool
+    outputs: list[_Output]
+    def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike], dimension: _OperandLike, comparator: _Function, is_stable: bool, *, T: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike], dimension: _OperandLike, comparator: _Function, is_stable: bool, *, T: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class XlaWhile(_CompoundOp):
+    class _Inputs:
+        input: list[_Output]
+        T: list[_DType]
+        cond: _FunctionRef
+        body: _FunctionRef
+    output: list[_Output]
+    def __init__(self, scope: _Scope, input: _Iterable[_OperandLike], cond: _Function, body: _Function, *, T: _Sequence[_DTypeLike] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _Iterable[_OperandLike], cond: _Function, body: _Function, *, T: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Xlog1py(_OperandOp):
     class _Inputs:
         x: _Output

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from serving.harness import serving
 
 import tfless
+from scoring_models import run
 from tfless import errors, ops
 from tfless.kernels.forests import forest
 from tfless.native.forests.trees import Trees
@@ -162,3 +164,19 @@ def test_a_model_pickles_and_saves_even_after_its_folder_has_gone(recorded, tmp_
     for copy in (model, unpickled, tfless.load(tmp_path / "second")):
         got = copy.signatures["serving_default"](**columns(rows))["output"]
         np.testing.assert_allclose(got, want, 1e-5)
+
+
+@pytest.mark.parametrize("name", ["binary", "boosted_sets"])
+def test_rows_are_scored_as_ydf_scores_them(recorded, name, tmp_path):
+    folder, rows, want = export(recorded, name)
+    (data := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    result = run(folder, "--data", data, "--out-format", "jsonl")
+    np.testing.assert_allclose(result.column("output"), want, 1e-5)
+
+
+def test_a_model_is_served(recorded):
+    folder, rows, want = export(recorded, "binary")
+    with serving(folder) as client:
+        status, body = client.post(instances=rows)
+    assert status == 200, body
+    np.testing.assert_allclose(body["predictions"], want, 1e-5)

@@ -10,8 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from jaxlib.mlir._mlir_libs import _stablehlo
+from serving.harness import serving
 
 import tfless
+from scoring_models import run
 from tfless import errors, ops
 from tfless.ir.op_defs import attr_text
 
@@ -29,11 +31,11 @@ def artifact(body, parameters=f"%x: {VECTOR}", results=f"%y : {VECTOR}", attribu
     return _stablehlo.serialize_portable_artifact_str(text, "1.0.0")
 
 
-def signature_of(module, weights=(), dtype="float32", **attrs):
+def signature_of(module, weights=(), dtype="float32", shape=None, **attrs):
     """The module as a function of the weights, which are variables, and then of `x`."""
     graph = tfless.Graph()
     scope = tfless.Scope(graph)
-    x = ops.Placeholder(scope, dtype=dtype).output
+    x = ops.Placeholder(scope, dtype=dtype, shape=shape).output
     variables = [tfless.Variable(scope, weight) for weight in weights]
     attrs = {"version": 9, "platforms": ["CPU"], "Sout": [(None,)], "Tout": [dtype], **attrs}
     (y,) = ops.XlaCallModule(scope, [*variables, x], module=attr_text(module), **attrs).output
@@ -70,6 +72,12 @@ def test_effect_tokens_are_made_and_dropped():
     assert call(module) == [1, 4, 9]
 
 
+@pytest.mark.parametrize(("dtype", "spelling"), [("bool", "i1"), ("int64", "i64"), ("bfloat16", "bf16")])
+def test_a_scalar_passes_through(dtype, spelling):
+    module = artifact("", f"%x: tensor<{spelling}>", f"%x : tensor<{spelling}>")
+    assert call(module, 1, dtype, Sout=[()]) == 1
+
+
 def test_inputs_are_neither_changed_nor_remembered():
     module = artifact(SQUARE, f"%x: {VECTOR} {{tf.aliasing_output = 0 : i32}}")
     signature, _ = signature_of(module)
@@ -97,6 +105,17 @@ def test_weights_follow_their_variables_and_the_model_pickles(tmp_path):
     saved = tfless.load(tmp_path / "model").signatures["serving_default"]
     for copy in (signature, saved, pickle.loads(pickle.dumps(signature))):
         assert copy(x=x)["y"].tolist() == [12, 23]
+
+
+def test_a_model_is_scored_and_served_and_names_its_extra(tmp_path, monkeypatch):
+    signature, _ = signature_of(artifact(SQUARE), shape=[None])
+    tfless.save(model := tmp_path / "model", signature.session, signature)
+    (data := tmp_path / "rows.csv").write_text("x\n1\n2\n3\n")
+    assert run(model, "--data", data, "--out-format", "jsonl").column("y") == [1, 4, 9]
+    with serving(model) as client:
+        assert client.post(instances=[4, 5]) == (200, {"predictions": [16, 25]})
+    monkeypatch.setitem(sys.modules, "jaxlib", None)
+    run(model, "--data", data).check_error("pip install 'tfless[jax]'")
 
 
 def custom_call(target):

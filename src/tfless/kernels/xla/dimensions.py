@@ -220,4 +220,4 @@ def indexing_axes(dimension_numbers: str) -> Indexing:
     window, dropped, indexed, vector, operand_batch, indices_batch = _fields(dimension_numbers, *range(1, 7))
     if len(operand_batch) != len(indices_batch):
         raise InvalidArgumentError("the operand and the indices must have as many batching axes")
-    return Indexing(window, dropped, indexed, *_single(vector), operand_batch, indices_batch)
+    return Indexing(window, dropped, indexed, _single(vector)[0], operand_batch, indices_batch)

@@ -18,17 +18,18 @@ def reduce_precision(x: Array, *, exponent_bits: int, mantissa_bits: int) -> Arr
     checks.require(
         exponent_bits >= 1 and mantissa_bits >= 0, "there must be an exponent, and no negative count"
     )
-    layout = ml_dtypes.finfo(x.dtype)
+    layout = ml_dtypes.finfo(x.dtype)  # type: ignore[no-untyped-call]
     bits = np.asarray(x).view(f"u{x.dtype.itemsize}")
-    sign = bits & (1 << layout.bits - 1)
+    sign = bits & 2 ** (layout.bits - 1)
     magnitude = bits ^ sign
-    infinity = (1 << layout.nexp) - 1 << layout.nmant
+    infinity = (2**layout.nexp - 1) << layout.nmant
     is_nan = magnitude > infinity
     if (dropped := layout.nmant - mantissa_bits) > 0:
-        just_below_half = (1 << dropped - 1) - 1
-        magnitude = magnitude + just_below_half + (magnitude >> dropped & 1) >> dropped << dropped
+        just_below_half = 2 ** (dropped - 1) - 1
+        is_odd = (magnitude >> dropped) & 1
+        magnitude = ((magnitude + just_below_half + is_odd) >> dropped) << dropped
     if exponent_bits < layout.nexp:
-        bias, narrow_bias = (1 << layout.nexp - 1) - 1, (1 << exponent_bits - 1) - 1
+        bias, narrow_bias = 2 ** (layout.nexp - 1) - 1, 2 ** (exponent_bits - 1) - 1
         exponent = magnitude >> layout.nmant
         magnitude = np.where(exponent > bias + narrow_bias, infinity, magnitude)
         magnitude = np.where(exponent <= bias - narrow_bias, 0, magnitude)

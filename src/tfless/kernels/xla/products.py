@@ -35,7 +35,7 @@ def dot(
     lhs, rhs = _operands(lhs, rhs, dtype)
     left = _as_matrices(lhs, axes.lhs_batch, lhs_free, axes.lhs_contracting)
     right = _as_matrices(rhs, axes.rhs_batch, axes.rhs_contracting, rhs_free)
-    return product(left, right).astype(dtype, copy=False).reshape(shape)  # type: ignore[arg-type]
+    return product(left, right).astype(dtype, copy=False).reshape(shape)
 
 
 def _as_matrices(x: Array, batch: tuple[int, ...], rows: tuple[int, ...], columns: tuple[int, ...]) -> Array:

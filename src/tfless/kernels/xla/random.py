@@ -62,11 +62,12 @@ def _threefry(key: int, counts: Array) -> tuple[Array, Array]:
     """ThreeFry 2x32, with 20 rounds."""
     high, low = divmod(key, _WORD)
     keys = low, high, low ^ high ^ _KEY_PARITY
-    first, second = counts.astype(np.uint32) + low, (counts >> 32).astype(np.uint32) + high
+    first: Array = counts.astype(np.uint32) + low
+    second: Array = (counts >> 32).astype(np.uint32) + high
     for stage in range(1, 6):
         for rotation in _ROTATIONS[(stage - 1) % 2]:
             first = first + second
-            second = (second << rotation | second >> 32 - rotation) ^ first
+            second = ((second << rotation) | (second >> (32 - rotation))) ^ first
         first = first + keys[stage % 3]
         second = second + (keys[(stage + 1) % 3] + stage) % _WORD
     return first, second

@@ -55,11 +55,13 @@ def variadic_sort(
 
 def _order_by_one_key(lines: list[Array], precedes: ScalarFunction) -> Array | None:
     """NumPy's order, if the comparator is `<` or `>` on one of the inputs."""
-    op, operands = precedes.op, precedes.operands
-    if op not in ("Less", "Greater") or operands[0] ^ 1 != operands[1]:
+    if precedes.op not in ("Less", "Greater"):
         return None
-    keys = widened(lines[operands[0] // 2])
-    is_ascending = (op == "Less") == (operands[0] < operands[1])
+    left, right = precedes.operands
+    if left == right or left // 2 != right // 2:
+        return None
+    keys = widened(lines[left // 2])
+    is_ascending = (precedes.op == "Less") == (left < right)
     if not is_ascending:
         keys = -keys if keys.dtype.kind == "f" else ~keys
     return np.argsort(keys, kind="stable")

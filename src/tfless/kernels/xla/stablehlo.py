@@ -67,6 +67,8 @@ def specialize(
     with _context() as context:
         with _reporting(context, "the module is damaged, or too new for this jaxlib"):
             module = _stablehlo.deserialize_portable_artifact(context, artifact)
+            # Only a second reading finds some damage, which jaxlib would otherwise find and print.
+            module = ir.Module.parse(_bytecode_of(module))
             main = _main_of(module)
         calls = _check_operations(module)
         with _reporting(context, "the module cannot take these inputs"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import Dim, Fact, Shape
@@ -67,10 +68,10 @@ def bit_generator(algorithm: Fact, state: Fact, shape: Fact) -> tuple[Shape, Sha
 
 @shape_rule("XlaPad")
 def pad(x: Fact, filler: Fact, *paddings: Fact) -> Shape:
-    entries = [padding.integers() for padding in paddings]
-    if x.shape is None or any(found is None or len(found) != x.rank for found in entries):
+    entries: list[Any] = [x.shape, *(padding.integers() for padding in paddings)]
+    if any(found is None or len(found) != x.rank for found in entries):
         return unknown_sizes(x.rank)
-    return tuple(None if None in sizes else padded_length(*sizes) for sizes in zip(x.shape, *entries))
+    return tuple(None if None in sizes else padded_length(*sizes) for sizes in zip(*entries))
 
 
 @shape_rule("XlaDot", "XlaDotV2")
