@@ -113,11 +113,11 @@ ENGINES = {"tensorflow": tensorflow_calls, "tfless": tfless_calls}
 
 
 def work(engine: str, cases_file: Path, seconds: float) -> None:
-    """Print each case's median time and its answers. With no seconds, only get the first answer."""
+    """Print each case's median time and its numeric answers. With no seconds, only get the first answer."""
     for case in map(Case._make, pickle.loads(cases_file.read_bytes())):
         medians = []
         for call in ENGINES[engine](case):
-            answers = {key: np.asarray(x).tolist() for key, x in call().items()}
+            answers = {key: x.tolist() for key, x in call().items() if x.dtype != object}
             if not seconds:
                 return
             durations(call, seconds)
@@ -139,7 +139,7 @@ def run_worker(python: str, engine: str, cases: list[Case], seconds: float) -> l
             "--seconds",
             str(seconds),
         ]
-        printed = subprocess.run(command, cwd=ROOT, text=True, capture_output=True, check=True).stdout
+        printed = subprocess.check_output(command, cwd=ROOT, text=True)
     return list(map(json.loads, printed.splitlines()))
 
 

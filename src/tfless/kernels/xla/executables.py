@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from jaxlib import _jax, xla_client
 
 from tfless.errors import (
@@ -19,7 +20,7 @@ from tfless.errors import (
     UnimplementedError,
 )
 from tfless.ir.dtypes import Array, DType
-from tfless.ir.facts import Fact, Shape
+from tfless.ir.facts import Fact
 from tfless.kernels.xla.stablehlo import Program
 from tfless.resources.locking import Lockable
 
@@ -31,6 +32,7 @@ _ERRORS: dict[str, type[OpError]] = {
     "UNIMPLEMENTED": UnimplementedError,
 }
 _LONGEST_REASON = 600
+_NUMPYS_OWN = 1
 
 
 class _Runtime(Lockable):
@@ -92,7 +94,7 @@ def _register_lapack() -> None:
 class _AbstractValue(NamedTuple):
     """What jaxlib needs to know of an array. Without one, it would import `jax` to make its own."""
 
-    shape: Shape
+    shape: Any
     dtype: DType
     weak_type: bool = False
 
@@ -102,6 +104,13 @@ def _failure(error: Exception) -> OpError:
     return _ERRORS.get(code, InvalidArgumentError)(
         f"XLA cannot run the module: {(reason or code)[:_LONGEST_REASON]}"
     )
+
+
+def _as_array(result: Any, value: _AbstractValue) -> Array:
+    """jaxlib's method tries to import `jax` on each call, so it serves only dtypes that buffers lack."""
+    if value.dtype.isbuiltin == _NUMPYS_OWN:
+        return np.frombuffer(result, value.dtype).reshape(value.shape)
+    return result._single_device_array_to_np_array_did_copy()[0]
 
 
 class Executable:
@@ -115,9 +124,9 @@ class Executable:
         self._devices = client.local_devices()
         self._sharding = _jax.GSPMDSharding(self._devices, xla_client.HloSharding.replicate())
         self._arguments = [_AbstractValue(fact.shape, fact.dtype) for fact in arguments]
+        self._results = [_AbstractValue(fact.shape, fact.dtype) for fact in program.results]
         self._result_handlers = [
-            _jax.array_result_handler(_AbstractValue(fact.shape, fact.dtype), self._sharding, True, True)
-            for fact in program.results
+            _jax.array_result_handler(x, self._sharding, True, True) for x in self._results
         ]
         self._weights = weights
         options = _jax.CompileOptions()
@@ -136,8 +145,8 @@ class Executable:
                 for place, x in enumerate(arguments)
             ]
             results = self._loaded.execute_sharded(buffers).consume_with_handlers(self._result_handlers)
-            return [result._single_device_array_to_np_array_did_copy()[0] for result in results]
-        except _jax.JaxRuntimeError as error:
+            return list(map(_as_array, results, self._results))
+        except (_jax.JaxRuntimeError, BufferError) as error:
             raise _failure(error) from None
 
     def _buffer(self, place: int, x: Array) -> Any:

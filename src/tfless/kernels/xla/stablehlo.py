@@ -46,8 +46,8 @@ _ELEMENT_TYPES = {
     "float8_e4m3fn": "f8E4M3FN",
     "float8_e5m2": "f8E5M2",
     **{f"float{bits}": f"f{bits}" for bits in (16, 32, 64)},
-    **{f"int{bits}": f"i{bits}" for bits in (4, 8, 16, 32, 64)},
-    **{f"uint{bits}": f"ui{bits}" for bits in (4, 8, 16, 32, 64)},
+    **{f"int{bits}": f"i{bits}" for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": f"ui{bits}" for bits in (8, 16, 32, 64)},
 }
 _DTYPE_NAMES = {element_type: name for name, element_type in _ELEMENT_TYPES.items()}
 
