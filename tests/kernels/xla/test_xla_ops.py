@@ -413,40 +413,40 @@ def test_decompositions(rng):
     check(build, sample(rng, (2, 4, 3)), atol=1e-4)
 
 
-def test_hints_grids_and_control_flow(rng):
-    def build(x, count):
-        def function(body, *specs):
-            return tf.function(body, autograph=False).get_concrete_function(*specs)
-
-        state = tf.TensorSpec([], tf.int32), tf.TensorSpec(x.shape)
+def test_hints_and_grids(rng):
+    def build(x):
         parts = tf.raw_ops.XlaSplitND(input=x, N=6, num_splits=[2, 3], paddings=[1, 2])
         return [
             parts,
             tf.raw_ops.XlaConcatND(inputs=parts, num_concats=[3, 2], paddings=[2, 1]),
             xla.xla_sharding(x),
-            xla.xla_optimization_barrier([x, count]),
+            xla.xla_optimization_barrier([x, x > 0]),
             xla.xla_broadcast_helper(x, x[:, 0], [0]),
             xla.xla_broadcast_helper(x[0, 0], x, NO_AXES),
-            xla.xla_set_bound(count, 9),
-            xla.xla_replica_id(),
-            tf.reduce_sum(xla.xla_set_dynamic_dimension_size(x, 1, count), 1),
-            xla.xla_while(
-                [count, x],
-                function(lambda i, x: i > 0, *state),
-                function(lambda i, x: (i - 1, x * 2), *state),
-            ),
         ]
 
-    check(build, sample(rng, (3, 4)), np.int32(2))
+    check(build, sample(rng, (3, 4)))
 
 
-def test_xla_if_takes_one_branch():
-    """TensorFlow itself no longer compiles this op."""
+def test_control_flow_and_dynamic_sizes():
+    """TensorFlow refuses XlaIf, and crashes on the rest together, so the answers are worked out by hand."""
+    state = tf.int32, tf.float32
+    loop = [scalar_function(part, *state) for part in (lambda i, x: i > 0, lambda i, x: (i - 1, x * 2))]
     branches = [scalar_function(branch, tf.float32) for branch in (lambda x: [x + 1], lambda x: [x * x])]
-    function = traced(lambda x: xla.xla_if(x > 0, [x], *branches, [tf.float32]), [np.float32(0)])
+
+    def build(count, x):
+        return [
+            xla.xla_while([count, x], *loop)[1],
+            xla.xla_if(x > 0, [x], *branches, [tf.float32]),
+            tf.reduce_sum(xla.xla_set_dynamic_dimension_size([1, 2, 4, 8], 0, xla.xla_set_bound(count, 4))),
+            xla.xla_replica_id(),
+        ]
+
+    function = traced(build, [np.int32(0), np.float32(0)])
     for mode in ("never", "always"):
         with session_of(function, mode) as session:
-            assert [run(session, function, [np.float32(x)]) for x in (2, -3)] == [[3], [9]]
+            assert run(session, function, [np.int32(3), np.float32(2)]) == [16, 3, 7, 0]
+            assert run(session, function, [np.int32(0), np.float32(-3)]) == [-3, 9, 0, 0]
 
 
 def test_a_network_is_one_region_for_any_batch(rng):
