@@ -166,9 +166,20 @@ def test_a_model_pickles_and_saves_even_after_its_folder_has_gone(recorded, tmp_
         np.testing.assert_allclose(got, want, 1e-5)
 
 
-@pytest.mark.parametrize("name", ["binary", "boosted_sets"])
-def test_rows_are_scored_as_ydf_scores_them(recorded, name, tmp_path):
-    folder, rows, want = export(recorded, name)
+def test_an_export_with_sets_answers_as_ydf_does(recorded):
+    folder, rows, want = export(recorded, "boosted_sets")
+    feeds = columns(rows)
+    # TensorFlow's signature takes each ragged feature as two inputs, which it numbers.
+    for name, values, splits in [("tags", "features", "features_1"), ("words", "features_2", "features_3")]:
+        sets = feeds.pop(name)
+        feeds[values] = [item for items in sets for item in items]
+        feeds[splits] = np.cumsum([0, *map(len, sets)])
+    got = tfless.load(folder).signatures["serving_default"](**feeds)["output"]
+    np.testing.assert_allclose(got, want, 1e-5)
+
+
+def test_rows_are_scored_as_ydf_scores_them(recorded, tmp_path):
+    folder, rows, want = export(recorded, "binary")
     (data := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     result = run(folder, "--data", data, "--out-format", "jsonl")
     np.testing.assert_allclose(result.column("output"), want, 1e-5)
