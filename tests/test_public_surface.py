@@ -51,13 +51,18 @@ def describe(name, item):
 
 
 def python_surface():
-    for name in sorted(set(tfless.__all__) - {"errors", "keras", "ops"}):
+    for name in sorted(set(tfless.__all__) - {"errors", "keras", "ops", "saved_model"}):
         yield from describe(f"tfless.{name}", getattr(tfless, name))
     for name, item in vars(tfless.errors).items():
         if inspect.isclass(item) and issubclass(item, Exception):
             yield f"tfless.errors.{name} {item.code}"
     for name in ("Model", "Weight", "apply_layer", "load_model", "with_mask"):
         yield from describe(f"tfless.keras.{name}", getattr(tfless.keras, name))
+    yield from describe("tfless.saved_model.load", tfless.saved_model.load)
+    for name in sorted(set(tfless.saved_model.__all__) - {"load"}):
+        item = getattr(tfless.saved_model, name)
+        own = [member for member in vars(item) if not member.startswith("_")]
+        yield f"tfless.saved_model.{name} {' '.join(sorted(own))}".strip()
     yield from describe("tfless.spark.predict", tfless.spark.predict)
     for name in REFERENCE:
         yield from describe(f"tfless.ops.{name}", getattr(ops, name))

@@ -13,7 +13,7 @@ from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 
 if TYPE_CHECKING:
-    from tfless import keras, ops
+    from tfless import keras, ops, saved_model
     from tfless.builder.branches import cond
     from tfless.builder.datasets import Dataset
     from tfless.builder.functions import Function
@@ -55,6 +55,7 @@ __all__ = [
     "ops",
     "register_kernel",
     "save",
+    "saved_model",
     "while_loop",
 ]
 
@@ -80,7 +81,7 @@ _LAZY = {
 if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
 
     def __getattr__(name: str) -> Any:
-        if name in ("keras", "ops"):
+        if name in ("keras", "ops", "saved_model"):
             return import_module(f"tfless.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'tfless' has no attribute {name!r}")

@@ -26,6 +26,9 @@ MAX_CALL_DEPTH = 100
 MAX_LAYER_DEPTH = 32
 """Of Keras models and wrappers inside one another."""
 
+MAX_OBJECT_DEPTH = 500
+"""Of a SavedModel's objects, along the shortest path from the root to each."""
+
 MAX_RANK = 64
 """NumPy's own limit."""
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tfless.batch.arrow import arrow_type, pa, rank_of, rows_of, to_arrow
-from tfless.batch.choosing import choose_signature, with_outputs
+from tfless.batch.choosing import choose_signature, with_callable, with_outputs
 from tfless.batch.cluster import BroadcastSignature, refuse_state_change
 from tfless.batch.feeding import Feeder, Feeding
 from tfless.batch.interface import describe
@@ -70,7 +70,10 @@ def predict(
             model = stack.enter_context(load(model))
         elif not isinstance(model, Model | Signature):
             model = model.signature
-        chosen = model if isinstance(model, Signature) else choose_signature(model.signatures, signature)
+        if isinstance(model, Signature):
+            chosen = model
+        else:
+            chosen = choose_signature(with_callable(model, None).signatures, signature)
         chosen = with_outputs(chosen, outputs)
         interface = describe(chosen.session.graph.ir, chosen.definition, constants or (), row_by_row)
         refuse_state_change(interface)

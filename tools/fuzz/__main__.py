@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import tfless
-from tools.fuzz import checkpoints, files, graphs, keras_files, model_files, sanitizer, supervisor
+from tools.fuzz import checkpoints, files, graphs, keras_files, model_files, objects, sanitizer, supervisor
 
 TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "example": (files.example, 340),
@@ -32,6 +32,7 @@ TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "graph-file": (model_files.graph_file, 5),
     "keras-hdf5": (keras_files.hdf5, 3),
     "keras-config": (keras_files.config, 3),
+    "object-graph": (objects.object_graph, 5),
     "graph-never": (partial(graphs.graph, mode="never"), 10),
     "graph-python": (partial(graphs.graph, mode="python"), 8),
     "graph-always": (partial(graphs.graph, mode="always"), 4),

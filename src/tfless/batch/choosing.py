@@ -10,6 +10,7 @@ from typing import TypeVar
 from tfless.batch.endpoints import likely_inputs, likely_outputs, named_tensors
 from tfless.batch.rows import listed
 from tfless.errors import InvalidArgumentError, NotFoundError
+from tfless.formats.object_graph import has_objects
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.runtime.model import Model
 from tfless.runtime.signature import Signature
@@ -37,10 +38,37 @@ def with_outputs(signature: Signature, keys: Sequence[str]) -> Signature:
     return Signature.from_definition(signature.session, signature.definition._replace(outputs=outputs))
 
 
+def with_callable(model: Model, choice: str | None) -> Model:
+    """The model with the chosen function for its default signature, or the obvious one if it has none."""
+    stored = model.graph.stored
+    if choice is None and (model.signatures or stored is None or not has_objects(stored.meta_graph)):
+        return model
+    from tfless.saved_model.callables import Callables
+
+    assert stored is not None
+    signature = Signature.from_definition(model.session, Callables(stored).signature(choice))
+    return Model(model.session, model.signatures | {DEFAULT_KEY: signature})
+
+
+def with_choice(
+    model: Model, choice: str | None, key: str | None, inputs: Sequence[str], outputs: Sequence[str]
+) -> Model:
+    """`with_callable`, unless the other options name a signature or tensors."""
+    if choice is not None and (key is not None or inputs):
+        raise InvalidArgumentError("--callable cannot go with --signature or --input")
+    names_tensors = inputs or any(":" in output for output in outputs)
+    return model if choice is None and names_tensors else with_callable(model, choice)
+
+
 def signature_to_run(
-    model: Model, key: str | None = None, inputs: Sequence[str] = (), outputs: Sequence[str] = ()
+    model: Model,
+    key: str | None = None,
+    inputs: Sequence[str] = (),
+    outputs: Sequence[str] = (),
+    callable: str | None = None,
 ) -> Signature:
-    """A signature of the model or, if it has none or `inputs` are given, one made from its tensors."""
+    """A signature or function of the model. If it has none, or `inputs` are given, one made of tensors."""
+    model = with_choice(model, callable, key, inputs, outputs)
     if key is not None or (model.signatures and not inputs):
         if inputs:
             raise InvalidArgumentError("--input names tensors of the graph, so it cannot go with --signature")

@@ -15,8 +15,7 @@ from tfless.builder.scope import Scope
 from tfless.ir import graph as ir
 from tfless.ir.dtypes import DType, as_dtype
 from tfless.ir.facts import Fact
-from tfless.ir.op_defs import ArgDef, OpDef, op_def
-from tfless.kernels.state.variables import ANONYMOUS_NAME
+from tfless.ir.op_defs import ANONYMOUS_NAME, ArgDef, OpDef, op_def
 from tfless.runtime.nests import leaves, mirror
 
 

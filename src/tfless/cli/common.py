@@ -63,6 +63,10 @@ SignatureOption = Annotated[
     str | None,
     typer.Option("--signature", "--signature_def", metavar="KEY", help="By default, serving_default."),
 ]
+CallableOption = Annotated[
+    str | None,
+    typer.Option("--callable", metavar="PATH", help="Use a saved function, such as encoder.tokenize."),
+]
 CompileOption = Annotated[Mode | None, typer.Option("--compile", help="How eagerly to compile the graph.")]
 ThreadsOption = Annotated[
     int | None, typer.Option("--threads", min=1, metavar="N", help="The most threads that one op may use.")

@@ -10,6 +10,7 @@ import typer
 
 from tfless.cli.common import (
     AllowReadOption,
+    CallableOption,
     CompileOption,
     CustomObjectsOption,
     DirOption,
@@ -50,6 +51,7 @@ def draw(
         typer.Option("--boxes", min=1, metavar="N", help="Open name scopes while there are at most N boxes."),
     ] = 50,
     signature: SignatureOption = None,
+    callable: CallableOption = None,
     tags: TagsOption = None,
     input: InputOption = None,
     output: OutputOption = None,
@@ -82,9 +84,10 @@ def draw(
             compile=compile.value if compile else None,
             allow_read=allow_read or (),
         ) as session:
+            session.graph.stored = stored
             signatures = {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
             chosen = signature_to_inspect(
-                Model(session, signatures), signature, input or (), output or ()
+                Model(session, signatures), signature, input or (), output or (), callable
             ).definition
             try:
                 plan = start(session, stored).session.prepare(feed_names(chosen), fetch_names(chosen))

@@ -10,6 +10,7 @@ import typer
 from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
+    CallableOption,
     CompileOption,
     CustomObjectsOption,
     DirOption,
@@ -48,6 +49,7 @@ def explain(
     pixels: PixelsOption = None,
     timeout: TimeoutOption = 60,
     signature: SignatureOption = None,
+    callable: CallableOption = None,
     tags: TagsOption = None,
     input: InputOption = None,
     output: OutputOption = None,
@@ -72,7 +74,7 @@ def explain(
     with open_model(
         model_path(model, directory), tags, compile, threads, allow_read, allow_write, custom_objects, weights
     ) as loaded:
-        chosen = signature_to_inspect(loaded, signature, input or (), output or ())
+        chosen = signature_to_inspect(loaded, signature, input or (), output or (), callable)
         if not (profile or data or column or batch_size or pixels):
             plan = loaded.session.prepare(feed_names(chosen.definition), fetch_names(chosen.definition))
             print_lines(explanation_lines(plan, source=source, whole=everything))

@@ -15,6 +15,7 @@ from tfless.batch.file_kinds import Format, OutFormat
 from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
+    CallableOption,
     CompileOption,
     CustomObjectsOption,
     DirOption,
@@ -99,6 +100,7 @@ def run(
     grey: Annotated[bool, _option("--grey", None, "One channel, if the input leaves that open.")] = False,
     spark: Annotated[str | None, _option("--spark", "MASTER", "Score on this Spark cluster.")] = None,
     signature: SignatureOption = None,
+    callable: CallableOption = None,
     tags: TagsOption = None,
     input: InputOption = None,
     compile: CompileOption = None,
@@ -154,7 +156,7 @@ def run(
             sources = chain(named, model_files(path, stored), files_opened_by_ops(stored, access))
             refuse_overwriting(targets, sources)
 
-        chosen = signature_to_run(loaded, signature, input or (), output or ())
+        chosen = signature_to_run(loaded, signature, input or (), output or (), callable)
         constants = whole_inputs(chosen, inputs, input_exprs, input_examples)
         if data is None:
             call_once(chosen, constants, outdir, overwrite, protect_reads)

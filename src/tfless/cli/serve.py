@@ -17,6 +17,7 @@ from typer.core import TyperCommand
 from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
+    CallableOption,
     CompileOption,
     CustomObjectsOption,
     WeightsOption,
@@ -152,6 +153,7 @@ def serve(
             help="The most threads that one op may use; 0 for one a core.",
         ),
     ] = 0,
+    callable: CallableOption = None,
     compile: CompileOption = None,
     allow_read: AllowReadOption = None,
     allow_write: AllowWriteOption = None,
@@ -189,6 +191,7 @@ def serve(
             custom_objects=custom_objects,
             weights=weights,
         ),
+        callable=callable,
         warmup=warmup,
         warmup_iterations=warmup_iterations,
         batching=batching if enable_batching else None,

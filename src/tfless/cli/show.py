@@ -43,6 +43,9 @@ def show(
     signature: Annotated[
         str | None, typer.Option("--signature", "--signature_def", metavar="KEY", help="Show only this one.")
     ] = None,
+    callable: Annotated[
+        str | None, typer.Option("--callable", metavar="PATH", help="Show what running this function needs.")
+    ] = None,
     tags: TagsOption = None,
     custom_objects: CustomObjectsOption = None,
     weights: WeightsOption = None,
@@ -51,7 +54,7 @@ def show(
     """Describe a model without running it.
 
     It lists the signatures, each with the ops and extras that are missing, the ops that touch files and a
-    command that runs it, and then the variables, tables, assets and ops.
+    command that runs it, and then the callables, variables, tables, assets and ops.
 
     The exit status is 1 if an op is missing.
     """
@@ -60,7 +63,7 @@ def show(
     path = model_path(model, directory)
     with on_disk(path) as place:
         file = find_model(place).for_keras(read_custom_objects(custom_objects), weights)
-        summary = summarize(path, file, tags, signature, everything, custom_objects)
+        summary = summarize(path, file, tags, signature, callable, everything, custom_objects)
     if as_json:
         print(json.dumps(summary, indent=2))
     else:
@@ -82,9 +85,8 @@ def _missing_ops(summary: Mapping[str, Any]) -> list[str]:
     """The ops that loading or a shown signature needs, and that tfless lacks or lacks an extra for."""
     missing: set[str] = set()
     for graph in summary["graphs"]:
-        for needs in filter(
-            None, [graph["loading"], graph["likely_signature"], *graph["signatures"].values()]
-        ):
+        others = [graph["loading"], graph["likely_signature"], graph["chosen_callable"]]
+        for needs in filter(None, [*others, *graph["signatures"].values()]):
             missing.update(needs["missing_ops"], *needs["missing_extras"].values())
     return sorted(missing)
 
@@ -98,8 +100,13 @@ def _graph(graph: Mapping[str, Any], most: int | None, all_ops: bool) -> Iterato
     if graph["likely_signature"]:
         yield from ("", "No signature. The likely ends of the graph:")
         yield from _signature(graph["likely_signature"])
+    elif chosen := graph["chosen_callable"]:
+        yield from ("", f"Callable {chosen['path']}", *_signature(chosen))
+    elif not graph["signatures"] and graph["callables"]:
+        yield from ("", "No signature. Choose a callable with --callable.")
     elif not graph["signatures"]:
         yield from ("", "No signature, and no tensor that looks like an output.")
+    yield from _callables(graph, most)
     if needs := list(_needs(graph["loading"])):
         yield from ("", "Loading", *needs)
     if variables := graph["variables"]:
@@ -114,6 +121,18 @@ def _graph(graph: Mapping[str, Any], most: int | None, all_ops: bool) -> Iterato
         yield from ("", f"Assets: {len(assets):,}")
         yield from _listing([(x["name"], x["problem"] or counted(x["bytes"], "byte")) for x in assets], most)
     yield from ("", *_ops(graph, None if all_ops else most))
+
+
+def _callables(graph: Mapping[str, Any], most: int | None) -> Iterator[str]:
+    if callables := graph["callables"]:
+        rows = [
+            (path if len(traces) == 1 else f"{path}:{number}", trace)
+            for path, traces in callables.items()
+            for number, trace in enumerate(traces, 1)
+        ]
+        yield from ("", f"Callables: {len(callables):,}", *_listing(rows, most))
+    if graph["callables_problem"]:
+        yield from ("", f"Callables: {graph['callables_problem']}")
 
 
 def _signature(signature: Mapping[str, Any]) -> Iterator[str]:

@@ -10,6 +10,7 @@ import typer
 from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
+    CallableOption,
     CompileOption,
     CustomObjectsOption,
     DirOption,
@@ -53,6 +54,7 @@ def verify(
     ] = 1e-5,
     timeout: TimeoutOption = 60,
     signature: SignatureOption = None,
+    callable: CallableOption = None,
     tags: TagsOption = None,
     input: InputOption = None,
     output: OutputOption = None,
@@ -82,7 +84,7 @@ def verify(
         with open_model(
             path, tags, compile, threads, allow_read, allow_write, custom_objects, weights
         ) as loaded:
-            chosen = signature_to_inspect(loaded, signature, input or (), output or ())
+            chosen = signature_to_inspect(loaded, signature, input or (), output or (), callable)
             # One call more than is compared shows whether the data goes on.
             count = calls if data is None else calls + 1
             sample = sample_calls(chosen, data, column, batch_size, pixels, count, timeout)

@@ -27,6 +27,10 @@ class SaverNodes(NamedTuple):
     save_tensor: str
     restore_op: str
 
+    def fill_proto(self, saver_def: Message) -> None:
+        saver_def.filename_tensor_name, saver_def.save_tensor_name, saver_def.restore_op_name = self
+        saver_def.version = _SAVER_V2
+
 
 class VariableNodes(NamedTuple):
     handle: str
@@ -35,16 +39,16 @@ class VariableNodes(NamedTuple):
     is_resource: bool
 
 
-def _variable_protos(meta_graph: Message) -> Iterator[Message]:
-    if _VARIABLES in meta_graph.collection_def:
-        for data in meta_graph.collection_def[_VARIABLES].bytes_list.value:
+def variable_protos(meta_graph: Message, collection: str = _VARIABLES) -> Iterator[Message]:
+    if collection in meta_graph.collection_def:
+        for data in meta_graph.collection_def[collection].bytes_list.value:
             yield parse_message("tensorflow.VariableDef", data, DataLossError)
 
 
 def variable_slices(meta_graph: Message) -> dict[str, tuple[str, str]]:
     """For each node that is part of a partitioned variable, the whole's name and the part's slice."""
     slices = {}
-    for variable in _variable_protos(meta_graph):
+    for variable in variable_protos(meta_graph):
         if (info := variable.save_slice_info_def).full_name:
             extents = ":".join(f"{start},{length}" for start, length in zip(info.var_offset, info.var_shape))
             spec = " ".join([*map(str, info.full_shape), extents])
@@ -63,8 +67,12 @@ def serialize_saved_model(
     assets: Mapping[str, str],
     namings: Sequence[Naming],
     original: Message | None,
+    objects: Message | None,
 ) -> bytes:
-    """`assets` gives a file name for each node that holds a path. `original` lends its collections."""
+    """`assets` gives a file name for each node that holds a path. `original` lends its collections.
+
+    `objects` is a MetaGraph with the original's object graph, and any functions that were added for it.
+    """
     saved_model = message_class("tensorflow.SavedModel")(saved_model_schema_version=1)
     meta_graph = saved_model.meta_graphs.add(meta_info_def={"tags": tags})
     fill_graph_proto(meta_graph.graph_def, graph)
@@ -77,18 +85,33 @@ def serialize_saved_model(
     for key, collection in original.collection_def.items() if original else ():
         if key not in _REWRITTEN_COLLECTIONS:
             meta_graph.collection_def[key].CopyFrom(collection)
+    if objects is not None:
+        _add_objects(meta_graph, objects, original)
     if saver is not None:
-        saver_def = meta_graph.saver_def
-        saver_def.filename_tensor_name, saver_def.save_tensor_name, saver_def.restore_op_name = saver
-        saver_def.version = _SAVER_V2
+        saver.fill_proto(meta_graph.saver_def)
         _list_variables(meta_graph, variables, original)
     return saved_model.SerializeToString(deterministic=True)
+
+
+def _add_objects(meta_graph: Message, objects: Message, original: Message) -> None:
+    meta_graph.MergeFrom(objects)
+    meta_graph.graph_def.library.registered_gradients.extend(original.graph_def.library.registered_gradients)
+    info, original_info = meta_graph.meta_info_def, original.meta_info_def
+    info.tensorflow_version = original_info.tensorflow_version
+    info.tensorflow_git_version = original_info.tensorflow_git_version
+    info.function_aliases.update(original_info.function_aliases)
+    # An object refers to its asset by its place in the list.
+    places = {asset.tensor_info.name: place for place, asset in enumerate(meta_graph.asset_file_def)}
+    moved = {old: places.get(asset.tensor_info.name, -1) for old, asset in enumerate(original.asset_file_def)}
+    for node in meta_graph.object_graph_def.nodes:
+        if node.HasField("asset"):
+            node.asset.asset_file_def_index = moved.get(node.asset.asset_file_def_index, -1)
 
 
 def _list_variables(
     meta_graph: Message, variables: Sequence[VariableNodes], original: Message | None
 ) -> None:
-    known = {proto.variable_name: proto for proto in _variable_protos(original)} if original else {}
+    known = {proto.variable_name: proto for proto in variable_protos(original)} if original else {}
     for variable in variables:
         proto = known.get(variable.handle) or message_class("tensorflow.VariableDef")(
             variable_name=variable.handle, is_resource=variable.is_resource

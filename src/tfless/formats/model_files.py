@@ -16,6 +16,7 @@ from tfless.formats.disk import file_errors, read_file
 from tfless.formats.finding import ASSETS_FOLDER, CHECKPOINT_PREFIX, Form, ModelFile
 from tfless.formats.frozen_graphs import mend_frozen_graph
 from tfless.formats.graph_def import graph_from_proto
+from tfless.formats.object_resources import mend_resources
 from tfless.formats.protos import Message, message_class, parse_message, parse_text_message
 from tfless.formats.signature_def import signature_from_proto
 from tfless.formats.sniffing import head_of, is_text
@@ -144,6 +145,7 @@ def read_saved_model(path: Path, tags: str | Iterable[str] | None, readable: Pat
         if node.name in assets:
             _make_path_constant(node, assets[node.name].path)
     if meta_graph.object_graph_def.nodes:
+        mend_resources(meta_graph)
         _join_keras_copies(meta_graph)
     model = _from_meta_graph(meta_graph, path)
     model.assets = {name: asset for name, asset in assets.items() if name in model.graph.nodes}

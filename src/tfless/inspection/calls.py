@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfless.batch.choosing import signature_to_run
+from tfless.batch.choosing import signature_to_run, with_choice
 from tfless.batch.endpoints import likely_outputs
 from tfless.formats.signature_def import find_tensor
 from tfless.inspection.reach import fetch_names
@@ -46,9 +46,10 @@ class Call(NamedTuple):
 
 
 def signature_to_inspect(
-    model: Model, key: str | None, inputs: Sequence[str], outputs: Sequence[str]
+    model: Model, key: str | None, inputs: Sequence[str], outputs: Sequence[str], callable: str | None
 ) -> Signature:
     """The signature that a run would choose, or all the likely outputs of a graph that has none."""
+    model = with_choice(model, callable, key, inputs, outputs)
     if key is None and not outputs and (inputs or not model.signatures):
         outputs = likely_outputs(model.graph.ir)
     return signature_to_run(model, key, inputs, outputs)

@@ -12,10 +12,10 @@ from tfless.formats.checkpoints import open_checkpoint
 from tfless.formats.disk import file_errors, open_regular
 from tfless.formats.model_files import StoredModel
 from tfless.inspection.reach import Reach
-from tfless.inspection.unfolding import Item, Unfolded
 from tfless.ir.dtypes import Array, name_of
 from tfless.ir.facts import Shape
 from tfless.ir.graph import Node
+from tfless.passes.unfolding import Item, Unfolded
 from tfless.passes.validation import check_node
 from tfless.resources.files import FileAccess
 
@@ -53,7 +53,7 @@ def assets(stored: StoredModel) -> list[dict[str, Any]]:
 
 def tables(stored: StoredModel, loading: Reach) -> list[dict[str, Any]]:
     """A table's size is the one that it has once the model is loaded, or None if only running would tell."""
-    sizes = _Sizes(stored, Unfolded(loading))
+    sizes = _Sizes(stored, loading.unfolded())
     nodes = [*stored.graph.nodes.values(), *loading.all_nodes()]
     by_name = {_shared_name(node): node for node in nodes if _TABLE_OP.fullmatch(node.op)}
     for node in by_name.values():

@@ -15,11 +15,11 @@ from tfless.inspection.file_ops import file_use
 from tfless.inspection.handover import needed_graph
 from tfless.inspection.probes import add_probes, used_tensors
 from tfless.inspection.trials import Trial
-from tfless.inspection.unfolding import Item, Unfolded
 from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS
 from tfless.ir.dtypes import is_opaque
 from tfless.ir.graph import Node
 from tfless.kernels.registry import Effect, effect_of
+from tfless.passes.unfolding import Item, Unfolded
 
 _MOST_CHECKS_OF_A_NODE = 50
 
@@ -34,7 +34,7 @@ class Culprit(NamedTuple):
 
 def find_culprit(trial: Trial) -> Culprit | None:
     """The difference shows in the trial's last call."""
-    unfolded = Unfolded(trial.reach)
+    unfolded = trial.reach.unfolded()
     first = _first_differing(trial, unfolded)
     if first is None:
         return None

@@ -15,13 +15,13 @@ from typing import NamedTuple
 from tfless.backends.promotion import BYTECODE, ENGINE, LLVM, PYTHON
 from tfless.errors import FailedPreconditionError, InternalError
 from tfless.inspection.reach import Reach
-from tfless.inspection.unfolding import Item, Site, Unfolded
 from tfless.ir.control_flow import CASES, IFS, MERGES, SWITCHES
 from tfless.ir.facts import Fact
 from tfless.ir.graph import CALL_SEPARATOR, Node, Value
 from tfless.ir.signatures import SignatureDef, components
 from tfless.passes.structure.scopes import is_loop_merge
 from tfless.passes.support import is_supported
+from tfless.passes.unfolding import Item, Site
 from tfless.runtime.explanation import backends_of, counted, short_name
 from tfless.runtime.plans import Plan
 
@@ -87,7 +87,7 @@ def render(dot: str, kind: str) -> bytes:
 class _Drawing:
     def __init__(self, reach: Reach, signature: SignatureDef, plan: Plan | None, most_boxes: int) -> None:
         self._graph, self._signature, self._plan = reach.graph, signature, plan
-        self._unfolded = unfolded = Unfolded(reach)
+        self._unfolded = unfolded = reach.unfolded()
         compiled = list(backends_of(plan.compilation.block)) if plan and plan.compilation else []
         self._backends = {node.name: backend for node, backend in compiled}
         self._facts: dict[str, Sequence[Fact]] = {node.name: node.facts for node, _ in compiled}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from tfless.formats.function_def import spell_output
 from tfless.formats.protos import Message
 from tfless.inspection.reach import Reach
-from tfless.inspection.unfolding import Item, Site, Unfolded
 from tfless.ir.control_flow import DATAFLOW_OPS, ENTERS, SWITCHES
 from tfless.ir.dtypes import is_opaque, number_of
 from tfless.ir.graph import Body, Node, Value
 from tfless.passes.frames import breadth_first
 from tfless.passes.pruning import extract, needed_nodes
 from tfless.passes.structure.scopes import Scopes, Unstructured
+from tfless.passes.unfolding import Item, Site, Unfolded
 
 _PLAIN_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 

@@ -11,6 +11,7 @@ from tfless.ir.graph import Graph, Node, Value
 from tfless.ir.signatures import SignatureDef, components
 from tfless.passes.pruning import needed_nodes
 from tfless.passes.support import reached_nodes
+from tfless.passes.unfolding import Unfolded
 from tfless.runtime.loading import needs_checkpoint
 
 
@@ -45,6 +46,9 @@ class Reach(NamedTuple):
         """The needed nodes, including those of the functions that may be called."""
         reached = reached_nodes(self.nodes, self.fetched, self.targets, self.graph.library)
         return list(dict.fromkeys(reached))
+
+    def unfolded(self) -> Unfolded:
+        return Unfolded(self.graph.library, self.nodes, self.fetched, self.targets, self.fed)
 
 
 def feed_names(signature: SignatureDef) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from tfless.batch.features import find_features
 from tfless.errors import OpError
 from tfless.formats.finding import ModelFile
 from tfless.formats.model_files import StoredModel, tag_sets
+from tfless.formats.object_graph import has_objects
 from tfless.formats.signature_def import find_tensor
 from tfless.inspection import contents
 from tfless.inspection.file_ops import file_use
@@ -30,7 +31,13 @@ _MOST_OUTPUTS_IN_COMMAND = 8
 
 
 def summarize(
-    path: Path, file: ModelFile, tags: str | None, key: str | None, every_graph: bool, code: Path | None
+    path: Path,
+    file: ModelFile,
+    tags: str | None,
+    key: str | None,
+    callable: str | None,
+    every_graph: bool,
+    code: Path | None,
 ) -> dict[str, Any]:
     """`path` is what the user named, and `file` what was found there. `code` has the custom objects."""
     offered = tag_sets(file)
@@ -38,7 +45,7 @@ def summarize(
     command = ["tfless", "run", os.path.join(".", path) if str(path).startswith("-") else str(path)]
     for name, given in (("--weights", file.weights), ("--custom-objects", code)):
         command += _option(name, str(given)) if given else []
-    graphs = [_graph(command, read(file, x), key, len(offered) > 1) for x in wanted]
+    graphs = [_graph(command, read(file, x), key, callable, len(offered) > 1) for x in wanted]
     checkpoint = file.checkpoint.name if file.checkpoint else None
     return {
         "path": str(path),
@@ -49,10 +56,14 @@ def summarize(
     }
 
 
-def _graph(command: list[str], stored: StoredModel, key: str | None, needs_tags: bool) -> dict[str, Any]:
+def _graph(
+    command: list[str], stored: StoredModel, key: str | None, callable: str | None, needs_tags: bool
+) -> dict[str, Any]:
     graph, signatures = stored.graph, stored.signatures
+    if callable is not None:
+        signatures = {}
     if key is not None:
-        signatures = {key: choose_signature(signatures, key)}
+        signatures = {key: choose_signature(stored.signatures, key)}
     if needs_tags:
         command = [*command, *_option("--tags", ",".join(stored.tags))]
     described = {}
@@ -60,12 +71,13 @@ def _graph(command: list[str], stored: StoredModel, key: str | None, needs_tags:
         choice = [] if name == DEFAULT_KEY or len(stored.signatures) == 1 else _option("--signature", name)
         described[name] = _signature(graph, signature, [*command, *choice])
     loading = Reach.of_loading(stored)
-    ops = _op_counts(graph)
+    ops, is_objects = _op_counts(graph), has_objects(stored.meta_graph)
     return {
         "tags": sorted(stored.tags),
         "tensorflow_version": stored.meta_graph.meta_info_def.tensorflow_version or None,
         "signatures": described,
-        "likely_signature": None if signatures else _likely_signature(graph, command),
+        "likely_signature": None if signatures or is_objects else _likely_signature(graph, command),
+        **_callables(stored, callable, command),
         "loading": _needs(loading.all_nodes(), graph),
         "variables": contents.variables(stored),
         "tables": contents.tables(stored, loading),
@@ -100,6 +112,30 @@ def _signature(graph: Graph, signature: SignatureDef, command: list[str]) -> dic
         "problem": problem,
         "command": " ".join(map(_quoted, [*command, *(["--data", "rows.csv"] if inputs else [])])),
     }
+
+
+def _callables(stored: StoredModel, choice: str | None, command: list[str]) -> dict[str, Any]:
+    """Every function's traces, and as much as of a signature for the one that `tfless run` would call."""
+    found: dict[str, Any] = {"callables": {}, "chosen_callable": None, "callables_problem": None}
+    if choice is None and not has_objects(stored.meta_graph):
+        return found
+    from tfless.saved_model.callables import Callables
+
+    try:
+        callables = Callables(stored)
+        found["callables"] = {path: list(map(str, callables.traces(path))) for path in callables.numbers}
+        path = choice
+        if choice is None and not stored.signatures and callables.default is not None:
+            path = callables.default if len(callables.usual_traces(callables.default)) == 1 else None
+        if path is not None:
+            options = [] if choice is None else _option("--callable", choice)
+            described = _signature(stored.graph, callables.signature(path), [*command, *options])
+            found["chosen_callable"] = {"path": path, **described}
+    except OpError as error:
+        if choice is not None:
+            raise
+        found["callables_problem"] = str(error)
+    return found
 
 
 def _likely_signature(graph: Graph, command: list[str]) -> dict[str, Any] | None:

@@ -26,6 +26,9 @@ REQUIRED: Any = object()
 ADDONS = ("text", "forests")
 """The packages besides TensorFlow whose ops are defined here: TF Text and TF Decision Forests."""
 
+ANONYMOUS_NAME = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+"""The `shared_name` that asks `VarHandleOp` for a new variable each time it runs."""
+
 
 def attr_bytes(text: str) -> bytes:
     """The exact bytes of a string attribute, which need not be UTF-8."""

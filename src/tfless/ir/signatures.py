@@ -66,7 +66,9 @@ def decompose(names: Any, value: Any) -> list[Any]:
     """The leaves of a value, which must have the same structure as `names`."""
     if not isinstance(names, tuple):
         return [value]
-    if not isinstance(value, tuple) or len(value) != len(names):
+    # A subclass of `Ragged` may iterate over its rows.
+    parts = list(tuple.__iter__(value)) if isinstance(value, tuple) else None
+    if parts is None or len(parts) != len(names):
         fields = ", ".join(getattr(names, "_fields", [f"{len(names)} tensors"]))
         raise InvalidArgumentError(f"must be a {type(names).__name__}({fields})")
-    return [leaf for pair in zip(names, value) for leaf in decompose(*pair)]
+    return [leaf for pair in zip(names, parts) for leaf in decompose(*pair)]

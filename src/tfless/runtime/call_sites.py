@@ -26,7 +26,7 @@ class Site(NamedTuple):
 
 
 def find_sites(graph: Graph, is_wanted: Callable[[Node], bool]) -> list[Site]:
-    return _Search(graph.library, is_wanted).below(graph.nodes.values())
+    return _Search(graph.library, is_wanted).below(list(graph.nodes.values()))
 
 
 class _Search:

@@ -48,6 +48,10 @@ def start(session: Session, stored: StoredModel) -> Model:
             from tfless.runtime.assets import check_assets
 
             check_assets(stored, session.files)
+        if _lacks_saver(stored):
+            from tfless.runtime.default_saver import add_default_saver
+
+            add_default_saver(session, stored)
         if stored.restorer is not None and (session.files.in_memory or needs_checkpoint(stored)):
             session._run_restorer(stored.restorer, stored.checkpoint)
         for name, value in stored.values.items():
@@ -62,6 +66,12 @@ def start(session: Session, stored: StoredModel) -> Model:
         raise
     return Model(
         session, {key: Signature.from_definition(session, x) for key, x in stored.signatures.items()}
+    )
+
+
+def _lacks_saver(stored: StoredModel) -> bool:
+    return (
+        stored.restorer is None and bool(stored.checkpoint) and os.path.exists(f"{stored.checkpoint}.index")
     )
 
 

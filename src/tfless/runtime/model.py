@@ -30,7 +30,8 @@ class Model:
     def _only_signature(self) -> Signature:
         if not self.signatures:
             raise InvalidArgumentError(
-                "the model has no signatures; make one with signature(inputs, outputs)"
+                "the model has no signatures; make one with signature(inputs, outputs), or call its own"
+                " functions through tfless.saved_model.load"
             )
         if len(self.signatures) > 1:
             raise InvalidArgumentError(

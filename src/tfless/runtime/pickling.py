@@ -24,11 +24,11 @@ def pack(session: Session, signatures: Mapping[str, Signature] | Signature) -> t
     """The files by their relative paths, and the session's options."""
     # Every program imports this module, and few need these.
     from tfless.formats.temporary import TemporaryFolder
-    from tfless.runtime.saving import save
+    from tfless.runtime.saving import write_model
 
     with file_errors(), TemporaryFolder() as temporary:
         folder = temporary.path / "model"
-        save(folder, session, signatures)
+        write_model(folder, session, signatures, keeps_objects=not isinstance(signatures, Signature))
         files = {
             str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()
         }

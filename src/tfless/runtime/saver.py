@@ -24,24 +24,25 @@ from tfless.runtime.state import Entry, State
 class Saver:
     """Adds save and restore nodes to a copy of a session's graph, and runs them."""
 
-    def __init__(self, graph: Graph, engine: Engine, keep: Iterable[Node] = ()) -> None:
+    def __init__(
+        self, graph: Graph, engine: Engine, keep: Iterable[Node] = (), scope: str = SAVER_SCOPE
+    ) -> None:
         """The nodes of an earlier save are dropped, unless the graph or `keep` has come to use them."""
-        self._engine = engine
+        self._engine, self._scope = engine, scope
         self.graph = copy.copy(graph.ir)
-        nodes = {
-            name: node for name, node in self.graph.nodes.items() if not name.startswith(f"{SAVER_SCOPE}/")
-        }
+        self.graph.nodes = graph.ir.nodes.copy()
+        nodes = {name: node for name, node in self.graph.nodes.items() if not name.startswith(f"{scope}/")}
         used = [
             source for node in nodes.values() for source in (*(x.node for x in node.inputs), *node.controls)
         ]
         is_free = all(node.name in nodes for node in (*used, *keep))
-        self.graph.nodes = nodes if is_free else dict(self.graph.nodes)
+        self.graph.nodes = nodes if is_free else self.graph.nodes
         self._numbers = count()
         self._handles: dict[State, Value] = {}
         self.variables: list[VariableNodes] = []
 
     def add(self, op: str, inputs: Iterable[Value] = (), controls: Iterable[Node] = (), **attrs: Any) -> Node:
-        names = (f"{SAVER_SCOPE}/{op}_{number}" for number in self._numbers)
+        names = (f"{self._scope}/{op}_{number}" for number in self._numbers)
         name = next(name for name in names if name not in self.graph.nodes)
         return self.graph.add(Node(name, op, inputs, attrs, controls))
 
@@ -67,13 +68,18 @@ class Saver:
             del self.graph.nodes[node.name]
         return [state for state in states if answers.get(state, True)]
 
-    def build(self, states: Sequence[State], constants: Mapping[str, Array] | None = None) -> SaverNodes:
-        """`constants` are saved too, under their keys."""
+    def build(
+        self,
+        states: Sequence[State],
+        constants: Mapping[str, Array] | None = None,
+        prefix: Value | None = None,
+    ) -> SaverNodes:
+        """`constants` are saved too, under their keys. `prefix` is a tensor for the checkpoint's path."""
         constants = constants or {}
         entries = [entry for state in states for entry in state.entries]
         entries += [Entry(key, value.dtype) for key, value in constants.items()]
         dtypes = [entry.dtype for entry in entries]
-        prefix = self._strings(b"model")
+        prefix = prefix or self._strings(b"model")
         keys = self._strings([attr_bytes(entry.key) for entry in entries])
         slices = self._strings([entry.slice_spec.encode() for entry in entries])
         reads = [self._read(state) for state in states]

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 
-from tfless.errors import InvalidArgumentError
+from tfless.errors import DataLossError, InvalidArgumentError, ResourceExhaustedError, UnimplementedError
 from tfless.formats.finding import CHECKPOINT_PREFIX, GRAPH_FILES
 from tfless.formats.folders import replacing_saved_model
 from tfless.formats.meta_graph import serialize_saved_model
 from tfless.formats.model_files import SERVE_TAG
+from tfless.formats.object_graph import has_objects
 from tfless.ir.signatures import DEFAULT_KEY, SignatureDef
 from tfless.resources.files import resolve
 from tfless.resources.forks import delays_fork
 from tfless.runtime.assets import copy_assets
 from tfless.runtime.checkpoints import states_to_save
 from tfless.runtime.saver import Saver
+from tfless.runtime.saving_objects import objects_to_keep, write_checkpoint
 from tfless.runtime.session import Session
 from tfless.runtime.signature import Signature
 from tfless.runtime.state import Inventory
@@ -33,11 +36,27 @@ def save(
 
     A lone signature becomes "serving_default". By default a loaded model keeps its signatures and tags, and
     any other graph is tagged "serve". A SavedModel that is at `path` already is replaced in one step.
+
+    A loaded model keeps its objects too, and what `tfless.saved_model.load` gave can stand for its session.
     """
+    # The class of a saved object belongs to a package above this one.
+    session = getattr(getattr(session, "_origin", None), "session", session)
     if not isinstance(session, Session):
         raise InvalidArgumentError(
             f"a Session is saved, such as model.session, not a {type(session).__name__}"
         )
+    if (lost := write_model(path, session, signatures, tags)) is not None:
+        warnings.warn(f"the copy has the signatures, but not the model's objects: {lost}", stacklevel=3)
+
+
+def write_model(
+    path: str | os.PathLike[str],
+    session: Session,
+    signatures: Mapping[str, Signature] | Signature | None,
+    tags: str | Iterable[str] | None = None,
+    keeps_objects: bool = True,
+) -> str | None:
+    """Like `save`. If the model's objects could not be kept, it gives the reason."""
     stored = session.graph.stored
     if tags is None:
         tags = stored.tags if stored and stored.tags else SERVE_TAG
@@ -45,16 +64,24 @@ def save(
     saver = Saver(session.graph, session._open_engine(), inventory.initializers)
     definitions = {key: saver.without_refs(x) for key, x in _definitions(session, signatures).items()}
     states = states_to_save(saver, inventory.states)
-    nodes = saver.build(states) if states else None
+    objects, lost = None, None
+    if keeps_objects and stored and has_objects(stored.meta_graph):
+        try:
+            objects = objects_to_keep(stored, definitions)
+        except (DataLossError, ResourceExhaustedError, UnimplementedError) as error:
+            lost = str(error)
     # An initialiser runs after the restore, so it would undo it.
     saved = set(states)
-    init_op = saver.add(
-        "NoOp", controls=[x for x in inventory.initializers if inventory.target_of(x) not in saved]
-    )
+    initializers = [x for x in inventory.initializers if inventory.target_of(x) not in saved]
     with replacing_saved_model(resolve(path)) as folder:
-        (folder / CHECKPOINT_PREFIX).parent.mkdir()
-        if nodes is not None:
-            saver.save(nodes, str(folder / CHECKPOINT_PREFIX))
+        prefix, nodes = folder / CHECKPOINT_PREFIX, None
+        prefix.parent.mkdir()
+        if stored and objects is not None:
+            nodes = write_checkpoint(stored, saver, inventory, states, str(prefix))
+        elif states:
+            nodes = saver.build(states)
+            saver.save(nodes, str(prefix))
+        init_op = saver.add("NoOp", controls=initializers)
         data = serialize_saved_model(
             saver.graph,
             tags=tags.split(",") if isinstance(tags, str) else list(tags),
@@ -65,8 +92,10 @@ def save(
             assets=copy_assets(session, folder),
             namings=[naming for state in states for naming in state.namings],
             original=stored.meta_graph if stored else None,
+            objects=objects,
         )
         (folder / GRAPH_FILES[0]).write_bytes(data)
+    return lost
 
 
 def _definitions(

@@ -13,8 +13,7 @@ from tfless.formats.shared_names import Naming
 from tfless.ir.control_flow import GRADIENT_PREFIX
 from tfless.ir.dtypes import STRING, DType
 from tfless.ir.graph import AttrVariable, Node, Value
-from tfless.ir.op_defs import op_def
-from tfless.kernels.state.variables import ANONYMOUS_NAME
+from tfless.ir.op_defs import ANONYMOUS_NAME, op_def
 from tfless.passes.pruning import needed_nodes
 from tfless.resources.manager import ResourceManager
 from tfless.resources.tables import DenseHashTable, HashTable, Table
@@ -125,7 +124,7 @@ class Inventory:
         self.initializers = _initializers(graph)
         asset_names = {node.name for node in graph.assets} | set(graph.stored.assets if graph.stored else ())
         needed = {node.name: node for node in needed_nodes(self.initializers)}
-        reached = [self._state_of(node) for node in needed.values()]
+        reached = [self.state_of(node) for node in needed.values()]
         for address, callers in callers_of.items():
             called = self._by_address[address]
             if not callers.isdisjoint(needed) and (called.sites or _is_vocabulary(address, resources)):
@@ -146,9 +145,9 @@ class Inventory:
         while source.op in ("Identity", "RefIdentity") and source.inputs and source not in seen:
             seen.add(source)
             source = source.inputs[0].node
-        return self._state_of(source)
+        return self.state_of(source)
 
-    def _state_of(self, node: Node) -> State | None:
+    def state_of(self, node: Node) -> State | None:
         address = _address(node)
         return None if address is None else self._by_address.get(address)
 
@@ -160,7 +159,7 @@ def _depends_on(node: Node, names: set[str]) -> bool:
 def _find_states(graph: Graph) -> dict[Address, State]:
     slices = variable_slices(graph.stored.meta_graph) if graph.stored else {}
     states: dict[Address, State] = {}
-    for node in graph.ir.nodes.values():
+    for node in list(graph.ir.nodes.values()):  # other threads may add nodes
         if (address := _address(node)) in states:
             states[address].has_aliases = True
         elif address is not None:

@@ -8,9 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from tfless.batch.choosing import with_callable
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError
 from tfless.formats.model_files import StoredModel
 from tfless.formats.protos import Message
+from tfless.formats.signature_def import fill_signature_proto
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.runtime.model import Model
 from tfless.serving import messages
@@ -31,7 +33,8 @@ class Servable:
         model.session.cancel_runs_when(is_caller_cancelled)
         assert model.graph.stored is not None
         self.stored: StoredModel = model.graph.stored
-        self.signatures = self.stored.signatures
+        signatures = with_callable(model, settings.callable).signatures
+        self.signatures = {key: signature.definition for key, signature in signatures.items()}
         self._shapeless = add_shapeless_feeds(model.graph.ir, self.signatures.values())
         self._filtered = lru_cache(_MOST_OUTPUT_FILTERS)(self._compile)
         self.endpoints: dict[str, Endpoint] = {}
@@ -71,7 +74,12 @@ class Servable:
         return spec
 
     def signature_map(self) -> Message:
-        return messages.new("SignatureDefMap", signature_def=self.stored.meta_graph.signature_def)
+        described = messages.new("SignatureDefMap", signature_def=self.stored.meta_graph.signature_def)
+        for key, signature in self.signatures.items():
+            if signature is not self.stored.signatures.get(key):
+                described.signature_def[key].Clear()
+                fill_signature_proto(described.signature_def[key], signature, self.stored.graph)
+        return described
 
     def lease(self) -> bool:
         """Hold the version for a request. False if it has been retired."""

@@ -51,6 +51,8 @@ class Settings:
     load_retries: int = 5
     load_retry_interval: float = 60
     load_model: Callable[[Path], Model] = load
+    callable: str | None = None
+    """The path of a saved function to serve as the default signature."""
     warmup: bool = True
     warmup_iterations: int = 1
     warmup_time: float = 0.25

@@ -17,15 +17,13 @@ from tfless.errors import (
 )
 from tfless.ir.dtypes import STRING, Array, DType, is_opaque, name_of, storage_dtype
 from tfless.ir.facts import Shape, compatible, element_count, shape_text
+from tfless.ir.op_defs import ANONYMOUS_NAME
 from tfless.kernels.context import Context
 from tfless.kernels.registry import Effect, kernel, kernel_factory
 from tfless.native.scalar.counting import quick_counter
 from tfless.resources.manager import Handle
 from tfless.resources.runs import current_run
 from tfless.resources.variables import RefVariable, Variable
-
-ANONYMOUS_NAME = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
-"""The `shared_name` that asks `VarHandleOp` for a new variable each time it runs."""
 
 
 def initialized(handle: Handle) -> Variable:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from tfless import limits
-from tfless.inspection.reach import Reach
 from tfless.ir.control_flow import (
     CASES,
     DATAFLOW_OPS,
@@ -19,6 +20,7 @@ from tfless.ir.control_flow import (
     branch_functions,
     called_function,
 )
+from tfless.ir.dtypes import Array
 from tfless.ir.graph import CALL_SEPARATOR, FunctionRef, Library, Node, Value
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.passes.pruning import Uses, body_of, needed_nodes
@@ -55,13 +57,20 @@ class Item(NamedTuple):
 class Unfolded:
     """`items` are the nodes that do work of their own: no calls, identities or loop plumbing."""
 
-    def __init__(self, reach: Reach) -> None:
-        self._library, self._fed = reach.graph.library, set(reach.fed)
-        self.root = Site(reach.nodes, reach.fetched)
+    def __init__(
+        self,
+        library: Library,
+        nodes: Sequence[Node],
+        fetched: Sequence[Value] = (),
+        targets: Sequence[Node] = (),
+        fed: Iterable[Value] = (),
+    ) -> None:
+        self._library, self._fed = library, set(fed)
+        self.root = Site(nodes, fetched)
         self.items: list[Item] = []
         self.sites: list[Site] = []
         self._size = 0
-        self._open(self.root, reach.targets, ())
+        self._open(self.root, targets, ())
 
     def sources(self, site: Site, value: Value, earlier_trips: bool = True) -> list[Item]:
         """The items, or fed nodes, that a tensor may come from."""
@@ -93,6 +102,21 @@ class Unfolded:
             else:
                 found.append((Item(site, node), port))
         return found
+
+    def constant(self, site: Site, value: Value) -> Array | None:
+        """The tensor, if it comes from one Const."""
+        sources = self.sources(site, value)
+        is_constant = len(sources) == 1 and sources[0].node.op == "Const"
+        tensor = sources[0].node.attrs.get("value") if is_constant else None
+        return tensor if isinstance(tensor, np.ndarray) else None
+
+    def passed_in(self, site: Site, value: Value) -> Value | None:
+        """The tensor of the root that calls have handed down as this one, if there is one."""
+        while site.caller is not None:
+            if value.node not in site.arguments:
+                return None
+            site, value = site.caller.site, site.arguments[value.node]
+        return value
 
     def _open(self, site: Site, targets: Sequence[Node], stack: tuple[str, ...]) -> None:
         self.sites.append(site)
