@@ -46,7 +46,7 @@ class Call(NamedTuple):
 
 
 def signature_to_inspect(
-    model: Model, key: str | None, inputs: Sequence[str], outputs: Sequence[str], callable: str | None
+    model: Model, key: str | None, inputs: Sequence[str], outputs: Sequence[str], callable: str | None = None
 ) -> Signature:
     """The signature that a run would choose, or all the likely outputs of a graph that has none."""
     model = with_choice(model, callable, key, inputs, outputs)
