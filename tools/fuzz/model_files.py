@@ -120,7 +120,9 @@ def graph_file(folder: Path) -> Case:
         mutate_message(rng, message)
         in_text = rng.random() < 0.3
         data = (
-            text_format.MessageToBytes(message) if in_text else message.SerializeToString(deterministic=True)
+            text_format.MessageToString(message).encode()
+            if in_text
+            else message.SerializeToString(deterministic=True)
         )
         path = folder / rng.choice(("graph.pb", "graph.meta", "saved_model.pb"))
         path.write_bytes(mutate_bytes(rng, data) if rng.random() < 0.5 else data)

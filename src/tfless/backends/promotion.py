@@ -33,7 +33,7 @@ class Region(Protocol):
     """The attribute "region" of a `_Region` node."""
 
     def bind(self, fallback: Compiled) -> Compiled:
-        """The function to call for the region. `fallback` is its block in generated Python."""
+        """The function to call for the region. `fallback` runs its block in the kernels."""
 
     def describe(self) -> str:
         """One line on what has been compiled so far."""

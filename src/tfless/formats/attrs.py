@@ -44,6 +44,8 @@ def decode_attrs(protos: Message) -> Attrs:
 
 
 def decode_attr(proto: Message) -> Any:
+    if number := proto.type:  # by far the commonest
+        return dtypes.from_number(number)
     field = proto.WhichOneof("value")
     if field is not None and field != "list":
         return _DECODERS[field](getattr(proto, field))

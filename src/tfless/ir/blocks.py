@@ -85,7 +85,7 @@ def substitute(block: Block, replacements: Mapping[Value, Value]) -> None:
     """Change every use of a value, in place, nested blocks included."""
     if replacements:
         for node in block.nodes:
-            node.inputs = [replacements.get(value, value) for value in node.inputs]
+            node.inputs = list(map(replacements.get, node.inputs, node.inputs))
             for inner in node.blocks:
                 substitute(inner, replacements)
         block.results = [replacements.get(value, value) for value in block.results]

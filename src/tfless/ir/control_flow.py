@@ -40,6 +40,11 @@ def branch_functions(node: Node) -> list[FunctionRef]:
     return [attrs["else_branch"], attrs["then_branch"]] if node.op in IFS else attrs["branches"]
 
 
+def may_call(node: Node, library: Library) -> bool:
+    """A quick test that is false for most nodes, and never for one that refers to a function."""
+    return node.op in library or (node.definition is not None and bool(node.definition.function_attrs))
+
+
 def referenced_functions(node: Node, library: Library) -> list[FunctionRef]:
     if (called := called_function(node, library)) is not None:
         return [called]

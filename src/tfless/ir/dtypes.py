@@ -65,6 +65,7 @@ def name_of(dtype: DType) -> str:
     return "string" if dtype.kind == "O" else dtype.name
 
 
+@lru_cache(256)
 def from_number(number: int) -> DType:
     """The dtype of a DataType enum value. A ref type gives its base type."""
     name = _NAMES_BY_NUMBER.get(number - _REF_OFFSET if number > _REF_OFFSET else number)

@@ -46,7 +46,8 @@ class Value(NamedTuple):
 
     @property
     def dtype(self) -> DType:
-        return self.node.output_dtypes[self.port]
+        node = self.node
+        return (node._output_dtypes or node.output_dtypes)[self.port]
 
     @property
     def fact(self) -> Fact:
@@ -56,6 +57,10 @@ class Value(NamedTuple):
     def constant(self) -> Any:
         """The tensor, if inference found it to be constant, or else None."""
         return self.node.facts[self.port].value
+
+
+_new_tuple = tuple.__new__
+"""Makes a `Value` in half the time of its constructor, which is written in Python."""
 
 
 class Node:
@@ -124,12 +129,19 @@ class Node:
 
     @property
     def outputs(self) -> list[Value]:
-        return [Value(self, port) for port in range(len(self.output_dtypes))]
+        if (count := len(self._output_dtypes or self.output_dtypes)) == 1:
+            return [_new_tuple(Value, (self, 0))]
+        return [_new_tuple(Value, (self, port)) for port in range(count)]
 
     def copy(self, inputs: Iterable[Value], controls: Iterable[Node] = (), name: str | None = None) -> Node:
         """The same op on other inputs. The copy shares `attrs`, so neither may change them."""
-        node = Node(name or self.name, self.op, inputs, None, controls, definition=self.definition)
-        node._attrs, node._output_dtypes, node.pinned = self.attrs, self._output_dtypes, self.pinned
+        # Every pass copies every node, and the constructor would double the cost.
+        node = object.__new__(Node)
+        node.name, node.op, node.definition = name or self.name, self.op, self.definition
+        node.inputs, node.controls, node.pinned = [*inputs], [*controls], self.pinned
+        node._attrs, node._output_dtypes = self._attrs or self.attrs, self._output_dtypes
+        node.device, node.facts, node.blocks = "", (), ()
+        node._given_attrs = node.origin = None
         return node
 
     def become(self, op: str, inputs: Iterable[Value], attrs: Mapping[str, Any]) -> None:

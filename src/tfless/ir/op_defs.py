@@ -95,18 +95,29 @@ class OpDef:
         self.has_list_output = any(arg.is_list for arg in outputs)
         self.has_ref_input = any(arg.is_ref for arg in inputs)
         self.has_ref_output = any(arg.is_ref for arg in outputs)
+        self.takes_state = any(arg.is_ref or arg.dtype is dtypes.RESOURCE for arg in inputs)
+        self._accepted: dict[str, Any] = {}
+        """The last value of each attribute that passed its check. Most nodes of an op have the same."""
         self.function_attrs = [attr.name for attr in attrs if attr.type in ("func", "list(func)")]
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
         return {name: attr.default for name, attr in self.attrs.items() if attr.default is not REQUIRED}
 
+    def input_dtypes(self, attrs: Mapping[str, Any]) -> list[Any]:
+        if self.has_list_input:
+            return [dtype for arg in self.inputs for dtype in arg.dtypes(attrs)]
+        return [attrs[arg.type_attr] if arg.type_attr else arg.dtype for arg in self.inputs]
+
     def output_dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
-        found: list[DType] = []
+        found: list[Any] = []
         for arg in self.outputs:
             if arg.number_attr:
                 limits.check(attrs[arg.number_attr], limits.MAX_NODES, "outputs of one node")
-            found += arg.dtypes(attrs)
+            if self.has_list_output:
+                found += arg.dtypes(attrs)
+            else:
+                found.append(attrs[arg.type_attr] if arg.type_attr else arg.dtype)
         for dtype in found:
             if not isinstance(dtype, np.dtype):
                 raise TypeError(f"{dtype!r:.40} is not a dtype")
@@ -132,7 +143,12 @@ class OpDef:
         for name, attr in self.attrs.items():
             if name not in attrs:
                 raise InvalidArgumentError(f"attribute {name!r} is missing")
-            _check_attr(attr, attrs[name])
+            value = attrs[name]
+            if value is self._accepted.get(name, REQUIRED):
+                continue
+            _check_attr(attr, value)
+            if attr.type in _PLAIN_TYPES:
+                self._accepted[name] = value
 
 
 def _group(args: Sequence[ArgDef], flat: Sequence[Any], attrs: Mapping[str, Any]) -> list[Any]:
@@ -153,6 +169,8 @@ _KINDS: dict[str, Any] = {
     "shape": tuple | None,
     "tensor": np.ndarray | np.generic,
 }
+_PLAIN_TYPES = ("type", "bool", "int", "float")
+"""Those whose values are small and cannot change."""
 
 
 def _check_attr(attr: AttrDef, value: Any) -> None:

@@ -20,7 +20,6 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from tfless.ir.dtypes import RESOURCE
 from tfless.ir.graph import Node
 from tfless.ir.op_defs import ADDONS, addon_of
 from tfless.kernels.context import Context, Host
@@ -131,8 +130,10 @@ def all_kernels() -> dict[str, Kernel]:
 def effect_of(node: Node) -> Effect:
     """The most that running the node, or the blocks nested in it, may do."""
     if node.blocks:
-        return max((effect_of(inner) for block in node.blocks for inner in block.nodes), default=Effect.PURE)
-    entry, definition = find_kernel(node.op), node.definition
+        # The effect of a node without blocks follows from its op.
+        kinds = {x if x.blocks else x.op: x for block in node.blocks for x in block.nodes}
+        return max(map(effect_of, kinds.values()), default=Effect.PURE)
+    entry, definition = _KERNELS.get(node.op) or find_kernel(node.op), node.definition
     if entry is None or definition is None:
         return Effect.CALLS
     if entry.effect is not None:
@@ -141,15 +142,17 @@ def effect_of(node: Node) -> Effect:
         return Effect.CALLS
     if definition.stateful or entry.waits or "context" in entry.keywords:
         return Effect.WRITES
-    takes_state = any(arg.is_ref or arg.dtype is RESOURCE for arg in definition.inputs)
-    return Effect.WRITES if takes_state else Effect.PURE
+    return Effect.WRITES if definition.takes_state else Effect.PURE
 
 
 def bind(node: Node, host: Host | None) -> Callable[..., Any]:
     """The node's kernel as a function of its grouped inputs. Only a pure node can do without a host."""
     entry = find_kernel(node.op)
     assert entry is not None, f"{node} has no kernel"
-    keywords = {name: node.attrs[name] for name in entry.keywords if name in node.attrs}
+    if not entry.keywords and not entry.is_factory:
+        return entry.function
+    attrs = node.attrs
+    keywords = {name: attrs[name] for name in entry.keywords if name in attrs}
     if "context" in entry.keywords:
         assert host is not None
         keywords["context"] = Context(node, host)

@@ -74,13 +74,14 @@ class Folder:
 
 
 def _is_foldable(node: Node) -> bool:
+    for value in node.inputs:
+        if value.constant is None:
+            return False
     entry = find_kernel(node.op)
     if entry is None or node.definition is None or "context" in entry.keywords:
         return False
     # Lists and other variants stay visible to the back ends.
-    if any(dtype.kind == "V" and dtype.hasobject for dtype in node.output_dtypes):
-        return False
-    return all(value.constant is not None for value in node.inputs)
+    return not any(dtype.kind == "V" and dtype.hasobject for dtype in node.output_dtypes)
 
 
 def _has_foreseeable_size(node: Node) -> bool:

@@ -59,12 +59,14 @@ def _families_of(op: str) -> Sequence[str]:
 def infer(node: Node, inputs: Sequence[Fact], *, trust_declared: bool = False) -> list[Fact]:
     """A fact for each of the node's outputs."""
     dtypes = node.output_dtypes
-    rule = _find_rule(node.op)
+    rule = _RULES.get(node.op) or _find_rule(node.op)
     if rule is None or node.definition is None or (rule.declared and not trust_declared):
         return [Fact(dtype) for dtype in dtypes]
     attrs = node.attrs
-    keywords = {name: attrs[name] for name in rule.keywords if name in attrs}
+    keywords = {name: attrs[name] for name in rule.keywords if name in attrs} if rule.keywords else {}
     result = rule.function(*node.definition.group_inputs(inputs, attrs), **keywords)
+    if len(dtypes) == 1 and not node.definition.has_list_output:
+        return [_as_fact(result, dtypes[0])]
     found = node.definition.flatten_outputs(result)
     return [_as_fact(item, dtype) for item, dtype in zip(found, dtypes, strict=True)]
 

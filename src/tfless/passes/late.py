@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from tfless.errors import OpError
-from tfless.ir.blocks import LOOP, REGION, captures, nest, with_facts
+from tfless.ir.blocks import BRANCH, LOOP, REGION, captures, nest, with_facts
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Block, Node, Value
 from tfless.passes.inference import infer
@@ -15,7 +15,13 @@ from tfless.passes.rewriting import first_replacement, rules_by_op, stand_in
 
 
 def apply_late_rules(block: Block) -> Block:
-    """A rewritten copy. A native loop's captures follow its carried values among its inputs."""
+    """A rewritten copy, or the block itself if no rule bears on it.
+
+    A native loop's captures follow its carried values among its inputs.
+    """
+    rules = rules_by_op(late=True)
+    if not any(node.op in rules or node.op in (LOOP, BRANCH) for node in block.nodes):
+        return block
     copy = _copy(block, {})
     drop_unused(copy)
     return copy

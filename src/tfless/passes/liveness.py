@@ -9,17 +9,31 @@ from tfless.kernels.registry import Effect, effect_of
 
 def must_run(node: Node) -> bool:
     """Whether the node is there for its effect or its error, and not only for its outputs."""
-    if node.blocks:
-        return node.pinned or any(must_run(inner) for block in node.blocks for inner in block.nodes)
-    return node.pinned or effect_of(node) >= Effect.WRITES
+    if node.pinned or effect_of(node) >= Effect.WRITES:
+        return True
+    return any(inner.pinned for block in node.blocks for inner in block.walk())
 
 
 def drop_unused(block: Block) -> None:
     """Works in place. A loop or branch that holds a pinned node becomes pinned itself."""
+    if not any(node.blocks for node in block.nodes):
+        _drop_from_straight_line(block)
+        return
     marks = _Marks(block)
     renumbered: dict[Value, Value] = {}
     _sweep(block, marks, renumbered)
     substitute(block, renumbered)
+
+
+def _drop_from_straight_line(block: Block) -> None:
+    """With no loop, one sweep from the end meets every user of a node before the node."""
+    needed = {value.node for value in block.results}
+    for node in reversed(block.nodes):
+        if node in needed or must_run(node):
+            needed.add(node)
+            for value in node.inputs:
+                needed.add(value.node)
+    block.nodes = [node for node in block.nodes if node in needed]
 
 
 def _is_open(node: Node) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
@@ -22,7 +23,11 @@ def needed_nodes(roots: Iterable[Node], fed: Collection[Value] = ()) -> list[Nod
     pending = list(found)
     while pending:
         node = pending.pop()
-        for source in [value.node for value in node.inputs if value not in fed] + node.controls:
+        for value in node.inputs:
+            if (source := value.node) not in found and source not in satisfied and value not in fed:
+                found[source] = None
+                pending.append(source)
+        for source in node.controls:
             if source not in found and source not in satisfied:
                 found[source] = None
                 pending.append(source)
@@ -57,9 +62,15 @@ class Uses:
 
     def __init__(self, nodes: Collection[Node], results: Iterable[Value], targets: Iterable[Node]) -> None:
         self.awaited = {control for node in nodes for control in node.controls}.union(targets)
-        self._ports: dict[Node, set[int]] = {}
-        for source, port in [*(value for node in nodes for value in node.inputs), *results]:
-            self._ports.setdefault(source, set()).add(port)
+        self._nodes, self._results = nodes, results
+
+    @cached_property
+    def _ports(self) -> dict[Node, set[int]]:
+        """Only a body with calls or branches is asked."""
+        ports: dict[Node, set[int]] = {}
+        for source, port in [*(value for node in self._nodes for value in node.inputs), *self._results]:
+            ports.setdefault(source, set()).add(port)
+        return ports
 
     @classmethod
     def within(cls, body: Body) -> Uses:
@@ -172,16 +183,19 @@ def _substitute(value: Any, bound: Mapping[str, Any]) -> Any:
 def _wire(
     copies: dict[Node, Node], params: dict[Value, Node], results: Sequence[Value], targets: Sequence[Node]
 ) -> Body:
+    translated = {value: Value(param, 0) for value, param in params.items()}
+
     def translate(value: Value) -> Value:
-        if (param := params.get(value)) is not None:
-            return Value(param, 0)
+        if (found := translated.get(value)) is not None:
+            return found
         if (copy := copies.get(value.node)) is None:
             raise InvalidArgumentError(f"{value.node} has no output {value.port}")
         return Value(copy, value.port)
 
     for node, copy in copies.items():
-        copy.inputs = [translate(value) for value in node.inputs]
-        copy.controls = [copies[control] for control in node.controls if control in copies]
+        copy.inputs = list(map(translate, node.inputs))
+        if node.controls:
+            copy.controls = [copies[control] for control in node.controls if control in copies]
     return Body(
         list(params.values()),
         {copy.name: copy for copy in copies.values()},

@@ -23,6 +23,7 @@ from tfless.passes.rewriting import first_replacement, rules_by_op, stand_in
 
 _MOST_BYTES_COMPARED = 256
 """Constants up to this size are merged when their contents are equal, larger ones when they are one array."""
+_HASHABLE_TYPES = (np.dtype, int, str, type(None))
 
 
 def specialize(block: Block, facts: Sequence[Fact]) -> Block:
@@ -35,9 +36,10 @@ def specialize(block: Block, facts: Sequence[Fact]) -> Block:
 
 class _Simplifier:
     def __init__(self) -> None:
-        self._values: dict[Value, Value] = {}
+        self._values: dict[tuple[Node, int], Value] = {}
         self._out: list[Node] = []
-        self._computed: dict[Any, list[Value]] = {}
+        self._computed: dict[Any, tuple[Node, list[Value]]] = {}
+        """Each pure node and its outputs, by its op and inputs; if those are taken, by its attributes too."""
         self._constants: dict[Any, Value] = {}
         self._rules = rules_by_op()
         self._folder = Folder()
@@ -61,7 +63,7 @@ class _Simplifier:
     def _visit(self, block: Block) -> list[Value]:
         """Add the block's nodes to the block being written, and give its results."""
         for node in block.nodes:
-            inputs = [self._translate(value) for value in node.inputs]
+            inputs = list(map(self._translate, node.inputs))
             if node.op == LOOP:
                 outputs = self._loop(node, inputs)
             elif node.op == BRANCH:
@@ -69,8 +71,9 @@ class _Simplifier:
             else:
                 outputs = self._add(node.copy(inputs))
             for port, value in enumerate(outputs):
-                self._values[Value(node, port)] = value
-                value.node.pinned |= node.pinned
+                self._values[node, port] = value
+                if node.pinned:
+                    value.node.pinned = True
         return self._consume([self._translate(value) for value in block.results])
 
     def _translate(self, value: Value) -> Value:
@@ -79,7 +82,8 @@ class _Simplifier:
         return value if isinstance(value.constant, Opaque) else self._constant(value.constant, value.dtype)
 
     def _consume(self, values: list[Value]) -> list[Value]:
-        self._consumed.update(value.node for value in values)
+        for value in values:
+            self._consumed.add(value.node)
         return values
 
     def _constant(self, tensor: Any, dtype: DType) -> Value:
@@ -98,13 +102,17 @@ class _Simplifier:
 
     def _add(self, node: Node) -> list[Value]:
         is_pure = effect_of(node) == Effect.PURE
-        key = (node.op, tuple(node.inputs), _attrs_key(node)) if is_pure and node.inputs else None
-        if (outputs := self._computed.get(key)) is not None:
-            return outputs
+        key: Any = (node.op, *node.inputs) if is_pure and node.inputs else None
+        if (earlier := self._computed.get(key)) is not None and _attrs_key(earlier[0]) != _attrs_key(node):
+            key = (key, _attrs_key(node))
+            earlier = self._computed.get(key)
+        if earlier is not None:
+            return earlier[1]
         if (outputs := self._replacement(node, is_pure)) is None:
             outputs = self._keep(node)
         if key is not None:
-            self._computed[key] = outputs
+            # A rule may have emitted the same op on the same inputs meanwhile.
+            self._computed.setdefault(key, (node, outputs))
         return outputs
 
     def _keep(self, node: Node) -> list[Value]:
@@ -115,19 +123,21 @@ class _Simplifier:
 
     def _replacement(self, node: Node, is_pure: bool) -> list[Value] | None:
         try:
-            facts = infer(node, [_operand_fact(value) for value in node.inputs])
+            facts = infer(node, list(map(_operand_fact, node.inputs)))
         except (OpError, ValueError, IndexError, TypeError, ArithmeticError, MemoryError):
             # The node is sure to fail, and its kernel will say why.
             node.facts = [Fact(dtype) for dtype in node.output_dtypes]
             return None
-        node.facts = [fact._replace(value=None) if fact.value is not None else fact for fact in facts]
+        known = [fact.value for fact in facts if fact.value is not None]
+        node.facts = [fact._replace(value=None) for fact in facts] if known else facts
         if is_pure:
-            known = [fact.value for fact in facts]
-            is_known = known and all(x is not None for x in known)
+            is_known = 0 < len(known) == len(facts)
             tensors = known if is_known else self._folder.fold(node, may_never_run=self._depth > 0)
             if tensors is not None:
                 self._measured.update(map(_measured_node, node.inputs))
                 return [self._constant(x, dtype) for x, dtype in zip(tensors, node.output_dtypes)]
+        if node.op not in self._rules:
+            return None
         outputs = first_replacement(self._rules, partial(self._emit, node), node)
         if outputs is not None:
             self._consume(node.inputs)
@@ -184,14 +194,13 @@ def _measured_node(value: Value) -> Node:
 
 def _operand_fact(value: Value) -> Fact:
     """A constant handle tells a shape rule nothing of what it leads to."""
-    fact = value.fact
+    fact = value.node.facts[value.port]
     return fact._replace(value=None) if isinstance(fact.value, Opaque) else fact
 
 
 def _attrs_key(node: Node) -> tuple[Any, ...]:
     assert node.definition is not None
-    attrs = node.attrs
-    return tuple(_hashable(attrs.get(name)) for name in node.definition.attrs)
+    return tuple(map(_hashable, map(node.attrs.get, node.definition.attrs)))
 
 
 def _hashable(value: Any) -> Any:
@@ -199,4 +208,4 @@ def _hashable(value: Any) -> Any:
         return tuple(map(_hashable, value))
     if type(value) is float:
         return value.hex()
-    return value if isinstance(value, int | str | np.dtype | None) or type(value) is tuple else id(value)
+    return value if isinstance(value, _HASHABLE_TYPES) or type(value) is tuple else id(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from tfless.errors import UnimplementedError
-from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, referenced_functions
+from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS, may_call, referenced_functions
 from tfless.ir.graph import Library, Node, Value
 from tfless.kernels import extras
 from tfless.kernels.registry import all_kernels, find_kernel
@@ -33,7 +33,8 @@ def reached_nodes(
     while pending:
         nodes, results, targets = pending.pop()
         yield from nodes
-        calls = [(node, function) for node in nodes for function in referenced_functions(node, library)]
+        callers = [node for node in nodes if may_call(node, library)]
+        calls = [(node, function) for node in callers for function in referenced_functions(node, library)]
         uses = Uses(nodes if calls else (), results, targets)
         for node, function in calls:
             demand = uses.demand(node, function, library)

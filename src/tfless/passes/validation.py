@@ -17,15 +17,18 @@ def check_node(node: Node) -> None:
         definition.check_attrs(attrs)
         for name in definition.function_attrs:
             _check_functions(definition.attrs[name], attrs[name])
-        if (count := sum(arg.count(attrs) for arg in definition.inputs)) != len(node.inputs):
+        count = len(definition.inputs)
+        if definition.has_list_input:
+            count = sum(arg.count(attrs) for arg in definition.inputs)
+        if count != len(node.inputs):
             raise InvalidArgumentError(f"there are {len(node.inputs)} inputs, not {count}")
-        inputs = iter(node.inputs)
-        for arg in definition.inputs:
-            for dtype, (source, port) in zip(arg.dtypes(attrs), inputs):
-                if port >= len(source.output_dtypes):
-                    raise InvalidArgumentError(f"{source} has no output {port}")
-                if (given := source.output_dtypes[port]) != dtype:
-                    raise InvalidArgumentError(f"{arg.name!r} is {name_of(given)}, not {name_of(dtype)}")
+        for slot, dtype in enumerate(definition.input_dtypes(attrs)):
+            source, port = node.inputs[slot]
+            if port >= len(given := source.output_dtypes):
+                raise InvalidArgumentError(f"{source} has no output {port}")
+            if given[port] is not dtype and given[port] != dtype:
+                name = [arg.name for arg in definition.inputs for _ in range(arg.count(attrs))][slot]
+                raise InvalidArgumentError(f"{name!r} is {name_of(given[port])}, not {name_of(dtype)}")
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{error} [in {node}]") from None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from tfless.backends.dense.lowering.candidates import objection, sizes_from_data
 from tfless.backends.dense.lowering.table import LOWERINGS
@@ -52,17 +53,20 @@ def partition(
     members: dict[int, list[Node]] = defaultdict(list)
     for node in block.nodes:
         members[stages[node]].append(node)
-    leaving = {
-        value for node in block.nodes for value in reads[node] if stages.get(value.node) != stages[node]
+    crossing = {
+        value for node, stage in stages.items() for value in reads[node] if stages.get(value.node) != stage
     }
-    leaving.update(block.results)
+    crossing.update(block.results)
     for reader in later:
-        leaving.update(reader.results, *map(operands, reader.nodes))
+        crossing.update(reader.results, *map(operands, reader.nodes))
+    leaving: dict[Node, set[Value]] = defaultdict(set)
+    for value in crossing:
+        leaving[value.node].add(value)
     renamed: dict[Value, Value] = {}
     block.nodes = []
     for stage in sorted(members, reverse=True):
         nodes = members[stage]
-        if _is_region(stage) and (placement.at_once or sum(map(_gain, nodes)) >= _LEAST_GAIN):
+        if _is_region(stage) and (placement.at_once or _would_pay(nodes)):
             block.nodes.append(_region(nodes, reads, leaving, renamed, make))
             continue
         for node in nodes:
@@ -82,6 +86,10 @@ def _is_region(stage: int) -> bool:
     return stage % 2 == 1
 
 
+def _would_pay(nodes: Iterable[Node]) -> bool:
+    return any(total >= _LEAST_GAIN for total in accumulate(map(_gain, nodes)))
+
+
 def _gain(node: Node) -> int:
     if not node.blocks:
         is_scalar_work = all(value.fact.shape == () for value in (*node.inputs, *node.outputs))
@@ -91,6 +99,8 @@ def _gain(node: Node) -> int:
 
 def _unshare_blank_lists(block: Block) -> None:
     """Give each loop its own blank list, so that loops which had equal ones can go to different regions."""
+    if not any(node.op == LOOP for node in block.nodes):
+        return
     nodes, taken = [], set()
     for node in block.nodes:
         for place, value in enumerate(node.inputs if node.op == LOOP else ()):
@@ -116,11 +126,13 @@ def _container_families(
     """
     neighbours: dict[Node, list[Node]] = defaultdict(list)
     exposed = {value.node for value in block.results if is_opaque(value.dtype)}
-    for node in block.nodes:
-        if any(map(is_opaque, node.output_dtypes)):
+    makers = {*block.nodes, *(value.node for values in reads.values() for value in values)}
+    containers = {node for node in makers for dtype in node.output_dtypes if is_opaque(dtype)}
+    for node in block.nodes if containers else ():
+        if node in containers:
             neighbours.setdefault(node, [])
         for value in reads[node]:
-            if is_opaque(value.dtype) and value.constant is None:
+            if value.node in containers and is_opaque(value.dtype) and value.constant is None:
                 neighbours[node].append(value.node)
                 neighbours[value.node].append(node)
     families, seen = [], set()
@@ -152,40 +164,47 @@ def _stages(
     next_ordered = earliest = 0
     for node in reversed(nodes):
         # An array that lies wholly within a region is no state to anything outside it.
-        effect = effect_of(node) if node in reasons else Effect.PURE
-        ordered = effect > Effect.PURE or _is_pinned(node)
-        stage = max(needed_by[node], next_ordered if ordered else 0, earliest if effect > Effect.READS else 0)
+        stays = node in reasons
+        is_stateful = stays and effect_of(node) > Effect.PURE
+        ordered = is_stateful or _is_pinned(node)
+        stage = needed_by[node]
+        if ordered:
+            changes_state = is_stateful and effect_of(node) > Effect.READS
+            stage = max(stage, next_ordered, earliest if changes_state else 0)
         if node in cuts:
             stage = max(stage, needed_by[node] + 1)
-        if _is_region(stage) == (node in reasons):
+        if _is_region(stage) == stays:
             stage += 1
         stages[node] = stage
-        earliest = max(earliest, stage)
+        if stage > earliest:
+            earliest = stage
         if ordered:
             next_ordered = stage
         for value in reads[node]:
-            needed_by[value.node] = max(needed_by[value.node], stage)
+            if stage > needed_by[value.node]:
+                needed_by[value.node] = stage
     return stages
 
 
 def _is_pinned(node: Node) -> bool:
+    if not node.blocks:
+        return node.pinned
     return node.pinned or any(inner.pinned for block in node.blocks for inner in block.walk())
 
 
 def _region(
     nodes: list[Node],
     reads: Mapping[Node, Sequence[Value]],
-    leaving: set[Value],
+    leaving: Mapping[Node, set[Value]],
     renamed: dict[Value, Value],
     make: Callable[[Block], Region],
 ) -> Node:
     inside = set(nodes)
-    given = (value for node in nodes for value in reads[node])
-    outer = dict.fromkeys(value for value in given if value.node not in inside and value.constant is None)
+    given = dict.fromkeys(value for node in nodes for value in reads[node] if value.node not in inside)
+    outer = [value for value in given if value.constant is None]
     params = {value: parameter(value.node.name, value.fact) for value in outer}
-    results = [
-        value for node in nodes for value in node.outputs if value in leaving and value.constant is None
-    ]
+    outputs = (value for node in nodes if node in leaving for value in node.outputs)
+    results = [value for value in outputs if value in leaving[value.node] and value.constant is None]
     block = Block(list(params.values()), nodes, results)
     substitute(block, params)
     inputs = [renamed.get(value, value) for value in outer]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from tfless.backends.dataflow.straight_line import StraightLine
 from tfless.backends.promotion import Compiled
 from tfless.backends.python.printer import Line, Printer
 from tfless.ir.graph import Block
@@ -28,7 +29,7 @@ class Code(NamedTuple):
 def generate(block: Block, host: Host | None = None, *, rarely_falls_back: bool = False) -> Code:
     """`block` is closed and simplified. Only a pure one can do without a host."""
     block = apply_late_rules(block)
-    printer = Printer(host, partial(_compile_on_first_use if rarely_falls_back else compile_block, host=host))
+    printer = Printer(host, partial(_compile_on_first_use if rarely_falls_back else _fallback, host=host))
     printer.function(block)
     namespace = printer.globals
     namespace["blame"] = partial(_blame, printer.lines)
@@ -41,8 +42,15 @@ def compile_block(block: Block, host: Host | None = None) -> Compiled:
     return generate(block, host).function
 
 
+def _fallback(block: Block, host: Host | None) -> Compiled:
+    """A region's kernels. They run until the engine takes over, too seldom to pay for generated code."""
+    if any(node.blocks for node in block.nodes):
+        return compile_block(block, host)
+    return StraightLine(apply_late_rules(block), host)
+
+
 def _compile_on_first_use(block: Block, host: Host | None) -> Compiled:
-    compiled = cache(lambda: compile_block(block, host))
+    compiled = cache(lambda: _fallback(block, host))
     return lambda *arguments: compiled()(*arguments)
 
 

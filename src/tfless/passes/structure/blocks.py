@@ -9,8 +9,10 @@ import numpy as np
 from tfless.ir.blocks import BRANCH, LOOP, constant, nest, parameter, substitute
 from tfless.ir.control_flow import (
     CASES,
+    DATAFLOW_OPS,
     ENTERS,
     EXITS,
+    FUNCTIONAL_OPS,
     IFS,
     NEXT_ITERATIONS,
     SWITCHES,
@@ -33,6 +35,9 @@ _DEEPEST_INLINING = 40
 _FREELY_INLINED_NODES = 30_000
 _MOST_GROWTH = 100
 """Past that many nodes, inlining may multiply the functions' size by this: calls can nest exponentially."""
+_PASSING_OPS = frozenset({*IDENTITIES, *ENTERS, *NEXT_ITERATIONS, "IdentityN"})
+_SPECIAL_OPS = _PASSING_OPS | SWITCHES | FUNCTIONAL_OPS | {"NoOp", "ControlTrigger", "_ReadRef"}
+"""Those that a block does not hold as they are."""
 
 
 def to_block(body: Body, library: Library) -> Block:
@@ -83,14 +88,27 @@ class _Writer:
     def __init__(self, body: Body, inlining: _Inlining, arguments: Sequence[Value]) -> None:
         self.body, self.inlining = body, inlining
         self.order = breadth_first(body)
-        self.scopes = Scopes(body, self.order)
-        self.values = {Value(param, 0): argument for param, argument in zip(body.params, arguments)}
+        self.values: dict[tuple[Node, int], Value] = {
+            (param, 0): x for param, x in zip(body.params, arguments)
+        }
         self.uses = Uses.within(body)
         self.awaited = self.uses.awaited
 
     def write(self, out: list[Node]) -> list[Value]:
-        self._write_scope(self.order, self.scopes.root, out)
+        if self._is_straight():
+            for node in self.order:
+                self._write_node(node, out)
+        else:
+            self.scopes = Scopes(self.body, self.order)
+            self._write_scope(self.order, self.scopes.root, out)
         return [self.values[result] for result in self.body.results]
+
+    def _is_straight(self) -> bool:
+        """Without Switches, loops and waits, all nodes are in the root scope and already in running order."""
+        if not DATAFLOW_OPS.isdisjoint(node.op for node in self.order):
+            return False
+        traits = set(map(self.inlining.traits.of, self.order))
+        return not any(trait & (Trait.LOOPS | Trait.WAITS) for trait in traits)
 
     def _write_scope(self, nodes: list[Node], scope: Scope, out: list[Node]) -> int:
         """Gives the traits of what was written."""
@@ -106,14 +124,17 @@ class _Writer:
         return traits
 
     def _define(self, node: Node, outputs: Sequence[Value], ports: Sequence[int] | None = None) -> None:
-        for port, value in zip(ports or range(len(outputs)), outputs):
-            self.values[Value(node, port)] = value
-            value.node.pinned |= node in self.awaited
+        for port, value in zip(ports, outputs) if ports else enumerate(outputs):
+            self.values[node, port] = value
+            if node in self.awaited:
+                value.node.pinned = True
 
     def _write_node(self, node: Node, out: list[Node]) -> None:
         op, library = node.op, self.inlining.library
-        inputs = [self.values[value] for value in node.inputs]
-        if op in IDENTITIES or op in ENTERS or op in NEXT_ITERATIONS or op == "IdentityN":
+        inputs = list(map(self.values.__getitem__, node.inputs))
+        if op not in _SPECIAL_OPS and op not in library:
+            self._write_kernel(node, node.copy(inputs), out)
+        elif op in _PASSING_OPS:
             self._define(node, inputs)
         elif op in SWITCHES:
             _append(out, node.name, "_SwitchPredicate", inputs[1]).node.pinned = True
@@ -126,15 +147,13 @@ class _Writer:
             self._write_while(node, inputs, out)
         elif op == "For":
             raise Unstructured(f"{node} has no compiled form")
-        elif op not in ("NoOp", "ControlTrigger"):
-            copy = (
-                Node(node.name, op, inputs[:1], {"T": node.attrs["T"]})
-                if op == "_ReadRef"
-                else node.copy(inputs)
-            )
-            copy.pinned = node in self.awaited
-            out.append(copy)
-            self._define(node, copy.outputs)
+        elif op == "_ReadRef":
+            self._write_kernel(node, Node(node.name, op, inputs[:1], {"T": node.attrs["T"]}), out)
+
+    def _write_kernel(self, node: Node, copy: Node, out: list[Node]) -> None:
+        copy.pinned = node in self.awaited
+        out.append(copy)
+        self._define(node, copy.outputs)
 
     def _inline(
         self, node: Node, function: FunctionRef, role: str, given: list[Value], out: list[Node]

@@ -59,16 +59,21 @@ def objection(node: Node) -> str | None:
     if node.op in (LOOP, BRANCH):
         if reason := _objection_to_control_flow(node):
             return reason
-        allowed = CONTAINERS
-    elif (entry := find_lowering(node.op)) is None:
+        return _objection_to_dtypes(node, CONTAINERS)
+    if (entry := find_lowering(node.op)) is None:
         return "the op has no lowering"
-    elif "T" in node.attrs and name_of(node.attrs["T"]) not in entry.dtypes:
-        return f"the op has no lowering for {name_of(node.attrs['T'])}"
-    else:
-        allowed = entry.dtypes | MOVABLE
-    for dtype in {*(value.dtype for value in node.inputs), *node.output_dtypes}:
-        if name_of(dtype) not in allowed:
-            return f"the op has no lowering for {name_of(dtype)}"
+    if (dtype := node.attrs.get("T")) is not None and name_of(dtype) not in entry.dtypes:
+        return f"the op has no lowering for {name_of(dtype)}"
+    return _objection_to_dtypes(node, entry.dtypes)
+
+
+def _objection_to_dtypes(node: Node, allowed: frozenset[str]) -> str | None:
+    dtypes = set(node.output_dtypes)
+    for value in node.inputs:
+        dtypes.add(value.dtype)
+    for name in map(name_of, dtypes):
+        if name not in allowed and name not in MOVABLE:
+            return f"the op has no lowering for {name}"
     return None
 
 
@@ -102,13 +107,21 @@ def static_inputs(node: Node) -> Iterator[Value]:
 def deciding_values(block: Block) -> set[Value]:
     """The integers and truth values from which shapes, axes, trips or branches follow."""
     deciding: set[Value] = set()
-    for node in reversed(list(block.walk())):
+    nodes = list(block.walk())
+    with_static_inputs = {op for op in {node.op for node in nodes} if (x := find_lowering(op)) and x.static}
+    makers: set[Node] = set()
+    for node in reversed(nodes):
+        if node.op not in with_static_inputs and node not in makers and not node.blocks:
+            continue
         needed = list(static_inputs(node))
         if node.op == LOOP:
             needed += [value for value, param in zip(node.inputs, node.blocks[0].params) if param in deciding]
-        elif not deciding.isdisjoint(node.outputs) and _is_arithmetic_on_sizes(node):
+        elif node in makers and _is_arithmetic_on_sizes(node):
             needed += node.inputs
-        deciding.update(value for value in needed if value.dtype.kind in "bi")
+        for value in needed:
+            if value.dtype.kind in "bi":
+                deciding.add(value)
+                makers.add(value.node)
     return deciding
 
 
