@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.formats.protos import Message
+from tfless.formats.protos import Message, parse_message
 from tfless.formats.tensors import fill_shape_proto, fill_tensor_proto, shape_from_proto, tensor_from_proto
 from tfless.ir import dtypes
 from tfless.ir.graph import Attrs, AttrVariable, FunctionRef
@@ -25,6 +26,8 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "func": lambda func: FunctionRef(func.name, decode_attrs(func.attr)) if func.name else None,
     "placeholder": AttrVariable,
 }
+
+_MOST_CACHED_BYTES = 256
 
 _FIELDS_BY_ATTR_TYPE = {"string": "s", "int": "i", "float": "f", "bool": "b"}
 _FIELDS_BY_CLASS: dict[Any, str] = {
@@ -49,8 +52,22 @@ def decode_attr(proto: Message) -> Any:
     field = proto.WhichOneof("value")
     if field is not None and field != "list":
         return _DECODERS[field](getattr(proto, field))
-    # The oldest files leave an empty list unset.
-    return [_DECODERS[kind.name](item) for kind, items in proto.list.ListFields() for item in items]
+    lists = proto.list  # the oldest files leave an empty list unset
+    if lists.i or lists.shape:
+        serialized = lists.SerializeToString()
+        if len(serialized) <= _MOST_CACHED_BYTES and not lists.tensor and not lists.func:
+            return list(_decode_small_list(serialized))
+    return _decode_list(lists)
+
+
+def _decode_list(lists: Message) -> list[Any]:
+    return [_DECODERS[kind.name](item) for kind, items in lists.ListFields() for item in items]
+
+
+@lru_cache(1024)
+def _decode_small_list(serialized: bytes) -> list[Any]:
+    """Most nodes of a model repeat a few strides and recorded shapes."""
+    return _decode_list(parse_message("tensorflow.AttrValue.ListValue", serialized))
 
 
 def encode_attrs(protos: Message, attrs: Mapping[str, Any], definition: OpDef | None = None) -> None:

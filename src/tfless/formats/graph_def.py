@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tfless.errors import InvalidArgumentError
-from tfless.formats.frozen_graphs import mend_frozen_graph
 from tfless.formats.function_def import fill_function_proto, function_from_proto
 from tfless.formats.nodes import fill_node_proto, unwired_nodes
 from tfless.formats.protos import Message, message_class, parse_message
@@ -17,6 +16,8 @@ LAST_PRODUCER_WITHOUT_SCALAR_SHAPES = 21
 
 
 def parse_graph(data: bytes) -> Graph:
+    from tfless.formats.frozen_graphs import mend_frozen_graph
+
     proto = parse_message("tensorflow.GraphDef", data)
     mend_frozen_graph(proto)
     return graph_from_proto(proto)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from tfless.errors import DataLossError, InvalidArgumentError, NotFoundError
 from tfless.formats.attrs import encode_attrs
 from tfless.formats.disk import file_errors, read_file
 from tfless.formats.finding import ASSETS_FOLDER, CHECKPOINT_PREFIX, Form, ModelFile
-from tfless.formats.frozen_graphs import mend_frozen_graph
 from tfless.formats.graph_def import graph_from_proto
 from tfless.formats.object_resources import mend_resources
 from tfless.formats.protos import Message, message_class, parse_message, parse_text_message
@@ -82,6 +80,8 @@ def read_model(file: ModelFile, tags: str | Iterable[str] | None = None) -> Stor
 
 
 def _read_graph_def(path: Path) -> StoredModel:
+    from tfless.formats.frozen_graphs import mend_frozen_graph
+
     proto = _read_message(path, "GraphDef")
     mend_frozen_graph(proto)
     graph = _graph(proto, path)
@@ -124,6 +124,8 @@ def _graph(proto: Message, path: Path) -> Graph:
 
 
 def _with_shards(prefix: str) -> str:
+    import glob
+
     shards = "-?????-of-?????"
     is_sharded_v1 = not os.path.exists(f"{prefix}.index") and glob.glob(glob.escape(prefix) + shards)
     return prefix + shards if is_sharded_v1 else prefix

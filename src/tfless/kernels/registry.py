@@ -20,6 +20,8 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from tfless.ir.blocks import BRANCH, LOOP, PARAM, REGION
+from tfless.ir.control_flow import DATAFLOW_OPS, FUNCTIONAL_OPS
 from tfless.ir.graph import Node
 from tfless.ir.op_defs import ADDONS, addon_of
 from tfless.kernels.context import Context, Host
@@ -34,6 +36,15 @@ FAMILIES = (
 
 Each of `ADDONS` has a subpackage too, which is imported only for its own ops.
 """
+
+_LIKELY_FAMILIES = {
+    "Dataset": "data", "Iterator": "data", "TensorList": "containers", "TensorArray": "containers",
+    "Queue": "containers", "Apply": "training", "Random": "random", "FFT": "signal", "Resize": "image",
+    "NonMaxSuppression": "image", "String": "strings", "Regex": "strings", "Ragged": "sparse",
+}  # fmt: skip
+"""Where to look first for an op whose name has the word, to spare the imports of the families before it."""
+
+_WITHOUT_KERNELS = DATAFLOW_OPS | FUNCTIONAL_OPS | {LOOP, BRANCH, REGION, PARAM}
 
 
 class Effect(enum.IntEnum):
@@ -112,13 +123,20 @@ def kernel_factory(
 
 
 def find_kernel(op: str) -> Kernel | None:
-    if op not in _KERNELS:
-        own_family = "xla" if op.startswith("Xla") else addon_of(op)
-        for name in (own_family,) if own_family else FAMILIES:
+    if op not in _KERNELS and op not in _WITHOUT_KERNELS:
+        for name in _families_to_search(op):
             importlib.import_module(f"tfless.kernels.{name}")
             if op in _KERNELS:
                 break
     return _KERNELS.get(op)
+
+
+def _families_to_search(op: str) -> list[str]:
+    if op.startswith("Xla"):
+        return ["xla"]
+    if addon := addon_of(op):
+        return [addon]
+    return [*(name for word, name in _LIKELY_FAMILIES.items() if word in op), *FAMILIES]
 
 
 def all_kernels() -> dict[str, Kernel]:

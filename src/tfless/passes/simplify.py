@@ -46,7 +46,7 @@ class _Simplifier:
         self._depth = 0
         """Of loops and branches, whose nodes may never run."""
         self._measured: set[Node] = set()
-        self._consumed: set[Node] = set()
+        self._consumed: set[Value] = set()
 
     def rebuild(self, block: Block, facts: Sequence[Fact]) -> Block:
         params = [
@@ -56,7 +56,7 @@ class _Simplifier:
             self._values[old] = new if fact.value is None else self._constant(fact.value, fact.dtype)
         copy = Block(params, self._out, self._visit(block))
         # A node of which only the shape was needed may still fail.
-        for node in self._measured - self._consumed:
+        for node in self._measured - {value.node for value in self._consumed}:
             node.pinned = True
         return copy
 
@@ -82,8 +82,7 @@ class _Simplifier:
         return value if isinstance(value.constant, Opaque) else self._constant(value.constant, value.dtype)
 
     def _consume(self, values: list[Value]) -> list[Value]:
-        for value in values:
-            self._consumed.add(value.node)
+        self._consumed.update(values)
         return values
 
     def _constant(self, tensor: Any, dtype: DType) -> Value:

@@ -23,16 +23,15 @@ class StraightLine:
     """The block as a function. None of its nodes may have blocks, or wait."""
 
     def __init__(self, block: Block, host: Host | None) -> None:
-        self._constants: list[Any] = []
-        """One item for each slot after the parameters': a constant, or None for a node's output."""
         self._first_slots = {param.node: slot for slot, param in enumerate(block.params)}
-        self._slot_count = len(block.params)
+        self._first_contents: list[Any] = [None] * len(block.params)
+        """Of each slot: a constant, or None."""
         self._steps = [self._step(node, host) for node in block.nodes]
         self._results = list(map(self._slot, block.results))
         self._note_last_uses()
 
     def __call__(self, *arguments: Any) -> Sequence[Any]:
-        slots = [*arguments, *self._constants]
+        slots = [*arguments, *self._first_contents[len(arguments) :]]
         read, check = slots.__getitem__, current_run().check
         for node, kernel, inputs, outputs, dying in self._steps:
             check()
@@ -61,9 +60,8 @@ class StraightLine:
         return self._first_slots[node] + port
 
     def _add_slots(self, node: Node, contents: list[Any]) -> int:
-        first = self._first_slots[node] = self._slot_count
-        self._constants += contents
-        self._slot_count += len(contents)
+        first = self._first_slots[node] = len(self._first_contents)
+        self._first_contents += contents
         return first
 
     def _note_last_uses(self) -> None:

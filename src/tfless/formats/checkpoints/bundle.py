@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import IO
 
 import numpy as np
@@ -46,7 +46,7 @@ def string_checksums(lengths: Sequence[int], joined: bytes | memoryview) -> tupl
 class Bundle(Checkpoint):
     def __init__(self, prefix: str, locate: Locator) -> None:
         super().__init__(prefix)
-        self._locate = locate
+        self._locate = cache(locate)  # each tensor asks for its shard
         with file_errors():
             self.index = Table(locate(f"{prefix}.index"))
             data = self.index.get(HEADER_KEY)

@@ -105,10 +105,12 @@ class _Writer:
 
     def _is_straight(self) -> bool:
         """Without Switches, loops and waits, all nodes are in the root scope and already in running order."""
-        if not DATAFLOW_OPS.isdisjoint(node.op for node in self.order):
+        library = self.inlining.library
+        # Apart from calls, one node stands for all of its op.
+        kinds = {x if x.op in FUNCTIONAL_OPS or x.op in library else x.op: x for x in self.order}.values()
+        if any(node.op in DATAFLOW_OPS for node in kinds):
             return False
-        traits = set(map(self.inlining.traits.of, self.order))
-        return not any(trait & (Trait.LOOPS | Trait.WAITS) for trait in traits)
+        return not any(self.inlining.traits.of(node) & (Trait.LOOPS | Trait.WAITS) for node in kinds)
 
     def _write_scope(self, nodes: list[Node], scope: Scope, out: list[Node]) -> int:
         """Gives the traits of what was written."""
@@ -124,10 +126,9 @@ class _Writer:
         return traits
 
     def _define(self, node: Node, outputs: Sequence[Value], ports: Sequence[int] | None = None) -> None:
-        for port, value in zip(ports, outputs) if ports else enumerate(outputs):
+        for port, value in zip(ports or range(len(outputs)), outputs):
             self.values[node, port] = value
-            if node in self.awaited:
-                value.node.pinned = True
+            value.node.pinned |= node in self.awaited
 
     def _write_node(self, node: Node, out: list[Node]) -> None:
         op, library = node.op, self.inlining.library
@@ -153,7 +154,8 @@ class _Writer:
     def _write_kernel(self, node: Node, copy: Node, out: list[Node]) -> None:
         copy.pinned = node in self.awaited
         out.append(copy)
-        self._define(node, copy.outputs)
+        for value in copy.outputs:
+            self.values[node, value.port] = value
 
     def _inline(
         self, node: Node, function: FunctionRef, role: str, given: list[Value], out: list[Node]
