@@ -3,14 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tfless import errors
-from tfless.ir.signatures import Ragged, Sparse, TensorSpec
-from tfless.loading import load
-from tfless.runtime import pickling as _pickling  # noqa: F401 (registers how models are pickled)
-from tfless.runtime.graph import Graph
-from tfless.runtime.model import Model
-from tfless.runtime.session import Session
-from tfless.runtime.signature import Signature
+from tfless.ir.collector import collector_paused as _collector_paused
+
+with _collector_paused():
+    from tfless import errors
+    from tfless.ir.signatures import Ragged, Sparse, TensorSpec
+    from tfless.loading import load
+    from tfless.runtime import pickling as _pickling  # noqa: F401 (registers how models are pickled)
+    from tfless.runtime.graph import Graph
+    from tfless.runtime.model import Model
+    from tfless.runtime.session import Session
+    from tfless.runtime.signature import Signature
 
 if TYPE_CHECKING:
     from tfless import keras, ops, saved_model

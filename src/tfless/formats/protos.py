@@ -9,27 +9,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from google.protobuf import descriptor_pool, message_factory, text_format
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
 from google.protobuf.message import DecodeError, EncodeError
 
 from tfless.errors import InvalidArgumentError, OpError
-from tfless.formats.varints import read_varint
 
 Message: TypeAlias = Any
 """The classes are made at run time, so a type checker knows none of their fields."""
 
-
-def _pool_of(descriptor_set: bytes) -> descriptor_pool.DescriptorPool:
-    """A FileDescriptorSet is a tag, a size and the bytes of each file. Importing its class takes longer."""
-    pool, position = descriptor_pool.DescriptorPool(), 0
-    while position < len(descriptor_set):
-        size, start = read_varint(descriptor_set, position + 1)
-        position = start + size
-        pool.AddSerializedFile(descriptor_set[start:position])
-    return pool
-
-
-POOL = _pool_of(Path(__file__).with_name("protos.binpb").read_bytes())
+POOL = descriptor_pool.DescriptorPool()
+for _file in descriptor_pb2.FileDescriptorSet.FromString(
+    Path(__file__).with_name("protos.binpb").read_bytes()
+).file:
+    POOL.AddSerializedFile(_file.SerializeToString())
 
 
 @cache

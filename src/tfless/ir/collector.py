@@ -1,4 +1,4 @@
-"""Keeps Python's cycle collector out of the way while many nodes are made."""
+"""Keeps Python's cycle collector out of the way while many nodes are made, or many modules imported."""
 
 import gc
 import os

@@ -261,7 +261,7 @@ def _table(addon: str | None) -> dict[str, str]:
 
 def addon_of(op: str) -> str | None:
     """The add-on that defines the op, if any does."""
-    if op in _table(None):
+    if op.startswith("_") or op in _table(None):
         return None
     return next((addon for addon in ADDONS if op in _table(addon)), None)
 

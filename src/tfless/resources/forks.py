@@ -9,13 +9,12 @@ cannot leave a count wrong.
 
 from __future__ import annotations
 
-# Its fork handler takes a lock that work may need. Handlers run newest first, so it must be older than ours.
-import logging  # noqa: F401
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from types import FrameType
 from typing import ParamSpec, TypeVar
@@ -72,11 +71,29 @@ def _others_are_at_work() -> bool:
     return any(_is_at_work(frame) for thread, frame in sys._current_frames().items() if thread not in FORKING)
 
 
+@contextmanager
+def _logging_unlocked() -> Iterator[None]:
+    """If `logging` was imported after tfless, its fork handler has already taken a lock that work may need.
+
+    Importing it here would put the handlers in order, but would add a twentieth to a small model's start.
+    """
+    lock = getattr(sys.modules.get("logging"), "_lock", None)
+    if lock is None or not lock._is_owned():
+        yield
+        return
+    lock.release()
+    try:
+        yield
+    finally:
+        lock.acquire()
+
+
 def _wait_for_work() -> None:
     FORKING.add(threading.get_ident())
     deadline = time.monotonic() + _FORK_TIMEOUT
-    while _others_are_at_work() and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
+    with _logging_unlocked():
+        while _others_are_at_work() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
 
 
 def _resume_work() -> None:
