@@ -110,6 +110,14 @@ def test_a_training_graph_gives_its_prediction(network, is_old):
         assert guessed(build) == (["x:0"], ["y:0"])
 
 
+def test_a_loss_with_no_optimiser_and_no_labels_to_feed():
+    def build():
+        logits = dense(hidden(), 3, "y")
+        tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits([0, 2], logits), name="loss")
+
+    assert guessed(build) == (["x:0"], ["y:0"])
+
+
 def test_both_heads_of_a_network():
     def build():
         shared, returns = hidden(), v1.placeholder(tf.float32, [None, 1])

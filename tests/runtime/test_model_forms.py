@@ -72,7 +72,7 @@ def run(one_meta, tmp_path):
     ],
 )
 def test_the_step_that_the_checkpoint_file_names(run, written):
-    lines = f'all_model_checkpoint_paths: "modèle-20"\r\nmodel_checkpoint_path: "{written}"\r\n'
+    lines = f'all_model_checkpoint_paths: "modèle-20"\rmodel_checkpoint_path: "{written}"\r\n'
     (run / "checkpoint").write_bytes(lines.encode())
     assert step_of(run) == 10
 

@@ -16,6 +16,7 @@ from tfless.passes.pruning import needed_nodes
 _SAVER_OPS = re.compile("Save|Restore|MergeV2Checkpoints")
 _OPTIMIZER_OPS = re.compile("(Resource)?(Sparse)?Apply")
 _SUMMARY_OPS = re.compile(".*Summary")
+_LOSS_OPS = re.compile("CTCLoss|.*CrossEntropyWithLogits")
 _WRITE_OPS = re.compile("(Resource)?(Assign|Scatter(?!Nd$))")
 _SAVER_NAMES = re.compile(r"(^|/)save(_\d+)?/|^saver_filename$")
 _GRADIENT_SCOPES = re.compile(r"(^|/)(gradients|gradient_tape)(_\d+)?/")
@@ -45,7 +46,7 @@ def likely_outputs(graph: Graph) -> list[str]:
 
 
 class _Parts:
-    """Parts a graph's own computation from the machinery of training: gradients, savers and summaries."""
+    """Separates a graph's own computation from the machinery of training: gradients, savers and summaries."""
 
     def __init__(self, graph: Graph) -> None:
         self.nodes = nodes = list(graph.nodes.values())
@@ -63,7 +64,8 @@ class _Parts:
             or _GRADIENT_SCOPES.search(node.name)
             or _OPTIMIZER_OPS.match(node.op)
         ]
-        self.is_for_training = bool(training)
+        self.losses = [node for node in nodes if _LOSS_OPS.match(node.op)]
+        self.is_for_training = bool(training or self.losses)
         savers = [node for node in nodes if _SAVER_OPS.match(node.op)]
         saving = [*savers, *_file_names(savers), *(x for x in nodes if _SAVER_NAMES.search(x.name))]
         summaries = [node for node in nodes if _SUMMARY_OPS.match(node.op)]
@@ -100,7 +102,7 @@ class _Parts:
 
 
 class _Network:
-    """Parts a training graph's network from its losses and metrics, which need labels or have gradients."""
+    """Separates a training graph's network from its losses and metrics, which need labels or gradients."""
 
     def __init__(self, parts: _Parts) -> None:
         self._parts = parts
@@ -110,7 +112,7 @@ class _Network:
         layers = [x for x in parts.fed if x.op not in _SUM_OPS and not weights.isdisjoint(_sources(x))]
         network_inputs = set(needed_nodes(layers))
         labels = [x for x in parts.placeholders if x not in network_inputs and not x.inputs]
-        self._labelled = parts.downstream(labels, parts.is_forward)
+        self._labelled = parts.downstream([*labels, *parts.losses], parts.is_forward)
         self._layers = set(layers)
         self._activations = parts.downstream(layers, self._is_activation)
 

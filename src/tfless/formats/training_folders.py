@@ -17,7 +17,7 @@ _STATE_FILE = "checkpoint"
 _SHARD = r"-[\d?]{5}-of-[\d?]{5}"
 _SUFFIX = re.compile(rf"(\.index|(\.data)?{_SHARD})$")
 _STEP = re.compile(r"(.*?)(?:-(\d{1,18}))?", re.DOTALL)
-_NEWEST = re.compile(rb"""^(?:\xef\xbb\xbf)?[ \t]*model_checkpoint_path *: *(["'])(.+)\1""", re.MULTILINE)
+_NEWEST = re.compile(rb"""(?:\xef\xbb\xbf)?\s*model_checkpoint_path\s*:\s*(["'])(.+)\1""")
 _MOST_STATE_BYTES = 2**20
 _MOST_LISTED = 5
 
@@ -82,7 +82,8 @@ def _newest_in(folder: Path) -> Path | None:
 def _named_by(state_file: Path) -> Path:
     """The file often has a path on its author's machine. Only the end of it that lies here counts."""
     with open_regular(state_file) as file:
-        line = _NEWEST.search(file.read(_MOST_STATE_BYTES))
+        lines = file.read(_MOST_STATE_BYTES).splitlines()
+    line = next(filter(None, map(_NEWEST.match, lines)), None)
     try:
         written = os.fsdecode(text_encoding.CUnescape(os.fsdecode(line[2]))) if line else ""
     except ValueError:

@@ -6,6 +6,7 @@ import base64
 import io
 import itertools
 import math
+import re
 import wave
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ from tfless.resources.tables import Table
 from tfless.runtime.signature import Signature, declared_shape
 
 _PLAIN_WORDS = [b"the", b"quick", b"brown", b"fox", b"jumps", b"over", b"a", b"lazy", b"dog", b"42"]
+_TRAINING_FLAG = re.compile("train|learning_phase", re.IGNORECASE)
 _MOST_WORDS = 10_000
 _MOST_ELEMENTS, _MOST_GUESSED_ELEMENTS = 1 << 26, 1 << 20
 _NEAR_NODES, _MOST_HINTS, _MOST_RECIPES = 40, 4, 400
@@ -145,6 +147,8 @@ class _Maker:
         )
         if shape == () and is_float(spec.dtype) and "keep_prob" in key:
             return 1.0  # the customary name of what turns dropout off
+        if shape == () and spec.dtype.kind == "b" and _TRAINING_FLAG.search(key):
+            return False  # in training, dropout makes every output random
         if key in self._features:
             return self._examples(self._features[key], math.prod(shape), recipe).reshape(shape)
         return self._values(spec.dtype, shape, recipe)
