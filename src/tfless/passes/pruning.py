@@ -60,7 +60,7 @@ EVERYTHING = Demand()
 class Uses:
     """How the nodes of one body are used."""
 
-    def __init__(self, nodes: Collection[Node], results: Iterable[Value], targets: Iterable[Node]) -> None:
+    def __init__(self, nodes: Collection[Node], results: Sequence[Value], targets: Iterable[Node]) -> None:
         self.awaited = {control for node in nodes for control in node.controls}.union(targets)
         self._nodes, self._results = nodes, results
 
