@@ -13,6 +13,7 @@ MODULES = (
     "example.example",
     "framework.dataset_metadata",
     "framework.dataset_options",
+    "framework.summary",
     "framework.variable",
     "protobuf.saved_model",
     "protobuf.tensor_bundle",

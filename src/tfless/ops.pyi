@@ -72,6 +72,21 @@ class Add(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class AddManySparseToTensorsMap(_OperandOp):
+    class _Inputs:
+        sparse_indices: _Output
+        sparse_values: _Output
+        sparse_shape: _Output
+        T: _DType
+        container: str
+        shared_name: str
+    sparse_handles: _Output
+    def __init__(self, scope: _Scope, sparse_indices: _OperandLike, sparse_values: _OperandLike, sparse_shape: _OperandLike, *, T: _DTypeLike = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, sparse_indices: _OperandLike, sparse_values: _OperandLike, sparse_shape: _OperandLike, *, T: _DTypeLike = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class AddN(_OperandOp):
     class _Inputs:
         inputs: list[_Output]
@@ -81,6 +96,21 @@ class AddN(_OperandOp):
     def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class AddSparseToTensorsMap(_OperandOp):
+    class _Inputs:
+        sparse_indices: _Output
+        sparse_values: _Output
+        sparse_shape: _Output
+        T: _DType
+        container: str
+        shared_name: str
+    sparse_handle: _Output
+    def __init__(self, scope: _Scope, sparse_indices: _OperandLike, sparse_values: _OperandLike, sparse_shape: _OperandLike, *, T: _DTypeLike = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, sparse_indices: _OperandLike, sparse_values: _OperandLike, sparse_shape: _OperandLike, *, T: _DTypeLike = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -142,6 +172,23 @@ class All(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, reduction_indices: _OperandLike, *, keep_dims: bool = ..., Tidx: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, reduction_indices: _OperandLike, *, keep_dims: bool = ..., Tidx: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class AllCandidateSampler(_CompoundOp):
+    class _Inputs:
+        true_classes: _Output
+        num_true: int
+        num_sampled: int
+        unique: bool
+        seed: int
+        seed2: int
+    sampled_candidates: _Output
+    true_expected_count: _Output
+    sampled_expected_count: _Output
+    def __init__(self, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, *, seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, *, seed: int = ..., seed2: int = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -516,6 +563,24 @@ class ApplyRMSProp(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ApproxTopK(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        k: int
+        reduction_dimension: int
+        recall_target: float
+        is_max_k: bool
+        reduction_input_size_override: int
+        aggregate_to_topk: bool
+        T: _DType
+    values: _Output
+    indices: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, k: int, *, reduction_dimension: int = ..., recall_target: float = ..., is_max_k: bool = ..., reduction_input_size_override: int = ..., aggregate_to_topk: bool = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, k: int, *, reduction_dimension: int = ..., recall_target: float = ..., is_max_k: bool = ..., reduction_input_size_override: int = ..., aggregate_to_topk: bool = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ApproximateEqual(_OperandOp):
     class _Inputs:
         x: _Output
@@ -814,6 +879,80 @@ class BandedTriangularSolve(_OperandOp):
     def __init__(self, scope: _Scope, matrix: _OperandLike, rhs: _OperandLike, *, lower: bool = ..., adjoint: bool = ..., T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, matrix: _OperandLike, rhs: _OperandLike, *, lower: bool = ..., adjoint: bool = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Barrier(_OperandOp):
+    class _Inputs:
+        component_types: list[_DType]
+        shapes: list[_Shape]
+        capacity: int
+        container: str
+        shared_name: str
+    handle: _Output
+    def __init__(self, scope: _Scope, component_types: _Sequence[_DTypeLike], *, shapes: _Sequence[_Sequence[int | None] | None] = ..., capacity: int = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, component_types: _Sequence[_DTypeLike], *, shapes: _Sequence[_Sequence[int | None] | None] = ..., capacity: int = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BarrierClose(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        cancel_pending_enqueues: bool
+    def __init__(self, scope: _Scope, handle: _OperandLike, *, cancel_pending_enqueues: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, *, cancel_pending_enqueues: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BarrierIncompleteSize(_OperandOp):
+    class _Inputs:
+        handle: _Output
+    size: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BarrierInsertMany(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        keys: _Output
+        values: _Output
+        T: _DType
+        component_index: int
+    def __init__(self, scope: _Scope, handle: _OperandLike, keys: _OperandLike, values: _OperandLike, component_index: int, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, keys: _OperandLike, values: _OperandLike, component_index: int, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BarrierReadySize(_OperandOp):
+    class _Inputs:
+        handle: _Output
+    size: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BarrierTakeMany(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        num_elements: _Output
+        component_types: list[_DType]
+        allow_small_batch: bool
+        wait_for_incomplete: bool
+        timeout_ms: int
+    indices: _Output
+    keys: _Output
+    values: list[_Output]
+    def __init__(self, scope: _Scope, handle: _OperandLike, num_elements: _OperandLike, component_types: _Sequence[_DTypeLike], *, allow_small_batch: bool = ..., wait_for_incomplete: bool = ..., timeout_ms: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, num_elements: _OperandLike, component_types: _Sequence[_DTypeLike], *, allow_small_batch: bool = ..., wait_for_incomplete: bool = ..., timeout_ms: int = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -1270,6 +1409,78 @@ class BlockLSTM(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class BlockLSTMGrad(_CompoundOp):
+    class _Inputs:
+        seq_len_max: _Output
+        x: _Output
+        cs_prev: _Output
+        h_prev: _Output
+        w: _Output
+        wci: _Output
+        wcf: _Output
+        wco: _Output
+        b: _Output
+        i: _Output
+        cs: _Output
+        f: _Output
+        o: _Output
+        ci: _Output
+        co: _Output
+        h: _Output
+        cs_grad: _Output
+        h_grad: _Output
+        use_peephole: bool
+        T: _DType
+    x_grad: _Output
+    cs_prev_grad: _Output
+    h_prev_grad: _Output
+    w_grad: _Output
+    wci_grad: _Output
+    wcf_grad: _Output
+    wco_grad: _Output
+    b_grad: _Output
+    def __init__(self, scope: _Scope, seq_len_max: _OperandLike, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, h: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seq_len_max: _OperandLike, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, h: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class BlockLSTMGradV2(_CompoundOp):
+    class _Inputs:
+        seq_len_max: _Output
+        x: _Output
+        cs_prev: _Output
+        h_prev: _Output
+        w: _Output
+        wci: _Output
+        wcf: _Output
+        wco: _Output
+        b: _Output
+        i: _Output
+        cs: _Output
+        f: _Output
+        o: _Output
+        ci: _Output
+        co: _Output
+        h: _Output
+        cs_grad: _Output
+        h_grad: _Output
+        use_peephole: bool
+        T: _DType
+    x_grad: _Output
+    cs_prev_grad: _Output
+    h_prev_grad: _Output
+    w_grad: _Output
+    wci_grad: _Output
+    wcf_grad: _Output
+    wco_grad: _Output
+    b_grad: _Output
+    def __init__(self, scope: _Scope, seq_len_max: _OperandLike, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, h: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, seq_len_max: _OperandLike, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, h: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class BlockLSTMV2(_CompoundOp):
     class _Inputs:
         seq_len_max: _Output
@@ -1432,6 +1643,24 @@ class CTCGreedyDecoder(_CompoundOp):
     def __init__(self, scope: _Scope, inputs: _OperandLike, sequence_length: _OperandLike, *, merge_repeated: bool = ..., blank_index: int = ..., T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, inputs: _OperandLike, sequence_length: _OperandLike, *, merge_repeated: bool = ..., blank_index: int = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CTCLoss(_CompoundOp):
+    class _Inputs:
+        inputs: _Output
+        labels_indices: _Output
+        labels_values: _Output
+        sequence_length: _Output
+        preprocess_collapse_repeated: bool
+        ctc_merge_repeated: bool
+        ignore_longer_outputs_than_inputs: bool
+        T: _DType
+    loss: _Output
+    gradient: _Output
+    def __init__(self, scope: _Scope, inputs: _OperandLike, labels_indices: _OperandLike, labels_values: _OperandLike, sequence_length: _OperandLike, *, preprocess_collapse_repeated: bool = ..., ctc_merge_repeated: bool = ..., ignore_longer_outputs_than_inputs: bool = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _OperandLike, labels_indices: _OperandLike, labels_values: _OperandLike, sequence_length: _OperandLike, *, preprocess_collapse_repeated: bool = ..., ctc_merge_repeated: bool = ..., ignore_longer_outputs_than_inputs: bool = ..., T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -1701,6 +1930,15 @@ class Const(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ConsumeMutexLock(_CompoundOp):
+    class _Inputs:
+        mutex_lock: _Output
+    def __init__(self, scope: _Scope, mutex_lock: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, mutex_lock: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ControlTrigger(_CompoundOp):
     class _Inputs: ...
     def __init__(self, scope: _Scope) -> None: ...
@@ -1885,6 +2123,36 @@ class CropAndResize(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class CropAndResizeGradBoxes(_OperandOp):
+    class _Inputs:
+        grads: _Output
+        image: _Output
+        boxes: _Output
+        box_ind: _Output
+        T: _DType
+        method: str
+    output: _Output
+    def __init__(self, scope: _Scope, grads: _OperandLike, image: _OperandLike, boxes: _OperandLike, box_ind: _OperandLike, *, T: _DTypeLike = ..., method: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, grads: _OperandLike, image: _OperandLike, boxes: _OperandLike, box_ind: _OperandLike, *, T: _DTypeLike = ..., method: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CropAndResizeGradImage(_OperandOp):
+    class _Inputs:
+        grads: _Output
+        boxes: _Output
+        box_ind: _Output
+        image_size: _Output
+        T: _DType
+        method: str
+    output: _Output
+    def __init__(self, scope: _Scope, grads: _OperandLike, boxes: _OperandLike, box_ind: _OperandLike, image_size: _OperandLike, T: _DTypeLike, *, method: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, grads: _OperandLike, boxes: _OperandLike, box_ind: _OperandLike, image_size: _OperandLike, T: _DTypeLike, *, method: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Cross(_OperandOp):
     class _Inputs:
         a: _Output
@@ -1894,6 +2162,148 @@ class Cross(_OperandOp):
     def __init__(self, scope: _Scope, a: _OperandLike, b: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, a: _OperandLike, b: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNN(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_h: _Output
+        input_c: _Output
+        params: _Output
+        T: _DType
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+        is_training: bool
+    output: _Output
+    output_h: _Output
+    output_c: _Output
+    reserve_space: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., is_training: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., is_training: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNNCanonicalToParams(_OperandOp):
+    class _Inputs:
+        num_layers: _Output
+        num_units: _Output
+        input_size: _Output
+        weights: list[_Output]
+        biases: list[_Output]
+        T: _DType
+        num_params: int
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+    params: _Output
+    def __init__(self, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, weights: _Iterable[_OperandLike], biases: _Iterable[_OperandLike], *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, weights: _Iterable[_OperandLike], biases: _Iterable[_OperandLike], *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNNParamsSize(_OperandOp):
+    class _Inputs:
+        num_layers: _Output
+        num_units: _Output
+        input_size: _Output
+        T: _DType
+        S: _DType
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+        num_proj: int
+    params_size: _Output
+    def __init__(self, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, T: _DTypeLike, S: _DTypeLike, *, rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., num_proj: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, T: _DTypeLike, S: _DTypeLike, *, rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., num_proj: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNNParamsToCanonical(_CompoundOp):
+    class _Inputs:
+        num_layers: _Output
+        num_units: _Output
+        input_size: _Output
+        params: _Output
+        T: _DType
+        num_params: int
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+    weights: list[_Output]
+    biases: list[_Output]
+    def __init__(self, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, params: _OperandLike, num_params: int, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, num_layers: _OperandLike, num_units: _OperandLike, input_size: _OperandLike, params: _OperandLike, num_params: int, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNNV2(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_h: _Output
+        input_c: _Output
+        params: _Output
+        T: _DType
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+        is_training: bool
+    output: _Output
+    output_h: _Output
+    output_c: _Output
+    reserve_space: _Output
+    host_reserved: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., is_training: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., is_training: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class CudnnRNNV3(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_h: _Output
+        input_c: _Output
+        params: _Output
+        sequence_lengths: _Output
+        T: _DType
+        rnn_mode: str
+        input_mode: str
+        direction: str
+        dropout: float
+        seed: int
+        seed2: int
+        num_proj: int
+        is_training: bool
+        time_major: bool
+    output: _Output
+    output_h: _Output
+    output_c: _Output
+    reserve_space: _Output
+    host_reserved: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, sequence_lengths: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., num_proj: int = ..., is_training: bool = ..., time_major: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_h: _OperandLike, input_c: _OperandLike, params: _OperandLike, sequence_lengths: _OperandLike, *, T: _DTypeLike = ..., rnn_mode: str | bytes = ..., input_mode: str | bytes = ..., direction: str | bytes = ..., dropout: float = ..., seed: int = ..., seed2: int = ..., num_proj: int = ..., is_training: bool = ..., time_major: bool = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2068,6 +2478,17 @@ class DecodeCSV(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class DecodeCompressed(_OperandOp):
+    class _Inputs:
+        bytes: _Output
+        compression_type: str
+    output: _Output
+    def __init__(self, scope: _Scope, bytes: _OperandLike, *, compression_type: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, bytes: _OperandLike, *, compression_type: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class DecodeGif(_OperandOp):
     class _Inputs:
         contents: _Output
@@ -2142,6 +2563,23 @@ class DecodePng(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class DecodeProtoV2(_CompoundOp):
+    class _Inputs:
+        bytes: _Output
+        message_type: str
+        field_names: list[str]
+        output_types: list[_DType]
+        descriptor_source: str
+        message_format: str
+        sanitize: bool
+    sizes: _Output
+    values: list[_Output]
+    def __init__(self, scope: _Scope, bytes: _OperandLike, message_type: str | bytes, field_names: _Sequence[str | bytes], output_types: _Sequence[_DTypeLike], *, descriptor_source: str | bytes = ..., message_format: str | bytes = ..., sanitize: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, bytes: _OperandLike, message_type: str | bytes, field_names: _Sequence[str | bytes], output_types: _Sequence[_DTypeLike], *, descriptor_source: str | bytes = ..., message_format: str | bytes = ..., sanitize: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class DecodeRaw(_OperandOp):
     class _Inputs:
         bytes: _Output
@@ -2164,6 +2602,18 @@ class DecodeWav(_CompoundOp):
     def __init__(self, scope: _Scope, contents: _OperandLike, *, desired_channels: int = ..., desired_samples: int = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, contents: _OperandLike, *, desired_channels: int = ..., desired_samples: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class DecodeWebP(_OperandOp):
+    class _Inputs:
+        contents: _Output
+        channels: int
+        dtype: _DType
+    image: _Output
+    def __init__(self, scope: _Scope, contents: _OperandLike, *, channels: int = ..., dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, contents: _OperandLike, *, channels: int = ..., dtype: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2461,6 +2911,38 @@ class Dilation2D(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class Dilation2DBackpropFilter(_OperandOp):
+    class _Inputs:
+        input: _Output
+        filter: _Output
+        out_backprop: _Output
+        T: _DType
+        strides: list[int]
+        rates: list[int]
+        padding: str
+    filter_backprop: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, filter: _OperandLike, out_backprop: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, filter: _OperandLike, out_backprop: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Dilation2DBackpropInput(_OperandOp):
+    class _Inputs:
+        input: _Output
+        filter: _Output
+        out_backprop: _Output
+        T: _DType
+        strides: list[int]
+        rates: list[int]
+        padding: str
+    in_backprop: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, filter: _OperandLike, out_backprop: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, filter: _OperandLike, out_backprop: _OperandLike, strides: _Sequence[int], rates: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class DirectedInterleaveDataset(_OperandOp):
     class _Inputs:
         selector_input_dataset: _Output
@@ -2506,6 +2988,19 @@ class DivNoNan(_OperandOp):
     def __init__(self, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, y: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class DrawBoundingBoxesV2(_OperandOp):
+    class _Inputs:
+        images: _Output
+        boxes: _Output
+        colors: _Output
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, images: _OperandLike, boxes: _OperandLike, colors: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, images: _OperandLike, boxes: _OperandLike, colors: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2567,6 +3062,20 @@ class EditDistance(_OperandOp):
     def __init__(self, scope: _Scope, hypothesis_indices: _OperandLike, hypothesis_values: _OperandLike, hypothesis_shape: _OperandLike, truth_indices: _OperandLike, truth_values: _OperandLike, truth_shape: _OperandLike, *, normalize: bool = ..., T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, hypothesis_indices: _OperandLike, hypothesis_values: _OperandLike, hypothesis_shape: _OperandLike, truth_indices: _OperandLike, truth_values: _OperandLike, truth_shape: _OperandLike, *, normalize: bool = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Eig(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        compute_v: bool
+        T: _DType
+        Tout: _DType
+    e: _Output
+    v: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, Tout: _DTypeLike, *, compute_v: bool = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, Tout: _DTypeLike, *, compute_v: bool = ..., T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -2871,6 +3380,22 @@ class Expm1(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ExtractGlimpseV2(_OperandOp):
+    class _Inputs:
+        input: _Output
+        size: _Output
+        offsets: _Output
+        centered: bool
+        normalized: bool
+        uniform_noise: bool
+        noise: str
+    glimpse: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, size: _OperandLike, offsets: _OperandLike, *, centered: bool = ..., normalized: bool = ..., uniform_noise: bool = ..., noise: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, size: _OperandLike, offsets: _OperandLike, *, centered: bool = ..., normalized: bool = ..., uniform_noise: bool = ..., noise: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ExtractImagePatches(_OperandOp):
     class _Inputs:
         images: _Output
@@ -3159,6 +3684,46 @@ class FixedLengthRecordDatasetV2(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class FixedLengthRecordReaderV2(_OperandOp):
+    class _Inputs:
+        header_bytes: int
+        record_bytes: int
+        footer_bytes: int
+        hop_bytes: int
+        container: str
+        shared_name: str
+        encoding: str
+    reader_handle: _Output
+    def __init__(self, scope: _Scope, record_bytes: int, *, header_bytes: int = ..., footer_bytes: int = ..., hop_bytes: int = ..., container: str | bytes = ..., shared_name: str | bytes = ..., encoding: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, record_bytes: int, *, header_bytes: int = ..., footer_bytes: int = ..., hop_bytes: int = ..., container: str | bytes = ..., shared_name: str | bytes = ..., encoding: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FixedUnigramCandidateSampler(_CompoundOp):
+    class _Inputs:
+        true_classes: _Output
+        num_true: int
+        num_sampled: int
+        unique: bool
+        range_max: int
+        vocab_file: str
+        distortion: float
+        num_reserved_ids: int
+        num_shards: int
+        shard: int
+        unigrams: list[float]
+        seed: int
+        seed2: int
+    sampled_candidates: _Output
+    true_expected_count: _Output
+    sampled_expected_count: _Output
+    def __init__(self, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, vocab_file: str | bytes = ..., distortion: float = ..., num_reserved_ids: int = ..., num_shards: int = ..., shard: int = ..., unigrams: _Sequence[float] = ..., seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, vocab_file: str | bytes = ..., distortion: float = ..., num_reserved_ids: int = ..., num_shards: int = ..., shard: int = ..., unigrams: _Sequence[float] = ..., seed: int = ..., seed2: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class FlatMapDataset(_OperandOp):
     class _Inputs:
         input_dataset: _Output
@@ -3222,6 +3787,44 @@ class For(_CompoundOp):
     def __init__(self, scope: _Scope, start: _OperandLike, limit: _OperandLike, delta: _OperandLike, input: _Iterable[_OperandLike], body: _Function, *, T: _Sequence[_DTypeLike] = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, start: _OperandLike, limit: _OperandLike, delta: _OperandLike, input: _Iterable[_OperandLike], body: _Function, *, T: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FractionalAvgPool(_CompoundOp):
+    class _Inputs:
+        value: _Output
+        pooling_ratio: list[float]
+        pseudo_random: bool
+        overlapping: bool
+        deterministic: bool
+        seed: int
+        seed2: int
+        T: _DType
+    output: _Output
+    row_pooling_sequence: _Output
+    col_pooling_sequence: _Output
+    def __init__(self, scope: _Scope, value: _OperandLike, pooling_ratio: _Sequence[float], *, pseudo_random: bool = ..., overlapping: bool = ..., deterministic: bool = ..., seed: int = ..., seed2: int = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, value: _OperandLike, pooling_ratio: _Sequence[float], *, pseudo_random: bool = ..., overlapping: bool = ..., deterministic: bool = ..., seed: int = ..., seed2: int = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class FractionalMaxPool(_CompoundOp):
+    class _Inputs:
+        value: _Output
+        pooling_ratio: list[float]
+        pseudo_random: bool
+        overlapping: bool
+        deterministic: bool
+        seed: int
+        seed2: int
+        T: _DType
+    output: _Output
+    row_pooling_sequence: _Output
+    col_pooling_sequence: _Output
+    def __init__(self, scope: _Scope, value: _OperandLike, pooling_ratio: _Sequence[float], *, pseudo_random: bool = ..., overlapping: bool = ..., deterministic: bool = ..., seed: int = ..., seed2: int = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, value: _OperandLike, pooling_ratio: _Sequence[float], *, pseudo_random: bool = ..., overlapping: bool = ..., deterministic: bool = ..., seed: int = ..., seed2: int = ..., T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -3416,6 +4019,29 @@ class GRUBlockCell(_CompoundOp):
     def __init__(self, scope: _Scope, x: _OperandLike, h_prev: _OperandLike, w_ru: _OperandLike, w_c: _OperandLike, b_ru: _OperandLike, b_c: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, h_prev: _OperandLike, w_ru: _OperandLike, w_c: _OperandLike, b_ru: _OperandLike, b_c: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class GRUBlockCellGrad(_CompoundOp):
+    class _Inputs:
+        x: _Output
+        h_prev: _Output
+        w_ru: _Output
+        w_c: _Output
+        b_ru: _Output
+        b_c: _Output
+        r: _Output
+        u: _Output
+        c: _Output
+        d_h: _Output
+        T: _DType
+    d_x: _Output
+    d_h_prev: _Output
+    d_c_bar: _Output
+    d_r_bar_u_bar: _Output
+    def __init__(self, scope: _Scope, x: _OperandLike, h_prev: _OperandLike, w_ru: _OperandLike, w_c: _OperandLike, b_ru: _OperandLike, b_c: _OperandLike, r: _OperandLike, u: _OperandLike, c: _OperandLike, d_h: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, x: _OperandLike, h_prev: _OperandLike, w_ru: _OperandLike, w_c: _OperandLike, b_ru: _OperandLike, b_c: _OperandLike, r: _OperandLike, u: _OperandLike, c: _OperandLike, d_h: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -3627,6 +4253,18 @@ class HistogramFixedWidth(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class HistogramSummary(_OperandOp):
+    class _Inputs:
+        tag: _Output
+        values: _Output
+        T: _DType
+    summary: _Output
+    def __init__(self, scope: _Scope, tag: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, tag: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class HostConst(_OperandOp):
     class _Inputs:
         value: _Array
@@ -3732,6 +4370,17 @@ class IdentityN(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class IdentityReaderV2(_OperandOp):
+    class _Inputs:
+        container: str
+        shared_name: str
+    reader_handle: _Output
+    def __init__(self, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class If(_CompoundOp):
     class _Inputs:
         cond: _Output
@@ -3826,6 +4475,20 @@ class ImageProjectiveTransformV3(_OperandOp):
     def __init__(self, scope: _Scope, images: _OperandLike, transforms: _OperandLike, output_shape: _OperandLike, fill_value: _OperandLike, interpolation: str | bytes, *, dtype: _DTypeLike = ..., fill_mode: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, images: _OperandLike, transforms: _OperandLike, output_shape: _OperandLike, fill_value: _OperandLike, interpolation: str | bytes, *, dtype: _DTypeLike = ..., fill_mode: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ImageSummary(_OperandOp):
+    class _Inputs:
+        tag: _Output
+        tensor: _Output
+        max_images: int
+        T: _DType
+        bad_color: _Array
+    summary: _Output
+    def __init__(self, scope: _Scope, tag: _OperandLike, tensor: _OperandLike, *, max_images: int = ..., T: _DTypeLike = ..., bad_color: _ArrayLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, tag: _OperandLike, tensor: _OperandLike, *, max_images: int = ..., T: _DTypeLike = ..., bad_color: _ArrayLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -4246,6 +4909,37 @@ class LSTMBlockCell(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class LSTMBlockCellGrad(_CompoundOp):
+    class _Inputs:
+        x: _Output
+        cs_prev: _Output
+        h_prev: _Output
+        w: _Output
+        wci: _Output
+        wcf: _Output
+        wco: _Output
+        b: _Output
+        i: _Output
+        cs: _Output
+        f: _Output
+        o: _Output
+        ci: _Output
+        co: _Output
+        cs_grad: _Output
+        h_grad: _Output
+        use_peephole: bool
+        T: _DType
+    cs_prev_grad: _Output
+    dicfo: _Output
+    wci_grad: _Output
+    wcf_grad: _Output
+    wco_grad: _Output
+    def __init__(self, scope: _Scope, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, x: _OperandLike, cs_prev: _OperandLike, h_prev: _OperandLike, w: _OperandLike, wci: _OperandLike, wcf: _OperandLike, wco: _OperandLike, b: _OperandLike, i: _OperandLike, cs: _OperandLike, f: _OperandLike, o: _OperandLike, ci: _OperandLike, co: _OperandLike, cs_grad: _OperandLike, h_grad: _OperandLike, use_peephole: bool, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class LeakyRelu(_OperandOp):
     class _Inputs:
         features: _Output
@@ -4423,6 +5117,24 @@ class LogSoftmax(_OperandOp):
     def __init__(self, scope: _Scope, logits: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, logits: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class LogUniformCandidateSampler(_CompoundOp):
+    class _Inputs:
+        true_classes: _Output
+        num_true: int
+        num_sampled: int
+        unique: bool
+        range_max: int
+        seed: int
+        seed2: int
+    sampled_candidates: _Output
+    true_expected_count: _Output
+    sampled_expected_count: _Output
+    def __init__(self, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, seed: int = ..., seed2: int = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -4651,6 +5363,19 @@ class LowerBound(_OperandOp):
     def __init__(self, scope: _Scope, sorted_inputs: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ..., out_type: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, sorted_inputs: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ..., out_type: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Lu(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+        output_idx_type: _DType
+    lu: _Output
+    p: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ..., output_idx_type: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ..., output_idx_type: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -5045,6 +5770,17 @@ class MatrixSolveLs(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class MatrixSquareRoot(_OperandOp):
+    class _Inputs:
+        input: _Output
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class MatrixTriangularSolve(_OperandOp):
     class _Inputs:
         matrix: _Output
@@ -5310,6 +6046,17 @@ class Merge(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class MergeSummary(_OperandOp):
+    class _Inputs:
+        inputs: list[_Output]
+        N: int
+    summary: _Output
+    def __init__(self, scope: _Scope, inputs: _Iterable[_OperandLike]) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, inputs: _Iterable[_OperandLike]) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class MergeV2Checkpoints(_CompoundOp):
     class _Inputs:
         checkpoint_prefixes: _Output
@@ -5549,6 +6296,27 @@ class MutableHashTableV2(_OperandOp):
     def __init__(self, scope: _Scope, key_dtype: _DTypeLike, value_dtype: _DTypeLike, *, container: str | bytes = ..., shared_name: str | bytes = ..., use_node_name_sharing: bool = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, key_dtype: _DTypeLike, value_dtype: _DTypeLike, *, container: str | bytes = ..., shared_name: str | bytes = ..., use_node_name_sharing: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class MutexLock(_OperandOp):
+    class _Inputs:
+        mutex: _Output
+    mutex_lock: _Output
+    def __init__(self, scope: _Scope, mutex: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, mutex: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class MutexV2(_OperandOp):
+    class _Inputs:
+        container: str
+        shared_name: str
+    resource: _Output
+    def __init__(self, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -6262,6 +7030,24 @@ class ParallelMapDatasetV2(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ParameterizedTruncatedNormal(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        means: _Output
+        stdevs: _Output
+        minvals: _Output
+        maxvals: _Output
+        seed: int
+        seed2: int
+        dtype: _DType
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, means: _OperandLike, stdevs: _OperandLike, minvals: _OperandLike, maxvals: _OperandLike, *, seed: int = ..., seed2: int = ..., dtype: _DTypeLike = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, means: _OperandLike, stdevs: _OperandLike, minvals: _OperandLike, maxvals: _OperandLike, *, seed: int = ..., seed2: int = ..., dtype: _DTypeLike = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class ParseExample(_CompoundOp):
     class _Inputs:
         serialized: _Output
@@ -6551,6 +7337,18 @@ class PlaceholderWithDefault(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class Polygamma(_OperandOp):
+    class _Inputs:
+        a: _Output
+        x: _Output
+        T: _DType
+    z: _Output
+    def __init__(self, scope: _Scope, a: _OperandLike, x: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, a: _OperandLike, x: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class PopulationCount(_OperandOp):
     class _Inputs:
         x: _Output
@@ -6751,6 +7549,268 @@ class QuantizeAndDequantizeV4(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, signed_input: bool = ..., num_bits: int = ..., range_given: bool = ..., T: _DTypeLike = ..., round_mode: str | bytes = ..., narrow_range: bool = ..., axis: int = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, signed_input: bool = ..., num_bits: int = ..., range_given: bool = ..., T: _DTypeLike = ..., round_mode: str | bytes = ..., narrow_range: bool = ..., axis: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizeDownAndShrinkRange(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_min: _Output
+        input_max: _Output
+        Tinput: _DType
+        out_type: _DType
+    output: _Output
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, out_type: _DTypeLike, *, Tinput: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, out_type: _DTypeLike, *, Tinput: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizeV2(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        min_range: _Output
+        max_range: _Output
+        T: _DType
+        mode: str
+        round_mode: str
+        narrow_range: bool
+        axis: int
+        ensure_minimum_range: float
+    output: _Output
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, min_range: _OperandLike, max_range: _OperandLike, T: _DTypeLike, *, mode: str | bytes = ..., round_mode: str | bytes = ..., narrow_range: bool = ..., axis: int = ..., ensure_minimum_range: float = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, min_range: _OperandLike, max_range: _OperandLike, T: _DTypeLike, *, mode: str | bytes = ..., round_mode: str | bytes = ..., narrow_range: bool = ..., axis: int = ..., ensure_minimum_range: float = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedAdd(_CompoundOp):
+    class _Inputs:
+        x: _Output
+        y: _Output
+        min_x: _Output
+        max_x: _Output
+        min_y: _Output
+        max_y: _Output
+        T1: _DType
+        T2: _DType
+        Toutput: _DType
+    z: _Output
+    min_z: _Output
+    max_z: _Output
+    def __init__(self, scope: _Scope, x: _OperandLike, y: _OperandLike, min_x: _OperandLike, max_x: _OperandLike, min_y: _OperandLike, max_y: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, x: _OperandLike, y: _OperandLike, min_x: _OperandLike, max_x: _OperandLike, min_y: _OperandLike, max_y: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedAvgPool(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        min_input: _Output
+        max_input: _Output
+        T: _DType
+        ksize: list[int]
+        strides: list[int]
+        padding: str
+    output: _Output
+    min_output: _Output
+    max_output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, ksize: _Sequence[int], strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, ksize: _Sequence[int], strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedBiasAdd(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        bias: _Output
+        min_input: _Output
+        max_input: _Output
+        min_bias: _Output
+        max_bias: _Output
+        T1: _DType
+        T2: _DType
+        out_type: _DType
+    output: _Output
+    min_out: _Output
+    max_out: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, bias: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, min_bias: _OperandLike, max_bias: _OperandLike, out_type: _DTypeLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, bias: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, min_bias: _OperandLike, max_bias: _OperandLike, out_type: _DTypeLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedConcat(_CompoundOp):
+    class _Inputs:
+        concat_dim: _Output
+        values: list[_Output]
+        input_mins: list[_Output]
+        input_maxes: list[_Output]
+        N: int
+        T: _DType
+    output: _Output
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, concat_dim: _OperandLike, values: _Iterable[_OperandLike], input_mins: _Iterable[_OperandLike], input_maxes: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, concat_dim: _OperandLike, values: _Iterable[_OperandLike], input_mins: _Iterable[_OperandLike], input_maxes: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedConv2D(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        filter: _Output
+        min_input: _Output
+        max_input: _Output
+        min_filter: _Output
+        max_filter: _Output
+        Tinput: _DType
+        Tfilter: _DType
+        out_type: _DType
+        strides: list[int]
+        padding: str
+        dilations: list[int]
+    output: _Output
+    min_output: _Output
+    max_output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, filter: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, min_filter: _OperandLike, max_filter: _OperandLike, strides: _Sequence[int], padding: str | bytes, *, Tinput: _DTypeLike = ..., Tfilter: _DTypeLike = ..., out_type: _DTypeLike = ..., dilations: _Sequence[int] = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, filter: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, min_filter: _OperandLike, max_filter: _OperandLike, strides: _Sequence[int], padding: str | bytes, *, Tinput: _DTypeLike = ..., Tfilter: _DTypeLike = ..., out_type: _DTypeLike = ..., dilations: _Sequence[int] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedMatMul(_CompoundOp):
+    class _Inputs:
+        a: _Output
+        b: _Output
+        min_a: _Output
+        max_a: _Output
+        min_b: _Output
+        max_b: _Output
+        T1: _DType
+        T2: _DType
+        Toutput: _DType
+        transpose_a: bool
+        transpose_b: bool
+        Tactivation: _DType
+    out: _Output
+    min_out: _Output
+    max_out: _Output
+    def __init__(self, scope: _Scope, a: _OperandLike, b: _OperandLike, min_a: _OperandLike, max_a: _OperandLike, min_b: _OperandLike, max_b: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ..., transpose_a: bool = ..., transpose_b: bool = ..., Tactivation: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, a: _OperandLike, b: _OperandLike, min_a: _OperandLike, max_a: _OperandLike, min_b: _OperandLike, max_b: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ..., transpose_a: bool = ..., transpose_b: bool = ..., Tactivation: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedMaxPool(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        min_input: _Output
+        max_input: _Output
+        T: _DType
+        ksize: list[int]
+        strides: list[int]
+        padding: str
+    output: _Output
+    min_output: _Output
+    max_output: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, ksize: _Sequence[int], strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, min_input: _OperandLike, max_input: _OperandLike, ksize: _Sequence[int], strides: _Sequence[int], padding: str | bytes, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedMul(_CompoundOp):
+    class _Inputs:
+        x: _Output
+        y: _Output
+        min_x: _Output
+        max_x: _Output
+        min_y: _Output
+        max_y: _Output
+        T1: _DType
+        T2: _DType
+        Toutput: _DType
+    z: _Output
+    min_z: _Output
+    max_z: _Output
+    def __init__(self, scope: _Scope, x: _OperandLike, y: _OperandLike, min_x: _OperandLike, max_x: _OperandLike, min_y: _OperandLike, max_y: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, x: _OperandLike, y: _OperandLike, min_x: _OperandLike, max_x: _OperandLike, min_y: _OperandLike, max_y: _OperandLike, *, T1: _DTypeLike = ..., T2: _DTypeLike = ..., Toutput: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedRelu(_CompoundOp):
+    class _Inputs:
+        features: _Output
+        min_features: _Output
+        max_features: _Output
+        Tinput: _DType
+        out_type: _DType
+    activations: _Output
+    min_activations: _Output
+    max_activations: _Output
+    def __init__(self, scope: _Scope, features: _OperandLike, min_features: _OperandLike, max_features: _OperandLike, *, Tinput: _DTypeLike = ..., out_type: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, features: _OperandLike, min_features: _OperandLike, max_features: _OperandLike, *, Tinput: _DTypeLike = ..., out_type: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedRelu6(_CompoundOp):
+    class _Inputs:
+        features: _Output
+        min_features: _Output
+        max_features: _Output
+        Tinput: _DType
+        out_type: _DType
+    activations: _Output
+    min_activations: _Output
+    max_activations: _Output
+    def __init__(self, scope: _Scope, features: _OperandLike, min_features: _OperandLike, max_features: _OperandLike, *, Tinput: _DTypeLike = ..., out_type: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, features: _OperandLike, min_features: _OperandLike, max_features: _OperandLike, *, Tinput: _DTypeLike = ..., out_type: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedReshape(_CompoundOp):
+    class _Inputs:
+        tensor: _Output
+        shape: _Output
+        input_min: _Output
+        input_max: _Output
+        T: _DType
+        Tshape: _DType
+    output: _Output
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, tensor: _OperandLike, shape: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, T: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, tensor: _OperandLike, shape: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, T: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class QuantizedResizeBilinear(_CompoundOp):
+    class _Inputs:
+        images: _Output
+        size: _Output
+        min: _Output
+        max: _Output
+        T: _DType
+        align_corners: bool
+        half_pixel_centers: bool
+    resized_images: _Output
+    out_min: _Output
+    out_max: _Output
+    def __init__(self, scope: _Scope, images: _OperandLike, size: _OperandLike, min: _OperandLike, max: _OperandLike, *, T: _DTypeLike = ..., align_corners: bool = ..., half_pixel_centers: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, images: _OperandLike, size: _OperandLike, min: _OperandLike, max: _OperandLike, *, T: _DTypeLike = ..., align_corners: bool = ..., half_pixel_centers: bool = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -7202,6 +8262,52 @@ class RandomDatasetV2(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class RandomGamma(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        alpha: _Output
+        seed: int
+        seed2: int
+        S: _DType
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, alpha: _OperandLike, *, seed: int = ..., seed2: int = ..., S: _DTypeLike = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, alpha: _OperandLike, *, seed: int = ..., seed2: int = ..., S: _DTypeLike = ..., T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class RandomIndexShuffle(_OperandOp):
+    class _Inputs:
+        index: _Output
+        seed: _Output
+        max_index: _Output
+        rounds: int
+        dtype: _DType
+        Tseed: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, index: _OperandLike, seed: _OperandLike, max_index: _OperandLike, *, rounds: int = ..., dtype: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, index: _OperandLike, seed: _OperandLike, max_index: _OperandLike, *, rounds: int = ..., dtype: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class RandomPoissonV2(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        rate: _Output
+        seed: int
+        seed2: int
+        S: _DType
+        R: _DType
+        dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, rate: _OperandLike, *, seed: int = ..., seed2: int = ..., S: _DTypeLike = ..., R: _DTypeLike = ..., dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, rate: _OperandLike, *, seed: int = ..., seed2: int = ..., S: _DTypeLike = ..., R: _DTypeLike = ..., dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class RandomShuffle(_OperandOp):
     class _Inputs:
         value: _Output
@@ -7369,6 +8475,60 @@ class ReadVariableOp(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class ReaderNumRecordsProducedV2(_OperandOp):
+    class _Inputs:
+        reader_handle: _Output
+    records_produced: _Output
+    def __init__(self, scope: _Scope, reader_handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, reader_handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ReaderNumWorkUnitsCompletedV2(_OperandOp):
+    class _Inputs:
+        reader_handle: _Output
+    units_completed: _Output
+    def __init__(self, scope: _Scope, reader_handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, reader_handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ReaderReadUpToV2(_CompoundOp):
+    class _Inputs:
+        reader_handle: _Output
+        queue_handle: _Output
+        num_records: _Output
+    keys: _Output
+    values: _Output
+    def __init__(self, scope: _Scope, reader_handle: _OperandLike, queue_handle: _OperandLike, num_records: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, reader_handle: _OperandLike, queue_handle: _OperandLike, num_records: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ReaderReadV2(_CompoundOp):
+    class _Inputs:
+        reader_handle: _Output
+        queue_handle: _Output
+    key: _Output
+    value: _Output
+    def __init__(self, scope: _Scope, reader_handle: _OperandLike, queue_handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, reader_handle: _OperandLike, queue_handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ReaderResetV2(_CompoundOp):
+    class _Inputs:
+        reader_handle: _Output
+    def __init__(self, scope: _Scope, reader_handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, reader_handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Real(_OperandOp):
     class _Inputs:
         input: _Output
@@ -7522,6 +8682,19 @@ class RefNextIteration(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class RefSelect(_OperandOp):
+    class _Inputs:
+        index: _Output
+        inputs: list[_Output]
+        T: _DType
+        N: int
+    output: _Output
+    def __init__(self, scope: _Scope, index: _OperandLike, inputs: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, index: _OperandLike, inputs: _Iterable[_OperandLike], *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class RefSwitch(_CompoundOp):
     class _Inputs:
         data: _Output
@@ -7616,6 +8789,38 @@ class RepeatDataset(_OperandOp):
     def __init__(self, scope: _Scope, input_dataset: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input_dataset: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class RequantizationRange(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_min: _Output
+        input_max: _Output
+        Tinput: _DType
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, Tinput: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, *, Tinput: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Requantize(_CompoundOp):
+    class _Inputs:
+        input: _Output
+        input_min: _Output
+        input_max: _Output
+        requested_output_min: _Output
+        requested_output_max: _Output
+        Tinput: _DType
+        out_type: _DType
+    output: _Output
+    output_min: _Output
+    output_max: _Output
+    def __init__(self, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, requested_output_min: _OperandLike, requested_output_max: _OperandLike, out_type: _DTypeLike, *, Tinput: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, input: _OperandLike, input_min: _OperandLike, input_max: _OperandLike, requested_output_min: _OperandLike, requested_output_max: _OperandLike, out_type: _DTypeLike, *, Tinput: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -8634,6 +9839,48 @@ class RsqrtGrad(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class SampleDistortedBoundingBox(_CompoundOp):
+    class _Inputs:
+        image_size: _Output
+        bounding_boxes: _Output
+        T: _DType
+        seed: int
+        seed2: int
+        min_object_covered: float
+        aspect_ratio_range: list[float]
+        area_range: list[float]
+        max_attempts: int
+        use_image_if_no_bounding_boxes: bool
+    begin: _Output
+    size: _Output
+    bboxes: _Output
+    def __init__(self, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, *, T: _DTypeLike = ..., seed: int = ..., seed2: int = ..., min_object_covered: float = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, *, T: _DTypeLike = ..., seed: int = ..., seed2: int = ..., min_object_covered: float = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class SampleDistortedBoundingBoxV2(_CompoundOp):
+    class _Inputs:
+        image_size: _Output
+        bounding_boxes: _Output
+        min_object_covered: _Output
+        T: _DType
+        seed: int
+        seed2: int
+        aspect_ratio_range: list[float]
+        area_range: list[float]
+        max_attempts: int
+        use_image_if_no_bounding_boxes: bool
+    begin: _Output
+    size: _Output
+    bboxes: _Output
+    def __init__(self, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, min_object_covered: _OperandLike, *, T: _DTypeLike = ..., seed: int = ..., seed2: int = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, min_object_covered: _OperandLike, *, T: _DTypeLike = ..., seed: int = ..., seed2: int = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class SaveV2(_CompoundOp):
     class _Inputs:
         prefix: _Output
@@ -8644,6 +9891,18 @@ class SaveV2(_CompoundOp):
     def __init__(self, scope: _Scope, prefix: _OperandLike, tensor_names: _OperandLike, shape_and_slices: _OperandLike, tensors: _Iterable[_OperandLike], *, dtypes: _Sequence[_DTypeLike] = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, prefix: _OperandLike, tensor_names: _OperandLike, shape_and_slices: _OperandLike, tensors: _Iterable[_OperandLike], *, dtypes: _Sequence[_DTypeLike] = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class ScalarSummary(_OperandOp):
+    class _Inputs:
+        tags: _Output
+        values: _Output
+        T: _DType
+    summary: _Output
+    def __init__(self, scope: _Scope, tags: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, tags: _OperandLike, values: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -10653,6 +11912,78 @@ class StatefulPartitionedCall(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class StatefulStandardNormalV2(_OperandOp):
+    class _Inputs:
+        resource: _Output
+        algorithm: _Output
+        shape: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatefulTruncatedNormal(_OperandOp):
+    class _Inputs:
+        resource: _Output
+        algorithm: _Output
+        shape: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatefulUniform(_OperandOp):
+    class _Inputs:
+        resource: _Output
+        algorithm: _Output
+        shape: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatefulUniformFullInt(_OperandOp):
+    class _Inputs:
+        resource: _Output
+        algorithm: _Output
+        shape: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatefulUniformInt(_OperandOp):
+    class _Inputs:
+        resource: _Output
+        algorithm: _Output
+        shape: _Output
+        minval: _Output
+        maxval: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, minval: _OperandLike, maxval: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, resource: _OperandLike, algorithm: _OperandLike, shape: _OperandLike, minval: _OperandLike, maxval: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class StatelessCase(_CompoundOp):
     class _Inputs:
         branch_index: _Output
@@ -10697,6 +12028,72 @@ class StatelessMultinomial(_OperandOp):
     def __init__(self, scope: _Scope, logits: _OperandLike, num_samples: _OperandLike, seed: _OperandLike, *, T: _DTypeLike = ..., Tseed: _DTypeLike = ..., output_dtype: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, logits: _OperandLike, num_samples: _OperandLike, seed: _OperandLike, *, T: _DTypeLike = ..., Tseed: _DTypeLike = ..., output_dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessParameterizedTruncatedNormal(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        seed: _Output
+        means: _Output
+        stddevs: _Output
+        minvals: _Output
+        maxvals: _Output
+        S: _DType
+        Tseed: _DType
+        dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, seed: _OperandLike, means: _OperandLike, stddevs: _OperandLike, minvals: _OperandLike, maxvals: _OperandLike, *, S: _DTypeLike = ..., Tseed: _DTypeLike = ..., dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, seed: _OperandLike, means: _OperandLike, stddevs: _OperandLike, minvals: _OperandLike, maxvals: _OperandLike, *, S: _DTypeLike = ..., Tseed: _DTypeLike = ..., dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessRandomBinomial(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        seed: _Output
+        counts: _Output
+        probs: _Output
+        S: _DType
+        Tseed: _DType
+        T: _DType
+        dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, seed: _OperandLike, counts: _OperandLike, probs: _OperandLike, *, S: _DTypeLike = ..., Tseed: _DTypeLike = ..., T: _DTypeLike = ..., dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, seed: _OperandLike, counts: _OperandLike, probs: _OperandLike, *, S: _DTypeLike = ..., Tseed: _DTypeLike = ..., T: _DTypeLike = ..., dtype: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessRandomGammaV2(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        seed: _Output
+        alpha: _Output
+        dtype: _DType
+        T: _DType
+        Tseed: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, seed: _OperandLike, alpha: _OperandLike, *, dtype: _DTypeLike = ..., T: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, seed: _OperandLike, alpha: _OperandLike, *, dtype: _DTypeLike = ..., T: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessRandomGammaV3(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        key: _Output
+        counter: _Output
+        alg: _Output
+        alpha: _Output
+        dtype: _DType
+        shape_dtype: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, alpha: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, alpha: _OperandLike, *, dtype: _DTypeLike = ..., shape_dtype: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -10760,6 +12157,22 @@ class StatelessRandomNormalV2(_OperandOp):
     def __init__(self, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessRandomPoisson(_OperandOp):
+    class _Inputs:
+        shape: _Output
+        seed: _Output
+        lam: _Output
+        Rtype: _DType
+        dtype: _DType
+        T: _DType
+        Tseed: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, shape: _OperandLike, seed: _OperandLike, lam: _OperandLike, dtype: _DTypeLike, *, Rtype: _DTypeLike = ..., T: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, shape: _OperandLike, seed: _OperandLike, lam: _OperandLike, dtype: _DTypeLike, *, Rtype: _DTypeLike = ..., T: _DTypeLike = ..., Tseed: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -10851,6 +12264,27 @@ class StatelessRandomUniformV2(_OperandOp):
     def __init__(self, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, shape: _OperandLike, key: _OperandLike, counter: _OperandLike, alg: _OperandLike, *, dtype: _DTypeLike = ..., Tshape: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class StatelessSampleDistortedBoundingBox(_CompoundOp):
+    class _Inputs:
+        image_size: _Output
+        bounding_boxes: _Output
+        min_object_covered: _Output
+        seed: _Output
+        T: _DType
+        Tseed: _DType
+        aspect_ratio_range: list[float]
+        area_range: list[float]
+        max_attempts: int
+        use_image_if_no_bounding_boxes: bool
+    begin: _Output
+    size: _Output
+    bboxes: _Output
+    def __init__(self, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, min_object_covered: _OperandLike, seed: _OperandLike, *, T: _DTypeLike = ..., Tseed: _DTypeLike = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, image_size: _OperandLike, bounding_boxes: _OperandLike, min_object_covered: _OperandLike, seed: _OperandLike, *, T: _DTypeLike = ..., Tseed: _DTypeLike = ..., aspect_ratio_range: _Sequence[float] = ..., area_range: _Sequence[float] = ..., max_attempts: int = ..., use_image_if_no_bounding_boxes: bool = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11278,6 +12712,18 @@ class TFRecordDatasetV2(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TFRecordReaderV2(_OperandOp):
+    class _Inputs:
+        container: str
+        shared_name: str
+        compression_type: str
+    reader_handle: _Output
+    def __init__(self, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ..., compression_type: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ..., compression_type: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TakeDataset(_OperandOp):
     class _Inputs:
         input_dataset: _Output
@@ -11289,6 +12735,21 @@ class TakeDataset(_OperandOp):
     def __init__(self, scope: _Scope, input_dataset: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input_dataset: _OperandLike, count: _OperandLike, output_types: _Sequence[_DTypeLike], output_shapes: _Sequence[_Sequence[int | None] | None], *, metadata: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TakeManySparseFromTensorsMap(_CompoundOp):
+    class _Inputs:
+        sparse_handles: _Output
+        dtype: _DType
+        container: str
+        shared_name: str
+    sparse_indices: _Output
+    sparse_values: _Output
+    sparse_shape: _Output
+    def __init__(self, scope: _Scope, sparse_handles: _OperandLike, dtype: _DTypeLike, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, sparse_handles: _OperandLike, dtype: _DTypeLike, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11354,6 +12815,30 @@ class TemporaryVariable(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TensorArray(_OperandOp):
+    class _Inputs:
+        size: _Output
+        dtype: _DType
+        dynamic_size: bool
+        clear_after_read: bool
+        tensor_array_name: str
+        element_shape: _Shape
+    handle: _Output
+    def __init__(self, scope: _Scope, size: _OperandLike, dtype: _DTypeLike, *, dynamic_size: bool = ..., clear_after_read: bool = ..., tensor_array_name: str | bytes = ..., element_shape: _Sequence[int | None] | None = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, size: _OperandLike, dtype: _DTypeLike, *, dynamic_size: bool = ..., clear_after_read: bool = ..., tensor_array_name: str | bytes = ..., element_shape: _Sequence[int | None] | None = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayClose(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TensorArrayCloseV2(_CompoundOp):
     class _Inputs:
         handle: _Output
@@ -11369,6 +12854,20 @@ class TensorArrayCloseV3(_CompoundOp):
     def __init__(self, scope: _Scope, handle: _OperandLike) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, handle: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayConcat(_CompoundOp):
+    class _Inputs:
+        handle: _Output
+        flow_in: _Output
+        dtype: _DType
+        element_shape_except0: _Shape
+    value: _Output
+    lengths: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape_except0: _Sequence[int | None] | None = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape_except0: _Sequence[int | None] | None = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11400,6 +12899,20 @@ class TensorArrayConcatV3(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TensorArrayGather(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        indices: _Output
+        flow_in: _Output
+        dtype: _DType
+        element_shape: _Shape
+    value: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, indices: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, indices: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TensorArrayGatherV2(_OperandOp):
     class _Inputs:
         handle: _Output
@@ -11425,6 +12938,18 @@ class TensorArrayGatherV3(_OperandOp):
     def __init__(self, scope: _Scope, handle: _OperandLike, indices: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, handle: _OperandLike, indices: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayGrad(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        flow_in: _Output
+        source: str
+    grad_handle: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, source: str | bytes) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, source: str | bytes) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11467,6 +12992,32 @@ class TensorArrayGradWithShape(_CompoundOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TensorArrayPack(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        flow_in: _Output
+        dtype: _DType
+        element_shape: _Shape
+    value: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayRead(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        index: _Output
+        flow_in: _Output
+        dtype: _DType
+    value: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, index: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, index: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TensorArrayReadV2(_OperandOp):
     class _Inputs:
         handle: _Output
@@ -11490,6 +13041,20 @@ class TensorArrayReadV3(_OperandOp):
     def __init__(self, scope: _Scope, handle: _OperandLike, index: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, handle: _OperandLike, index: _OperandLike, flow_in: _OperandLike, dtype: _DTypeLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayScatter(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        indices: _Output
+        value: _Output
+        flow_in: _Output
+        T: _DType
+    flow_out: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, indices: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, indices: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11521,6 +13086,17 @@ class TensorArrayScatterV3(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TensorArraySize(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        flow_in: _Output
+    size: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TensorArraySizeV2(_OperandOp):
     class _Inputs:
         handle: _Output
@@ -11540,6 +13116,20 @@ class TensorArraySizeV3(_OperandOp):
     def __init__(self, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, handle: _OperandLike, flow_in: _OperandLike) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArraySplit(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        value: _Output
+        lengths: _Output
+        flow_in: _Output
+        T: _DType
+    flow_out: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, value: _OperandLike, lengths: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, value: _OperandLike, lengths: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11568,6 +13158,19 @@ class TensorArraySplitV3(_OperandOp):
     def __init__(self, scope: _Scope, handle: _OperandLike, value: _OperandLike, lengths: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, handle: _OperandLike, value: _OperandLike, lengths: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayUnpack(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        value: _Output
+        flow_in: _Output
+        T: _DType
+    flow_out: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -11600,6 +13203,20 @@ class TensorArrayV3(_CompoundOp):
     def __init__(self, scope: _Scope, size: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ..., dynamic_size: bool = ..., clear_after_read: bool = ..., identical_element_shapes: bool = ..., tensor_array_name: str | bytes = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, size: _OperandLike, dtype: _DTypeLike, *, element_shape: _Sequence[int | None] | None = ..., dynamic_size: bool = ..., clear_after_read: bool = ..., identical_element_shapes: bool = ..., tensor_array_name: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TensorArrayWrite(_OperandOp):
+    class _Inputs:
+        handle: _Output
+        index: _Output
+        value: _Output
+        flow_in: _Output
+        T: _DType
+    flow_out: _Output
+    def __init__(self, scope: _Scope, handle: _OperandLike, index: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, handle: _OperandLike, index: _OperandLike, value: _OperandLike, flow_in: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -12073,6 +13690,19 @@ class TensorStridedSliceUpdate(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TensorSummaryV2(_OperandOp):
+    class _Inputs:
+        tag: _Output
+        tensor: _Output
+        serialized_summary_metadata: _Output
+        T: _DType
+    summary: _Output
+    def __init__(self, scope: _Scope, tag: _OperandLike, tensor: _OperandLike, serialized_summary_metadata: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, tag: _OperandLike, tensor: _OperandLike, serialized_summary_metadata: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class TextLineDataset(_OperandOp):
     class _Inputs:
         filenames: _Output
@@ -12086,6 +13716,18 @@ class TextLineDataset(_OperandOp):
     @property
     def inputs(self) -> _Inputs: ...
 
+class TextLineReaderV2(_OperandOp):
+    class _Inputs:
+        skip_header_lines: int
+        container: str
+        shared_name: str
+    reader_handle: _Output
+    def __init__(self, scope: _Scope, *, skip_header_lines: int = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, *, skip_header_lines: int = ..., container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
 class Tile(_OperandOp):
     class _Inputs:
         input: _Output
@@ -12096,6 +13738,15 @@ class Tile(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, multiples: _OperandLike, *, T: _DTypeLike = ..., Tmultiples: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, multiples: _OperandLike, *, T: _DTypeLike = ..., Tmultiples: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Timestamp(_OperandOp):
+    class _Inputs: ...
+    ts: _Output
+    def __init__(self, scope: _Scope) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -12150,6 +13801,34 @@ class Transpose(_OperandOp):
     def __init__(self, scope: _Scope, x: _OperandLike, perm: _OperandLike, *, T: _DTypeLike = ..., Tperm: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, perm: _OperandLike, *, T: _DTypeLike = ..., Tperm: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TridiagonalMatMul(_OperandOp):
+    class _Inputs:
+        superdiag: _Output
+        maindiag: _Output
+        subdiag: _Output
+        rhs: _Output
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, superdiag: _OperandLike, maindiag: _OperandLike, subdiag: _OperandLike, rhs: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, superdiag: _OperandLike, maindiag: _OperandLike, subdiag: _OperandLike, rhs: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class TridiagonalSolve(_OperandOp):
+    class _Inputs:
+        diagonals: _Output
+        rhs: _Output
+        partial_pivoting: bool
+        perturb_singular: bool
+        T: _DType
+    output: _Output
+    def __init__(self, scope: _Scope, diagonals: _OperandLike, rhs: _OperandLike, *, partial_pivoting: bool = ..., perturb_singular: bool = ..., T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, diagonals: _OperandLike, rhs: _OperandLike, *, partial_pivoting: bool = ..., perturb_singular: bool = ..., T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -12274,6 +13953,24 @@ class UnicodeTranscode(_OperandOp):
     def __init__(self, scope: _Scope, input: _OperandLike, input_encoding: str | bytes, output_encoding: str | bytes, *, errors: str | bytes = ..., replacement_char: int = ..., replace_control_characters: bool = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _OperandLike, input_encoding: str | bytes, output_encoding: str | bytes, *, errors: str | bytes = ..., replacement_char: int = ..., replace_control_characters: bool = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class UniformCandidateSampler(_CompoundOp):
+    class _Inputs:
+        true_classes: _Output
+        num_true: int
+        num_sampled: int
+        unique: bool
+        range_max: int
+        seed: int
+        seed2: int
+    sampled_candidates: _Output
+    true_expected_count: _Output
+    sampled_expected_count: _Output
+    def __init__(self, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, seed: int = ..., seed2: int = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, true_classes: _OperandLike, num_true: int, num_sampled: int, unique: bool, range_max: int, *, seed: int = ..., seed2: int = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -12570,6 +14267,17 @@ class While(_CompoundOp):
     def __init__(self, scope: _Scope, input: _Iterable[_OperandLike], cond: _Function, body: _Function, *, T: _Sequence[_DTypeLike] = ..., output_shapes: _Sequence[_Sequence[int | None] | None] = ..., parallel_iterations: int = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, input: _Iterable[_OperandLike], cond: _Function, body: _Function, *, T: _Sequence[_DTypeLike] = ..., output_shapes: _Sequence[_Sequence[int | None] | None] = ..., parallel_iterations: int = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class WholeFileReaderV2(_OperandOp):
+    class _Inputs:
+        container: str
+        shared_name: str
+    reader_handle: _Output
+    def __init__(self, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, *, container: str | bytes = ..., shared_name: str | bytes = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 
@@ -13171,6 +14879,18 @@ class ZerosLike(_OperandOp):
     def __init__(self, scope: _Scope, x: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
     @classmethod
     def create(cls, scope: _Scope, x: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
+    @property
+    def inputs(self) -> _Inputs: ...
+
+class Zeta(_OperandOp):
+    class _Inputs:
+        x: _Output
+        q: _Output
+        T: _DType
+    z: _Output
+    def __init__(self, scope: _Scope, x: _OperandLike, q: _OperandLike, *, T: _DTypeLike = ...) -> None: ...
+    @classmethod
+    def create(cls, scope: _Scope, x: _OperandLike, q: _OperandLike, *, T: _DTypeLike = ...) -> _Self: ...
     @property
     def inputs(self) -> _Inputs: ...
 

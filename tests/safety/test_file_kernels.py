@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 import tfless
 from tfless import errors, ops
@@ -52,6 +53,23 @@ def fixed(op, *compression):
     return lambda s, path: only(s, op(s, path, 0, 6, 0, 0, *compression))
 
 
+def by_reader(make):
+    def read(scope, path):
+        queue = ops.FIFOQueueV2(scope, ["string"])
+        filled = scope.with_control_dependencies([ops.QueueEnqueueV2(scope, queue, [path])])
+        return ops.ReaderReadV2(filled, make(scope), queue).value
+
+    return read
+
+
+def unigrams(scope, path):
+    return after(scope, ops.FixedUnigramCandidateSampler(scope, [[0]], 1, 1, False, 1, vocab_file=path))
+
+
+def described(scope, path):
+    return after(scope, ops.DecodeProtoV2(scope, "", "Note", [], [], descriptor_source=path))
+
+
 NO_COLUMNS = np.zeros(0, np.int64)
 LISTERS = {
     "MatchingFiles": lambda s, path: after(s, ops.MatchingFiles(s, path)),
@@ -63,6 +81,12 @@ READERS = {
     "CSVDatasetV2": ("text", csv(ops.CSVDatasetV2, NO_COLUMNS)),
     "FixedLengthRecordDataset": ("text", fixed(ops.FixedLengthRecordDataset)),
     "FixedLengthRecordDatasetV2": ("text", fixed(ops.FixedLengthRecordDatasetV2, "")),
+    "TextLineReaderV2": ("text", by_reader(ops.TextLineReaderV2)),
+    "TFRecordReaderV2": ("records", by_reader(ops.TFRecordReaderV2)),
+    "FixedLengthRecordReaderV2": ("text", by_reader(lambda s: ops.FixedLengthRecordReaderV2(s, 6))),
+    "WholeFileReaderV2": ("text", by_reader(ops.WholeFileReaderV2)),
+    "FixedUnigramCandidateSampler": ("counts", unigrams),
+    "DecodeProtoV2": ("descriptors", described),
     "ReadFile": ("text", ops.ReadFile),
     "TextLineDataset": ("text", lambda s, path: only(s, ops.TextLineDataset(s, path, "", 0))),
     "TFRecordDataset": ("records", lambda s, path: only(s, ops.TFRecordDataset(s, path, "", 0))),
@@ -114,6 +138,9 @@ def private(tmp_path):
     (tmp_path / "open").mkdir()
     (tmp_path / "open/door").symlink_to(folder)
     (folder / "text").write_text("secret")
+    (folder / "counts").write_text("secret,1")
+    descriptors = FileDescriptorSet(file=[{"name": "note.proto", "message_type": [{"name": "Note"}]}])
+    (folder / "descriptors").write_bytes(descriptors.SerializeToString())
     write_records(folder / "records", [b"secret"])
     write_bundle(str(folder / "saved"), [Item(b"      0_0", STRING, string_array(b"secret"))], Path)
     return folder
@@ -216,8 +243,11 @@ def test_no_other_kernel_or_resource_opens_a_file():
                 found.add(path.relative_to(package).as_posix())
     assert found == {
         "kernels/data/files.py",
+        "kernels/decoding/messages.py",
         "kernels/io/checkpoints.py",
         "kernels/io/files.py",
+        "kernels/readers/opening.py",
+        "kernels/sampling/candidates.py",
         "kernels/strings/formatting.py",
         "kernels/strings/unicode.py",  # its own table of scripts
         "resources/files.py",

@@ -19,7 +19,8 @@ Source: TypeAlias = str | bytes | os.PathLike[str] | IO[bytes]
 
 _HEADER = struct.Struct("<QI")
 _FOOTER = struct.Struct("<I")
-_WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
+FRAMING_BYTES = _HEADER.size + _FOOTER.size
+WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 _CHUNK_BYTES = 1 << 16
 
 
@@ -64,9 +65,9 @@ def decompressed(file: IO[bytes], compression: str | None) -> IO[bytes]:
 
 
 def _window_bits(compression: str) -> int:
-    if compression.upper() not in _WINDOW_BITS:
+    if compression.upper() not in WINDOW_BITS:
         raise InvalidArgumentError(f"the compression must be GZIP, ZLIB or none, not {compression!r}")
-    return _WINDOW_BITS[compression.upper()]
+    return WINDOW_BITS[compression.upper()]
 
 
 def _opened(source: Source, mode: str) -> AbstractContextManager[IO[bytes]]:

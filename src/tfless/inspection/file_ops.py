@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from tfless.ir.graph import Node
+from tfless.kernels.decoding.messages import descriptor_file
 
 READ, WRITE = "read", "write"
 
@@ -12,7 +13,7 @@ READ, WRITE = "read", "write"
 class FileUse(NamedTuple):
     verb: str
     inputs: tuple[int, ...] = ()
-    """The places of the inputs that hold paths. Empty for the ops that tfless does not run."""
+    """The places of the inputs that hold paths. Empty if the paths come from elsewhere, such as a queue."""
     is_prefix: bool = False
     """Whether a path stands for all the files of a checkpoint."""
 
@@ -34,7 +35,7 @@ _USES = {
     "MergeV2Checkpoints": FileUse(WRITE, (0, 1), is_prefix=True),
     **dict.fromkeys(
         ["DTensorRestoreV2", "ExperimentalCSVDataset", "ExperimentalLMDBDataset",
-         "ExperimentalMatchingFilesDataset", "FixedUnigramCandidateSampler", "GenerateVocabRemapping",
+         "ExperimentalMatchingFilesDataset", "GenerateVocabRemapping",
          "ImmutableConst", "LMDBDataset", "ListSnapshotChunksDataset", "LoadAndRemapMatrix", "LoadDataset",
          "ReaderRead", "ReaderReadUpTo", "ReaderReadUpToV2", "ReaderReadV2", "RecordInput", "Skipgram",
          "SnapshotChunkDataset", "SnapshotDatasetReader", "SqlDataset"],
@@ -51,10 +52,16 @@ _USES = {
 
 
 def file_use(node: Node) -> FileUse | None:
-    return FileUse(WRITE) if printed_file(node) is not None else _USES.get(node.op)
+    named = named_file(node)
+    return FileUse(named[0]) if named else _USES.get(node.op)
 
 
-def printed_file(node: Node) -> str | None:
-    """The file that a PrintV2 appends to."""
-    stream = str(node.attrs["output_stream"]) if node.op == "PrintV2" else ""
-    return stream.removeprefix("file://") if stream.startswith("file://") else None
+def named_file(node: Node) -> tuple[str, str] | None:
+    """READ or WRITE, and the path, for a node that has a file in an attribute."""
+    if node.op == "PrintV2" and (stream := str(node.attrs["output_stream"])).startswith("file://"):
+        return WRITE, stream.removeprefix("file://")
+    if node.op == "FixedUnigramCandidateSampler" and (path := str(node.attrs["vocab_file"])):
+        return READ, path
+    if node.op == "DecodeProtoV2" and (source := descriptor_file(str(node.attrs["descriptor_source"]))):
+        return READ, source
+    return None

@@ -18,7 +18,7 @@ from tfless.formats.graph_def import add_node_protos
 from tfless.formats.model_files import StoredModel
 from tfless.formats.nodes import unwired_nodes
 from tfless.formats.protos import Message, message_class
-from tfless.inspection.file_ops import READ, FileUse, file_use, printed_file
+from tfless.inspection.file_ops import READ, FileUse, file_use, named_file
 from tfless.inspection.reach import Reach
 from tfless.ir.dtypes import INT32, STRING, string_array
 from tfless.ir.graph import Library, Node
@@ -90,13 +90,17 @@ def confined(proto: Message, stored: StoredModel, reach: Reach, files: FileAcces
 
 
 def _vet(node: Node, files: FileAccess) -> None:
-    is_inert = node.definition is not None and not node.definition.stateful and file_use(node) is None
-    if not is_supported(node.op) and (not is_inert or "PyFunc" in node.op):
+    use, named = file_use(node), named_file(node)
+    is_inert = node.definition is not None and not node.definition.stateful and use is None
+    # To TensorFlow, "gs://a" is a URL.
+    has_unchecked_paths = "://" in named[1] if named else use is not None and not use.inputs
+    if has_unchecked_paths or (not is_supported(node.op) and (not is_inert or "PyFunc" in node.op)):
         raise PermissionDeniedError(
             f"TensorFlow is not given this model: it might run {node}, which tfless cannot confine"
         )
-    if (path := printed_file(node)) is not None:
-        files.writable(path)
+    if named:
+        verb, path = named
+        (files.readable if verb == READ else files.writable)(path)
 
 
 def _allowed(use: FileUse, stored: StoredModel, files: FileAccess) -> list[bytes]:

@@ -31,6 +31,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 FAMILIES = (
     "core", "array", "math", "state", "io", "nn", "strings", "sparse", "containers", "data", "random",
     "image", "training", "linalg", "signal",
+    "backprop", "sampling", "quantized", "summaries", "readers", "coordination", "cudnn", "decoding",
 )  # fmt: skip
 """The subpackages that hold kernels, commonest first: they are imported until the op is found.
 

@@ -41,7 +41,10 @@ def pair_at(seed: int, seed2: int, index: int) -> tuple[int, int]:
 
 def word_stream(seed: int, seed2: int) -> Iterator[int]:
     """All the words of the seeds' stream, one at a time. Zeros are seeds like any other."""
-    key, counter = position_of(seed, seed2)
+    return words_from(*position_of(seed, seed2))
+
+
+def words_from(key: int, counter: int) -> Iterator[int]:
     while True:
         yield from philox.words(key, counter, 4 * _BLOCKS_A_REFILL).tolist()
         counter += _BLOCKS_A_REFILL

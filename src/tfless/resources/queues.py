@@ -81,6 +81,13 @@ class Queue(Resource):
                     announce_change()
                 yield None
 
+    def put_at_once(self, elements: Sequence[Element]) -> None:
+        """For a queue that has no capacity to wait for."""
+        with self.lock:
+            for element in elements:
+                self._push(element)
+        announce_change()
+
     def get(self, count: int, allow_fewer: bool = False) -> Waiting[list[Element]]:
         """Takes elements as they come, which makes room for more. They go back if the rest never arrive."""
         taken: list[Element] = []

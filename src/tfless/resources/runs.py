@@ -23,6 +23,8 @@ from tfless.resources.locking import Lockable
 T = TypeVar("T")
 Waiting: TypeAlias = Generator[bool | None, None, T]
 
+_ON_FAILURE = object()
+
 
 class Cancellation:
     """Shared by the runs that end together, such as those of one session."""
@@ -69,6 +71,9 @@ class Run:
         self.resources: dict[Any, Any] = {}
         """What lives only as long as the run, such as temporary variables."""
 
+    def on_failure(self, action: Callable[[], Any]) -> None:
+        self.resources.setdefault(_ON_FAILURE, []).append(action)
+
     def check(self) -> None:
         """Raise if the run should end. Whatever may go on for long calls this now and then.
 
@@ -98,7 +103,12 @@ def call_in_run(run: Run, function: Callable[..., T], *args: Any) -> T:
     """Call `function` as part of `run`, with warnings off and denormals flushed. New threads start here."""
     context = QUIET.copy()
     context.run(CURRENT_RUN.set, run)
-    return context.run(call_flushing, function, *args)
+    try:
+        return context.run(call_flushing, function, *args)
+    except BaseException:
+        for action in run.resources.pop(_ON_FAILURE, ()):
+            action()
+        raise
 
 
 class _Changes(Lockable):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import ResourceExhaustedError
-from tfless.ir.dtypes import is_opaque
+from tfless.ir.dtypes import is_opaque, storage_dtype
 from tfless.kernels.registry import Effect, effect_of
 from tfless.native.io.feeds import all_bytes, as_results
 from tfless.native.threads.denormals import call_flushing
@@ -47,7 +47,7 @@ def generate_entry(
     arguments = "".join(f", x{number}" for number in range(len(feeds)))
     lines = ["if forking: yield_to_fork()", f"if guard.broken: return rebuild(timeout{arguments})"]
     for number, feed in enumerate(feeds):
-        namespace |= {f"convert{number}": feed.convert, f"dtype{number}": feed.dtype}
+        namespace |= {f"convert{number}": feed.convert, f"dtype{number}": storage_dtype(feed.dtype)}
         lines.append(f"if {_needs_conversion(feed, number)}: x{number} = convert{number}(x{number})")
         if may_keep_feeds:
             lines.append(f"x{number} = private_copy(x{number})")

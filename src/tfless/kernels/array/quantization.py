@@ -13,12 +13,12 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.registry import kernel
 
 
-def _round_half_away(x: Array) -> Array:
+def round_half_away(x: Array) -> Array:
     whole = np.trunc(x)
     return whole + np.where(abs(x - whole) >= 0.5, np.sign(x), 0)
 
 
-def _per_slice(bound: Array, x: Array, axis: int) -> Array:
+def per_slice(bound: Array, x: Array, axis: int) -> Array:
     """A range's end, shaped to broadcast: one for all if `axis` is -1, or else one for each slice."""
     if axis == -1:
         checks.require(bound.size == 1, "the range's ends must be scalars")
@@ -33,7 +33,7 @@ def dequantize(
     x: Array, min_range: Array, max_range: Array, *, mode: str, narrow_range: bool, axis: int, dtype: DType
 ) -> Array:
     checks.require(dtype == FLOAT32 or mode == "MIN_COMBINED", "bfloat16 needs the mode MIN_COMBINED")
-    low, high = _per_slice(min_range, x, axis), _per_slice(max_range, x, axis)
+    low, high = per_slice(min_range, x, axis), per_slice(max_range, x, axis)
     lowest, highest = np.float32(np.iinfo(x.dtype).min), np.float32(np.iinfo(x.dtype).max)
     codes = x.astype(FLOAT32)
     if mode == "SCALED":
@@ -44,7 +44,7 @@ def dequantize(
         return ((codes - lowest) * scale + low).astype(dtype, copy=False)
     if axis != -1:
         raise UnimplementedError("the mode MIN_FIRST takes no axis")
-    start = low if low == high else _round_half_away(low / scale) * scale
+    start = low if low == high else round_half_away(low / scale) * scale
     return (start - lowest * scale) + codes * scale
 
 
@@ -53,7 +53,7 @@ def _nudged(low: Any, high: Any, num_bits: int, narrow_range: bool) -> tuple[Arr
     checks.require(2 <= num_bits <= 16, "num_bits must be from 2 to 16")
     first, last = np.float32(narrow_range), np.float32(2**num_bits - 1)
     scale = (high - low) / (last - first)
-    zero = _round_half_away(np.clip(first - low / scale, first, last))
+    zero = round_half_away(np.clip(first - low / scale, first, last))
     return (first - zero) * scale, (last - zero) * scale, (last - first) / (high - low)
 
 
@@ -134,7 +134,7 @@ def quantize_and_dequantize(
     checks.require(0 < num_bits < 63 - signed_input, "num_bits is out of range")
     checks.require(-1 <= axis < x.ndim, f"axis is {axis}, which the input does not have")
     if range_given:
-        low, high = _per_slice(low, x, axis), _per_slice(high, x, axis)
+        low, high = per_slice(low, x, axis), per_slice(high, x, axis)
         checks.require((low <= high).all(), "input_min must not be above input_max")
     elif x.size:
         others = tuple(other for other in range(x.ndim) if other != axis)

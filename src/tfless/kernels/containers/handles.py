@@ -1,4 +1,4 @@
-"""The older handles of tensor arrays and stacks, which are strings that name a resource of the run."""
+"""The older handles, which are pairs of strings that name a resource of the run or of the session."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import itertools
 from typing import Any, TypeVar
 
 from tfless.errors import InvalidArgumentError, NotFoundError
-from tfless.ir.dtypes import Array, string_array
-from tfless.resources.manager import Handle, Resource
+from tfless.ir.dtypes import STRING, Array, string_array
+from tfless.ir.op_defs import attr_bytes, attr_text
+from tfless.resources.manager import Handle, Resource, ResourceManager
 from tfless.resources.runs import current_run
 from tfless.resources.variables import RefVariable
 
@@ -24,6 +25,20 @@ def name_for_run(container: str, resource: Resource) -> Array:
 
 def as_ref(names: Array) -> Handle:
     return Handle(resource=RefVariable(names.shape, names))
+
+
+def as_named_ref(handle: Handle) -> Handle:
+    return as_ref(string_array([attr_bytes(handle.container), attr_bytes(handle.name)]))
+
+
+def named_by(handle: Handle, resources: ResourceManager, kind: type[R]) -> R:
+    """The session's resource behind a resource handle, or behind what `as_named_ref` gave."""
+    if type(handle.resource) is RefVariable:
+        if (names := handle.resource.value) is None or names.shape != (2,) or names.dtype != STRING:
+            raise InvalidArgumentError(f"the handle is not that of a {kind.__name__.lower()}")
+        container, name = map(attr_text, names)
+        handle = resources.handle(container, name, kind)
+    return handle.get(kind)
 
 
 def resolve(handle: Any, kind: type[R]) -> R:

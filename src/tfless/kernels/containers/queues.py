@@ -8,19 +8,17 @@ from typing import Any
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import INT64, STRING, Array, DType, string_array
+from tfless.ir.dtypes import INT64, Array, DType
 from tfless.ir.facts import is_static, refine
-from tfless.ir.op_defs import attr_bytes, attr_text
 from tfless.kernels.checks import non_negative, scalar
-from tfless.kernels.containers.handles import as_ref
+from tfless.kernels.containers.handles import as_named_ref, named_by
 from tfless.kernels.context import Context
 from tfless.kernels.registry import kernel
-from tfless.kernels.state.names import check_names
+from tfless.kernels.state.names import node_resource
 from tfless.resources import tensors
 from tfless.resources.manager import Handle
 from tfless.resources.queues import Element, Layout, PriorityQueue, Queue, RandomShuffleQueue
 from tfless.resources.runs import Waiting
-from tfless.resources.variables import RefVariable
 
 _PADDING = "PaddingFIFOQueue"
 
@@ -38,16 +36,13 @@ def _layout(context: Context) -> Layout:
 
 
 def _create(context: Context, make: Callable[[Layout], Queue]) -> Handle:
-    attrs, layout = context.node.attrs, _layout(context)
-    check_names(attrs["container"], attrs["shared_name"])
-    # No shared name starts with an underscore, so such a name is private to the node.
-    name = attrs["shared_name"] or f"_{context.node.name}"
-    handle = context.host.resources.handle(attrs["container"], name, Queue)
-    if handle.get_or_create(Queue, lambda: make(layout)).layout != layout:
-        raise InvalidArgumentError(f"the shared queue {name!r} has another kind, capacity, dtypes or shapes")
-    if context.node.op.endswith("V2"):
-        return handle
-    return as_ref(string_array([attr_bytes(handle.container), attr_bytes(name)]))
+    layout = _layout(context)
+    handle = node_resource(context, Queue, lambda: make(layout))
+    if handle.get(Queue).layout != layout:
+        raise InvalidArgumentError(
+            f"the shared queue {handle.name!r} has another kind, capacity, dtypes or shapes"
+        )
+    return handle if context.node.op.endswith("V2") else as_named_ref(handle)
 
 
 @kernel("FIFOQueue", "FIFOQueueV2", "PaddingFIFOQueue", "PaddingFIFOQueueV2")
@@ -72,12 +67,7 @@ def random_shuffle_queue(
 def _queue(handle: Handle, context: Context, dtypes: Sequence[DType] | None = None) -> Queue:
     if context.node.attrs.get("timeout_ms", -1) != -1:
         raise InvalidArgumentError("timeout_ms is not supported; give the run a time-out")
-    if type(handle.resource) is RefVariable:
-        if (names := handle.resource.value) is None or names.shape != (2,) or names.dtype != STRING:
-            raise InvalidArgumentError("the handle is not that of a queue")
-        container, name = map(attr_text, names)
-        handle = context.host.resources.handle(container, name, Queue)
-    queue = handle.get(Queue)
+    queue = named_by(handle, context.host.resources, Queue)
     if dtypes is not None and tuple(dtypes) != queue.layout.dtypes:
         raise InvalidArgumentError("the op's component dtypes are not those of the queue")
     return queue

@@ -20,7 +20,7 @@ from tfless.resources.tensor_arrays import Stack, TensorArray
 
 
 def _array_kernel(action: str) -> Callable[[F], F]:
-    return kernel(f"TensorArray{action}V2", f"TensorArray{action}V3", effect=Effect.WRITES)
+    return kernel(*(f"TensorArray{action}{version}" for version in ("", "V2", "V3")), effect=Effect.WRITES)
 
 
 def _open(handle: Any, dtype: DType | None = None) -> TensorArray:
@@ -43,6 +43,20 @@ def create_v2(
         dtype, non_negative(size, "size"), element_shape, dynamic=dynamic_size, clears=clear_after_read
     )
     return name_for_run("_tensor_arrays", array)
+
+
+@kernel("TensorArray")
+def create_v1(
+    size: Array, *, dtype: DType, element_shape: Shape, dynamic_size: bool, clear_after_read: bool
+) -> Handle:
+    names = create_v2(
+        size,
+        dtype=dtype,
+        element_shape=element_shape,
+        dynamic_size=dynamic_size,
+        clear_after_read=clear_after_read,
+    )
+    return as_ref(names)
 
 
 @kernel("TensorArrayV3")
@@ -69,6 +83,11 @@ def create_v3(
 @kernel("TensorArrayGradV2")
 def gradient_v2(handle: Array, flow: Array, *, source: str) -> Array:
     return name_for_run("_tensor_array_grads", _open(handle).gradient(source))
+
+
+@kernel("TensorArrayGrad")
+def gradient_v1(handle: Array, flow: Array, *, source: str) -> Handle:
+    return as_ref(gradient_v2(handle, flow, source=source))
 
 
 @kernel("TensorArrayGradV3", "TensorArrayGradWithShape")
@@ -111,6 +130,19 @@ def scatter(handle: Any, indices: Array, value: Array, flow: Array, *, T: DType)
     for index, row in zip(indices.tolist(), tensors.rows(value)):
         array.write(index, row)
     return flow
+
+
+@kernel("TensorArrayPack", effect=Effect.WRITES)
+def pack(handle: Handle, flow: Array, *, dtype: DType, element_shape: Shape) -> Array:
+    return gather(handle, np.arange(_open(handle).size), flow, dtype=dtype, element_shape=element_shape)
+
+
+@kernel("TensorArrayUnpack", effect=Effect.WRITES)
+def unpack(handle: Handle, value: Array, flow: Array, *, T: DType) -> Array:
+    array = _open(handle, T)
+    if not value.ndim or len(value) < array.size or (len(value) > array.size and not array.dynamic):
+        raise InvalidArgumentError(f"the value must have a row for each of the array's {array.size} places")
+    return scatter(handle, np.arange(len(value)), value, flow, T=T)
 
 
 @_array_kernel("Concat")

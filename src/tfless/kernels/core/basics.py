@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
+
+import numpy as np
 
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
 from tfless.ir.dtypes import Array, DType, name_of, storage_dtype
@@ -34,6 +37,11 @@ def const(*, value: Array, dtype: DType) -> Array:
 @kernel("NoOp")
 def no_op() -> None:
     return None
+
+
+@kernel("Timestamp")
+def timestamp() -> np.float64:
+    return np.float64(time.time())
 
 
 @kernel("Placeholder", "PlaceholderV2")

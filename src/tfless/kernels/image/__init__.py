@@ -7,6 +7,7 @@ with family("image"):
         coding,
         colours,
         fused,
+        regions,
         resizing,
         scaling,
         suppression,

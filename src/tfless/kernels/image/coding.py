@@ -11,7 +11,7 @@ from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import FLOAT32, Array, DType, string_array
 from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.checks import require, scalar, vector
-from tfless.kernels.image.codecs import bmp, gif, jpeg, png
+from tfless.kernels.image.codecs import bmp, gif, jpeg, png, webp
 from tfless.kernels.registry import kernel
 
 _SIGNATURES = {
@@ -19,9 +19,10 @@ _SIGNATURES = {
     "PNG": png.SIGNATURE,
     "GIF": b"GIF8",
     "BMP": b"BM",
+    "WebP": b"RIFF",
 }
 _JPEG_XL_SIGNATURES = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
-_INTERCHANGEABLE = ("JPEG", "PNG", "GIF")
+_INTERCHANGEABLE = ("JPEG", "PNG", "GIF", "WebP")
 
 
 def _identify(contents: Array, channels: int, accepted: Iterable[str]) -> tuple[bytes, str]:
@@ -30,16 +31,18 @@ def _identify(contents: Array, channels: int, accepted: Iterable[str]) -> tuple[
     for name in accepted:
         if data.startswith(_SIGNATURES[name]):
             return data, name
-    if data.startswith(_JPEG_XL_SIGNATURES) or (data.startswith(b"RIFF") and data[8:12] == b"WEBP"):
-        raise UnimplementedError("WebP and JPEG XL pictures are not supported")
+    if data.startswith(_JPEG_XL_SIGNATURES):
+        raise UnimplementedError("JPEG XL pictures are not supported")
     raise InvalidArgumentError(f"the contents are not a {' or '.join(accepted)} file")
 
 
 def _decode(data: bytes, kind: str, channels: int, wide: bool = False, animate: bool = True) -> Array:
-    """Rank 4 for a GIF and otherwise 3. As uint16 if `wide` and the format has such a depth."""
+    """Rank 4 for a GIF or a WebP, and otherwise 3. As uint16 if `wide` and the format has such a depth."""
     if kind == "GIF":
         require(channels in (0, 3), "channels must be 0 or 3 for a GIF")
         return gif.decode(data, animate)
+    if kind == "WebP":
+        return webp.decode(data, channels, animate)
     if kind == "PNG":
         return png.decode(data, channels, wide)
     return jpeg.decode(data, channels) if kind == "JPEG" else bmp.decode(data, channels)
@@ -63,6 +66,7 @@ def _as_dtype(pixels: Array, dtype: DType) -> Array:
 @kernel("DecodeImage")
 def decode_image(contents: Array, *, channels: int, dtype: DType, expand_animations: bool) -> Array:
     data, kind = _identify(contents, channels, _SIGNATURES)
+    require(kind != "WebP" or dtype == np.uint8, "a WebP can be decoded only to uint8")
     pixels = _decode(data, kind, channels, dtype.itemsize > 1, expand_animations)
     return _as_dtype(pixels if expand_animations else _still(pixels), dtype)
 
@@ -77,6 +81,11 @@ def decode_png(contents: Array, *, channels: int, dtype: DType) -> Array:
 def decode_gif(contents: Array) -> Array:
     pixels = _decode(*_identify(contents, 3, _INTERCHANGEABLE), 3)
     return pixels if pixels.ndim == 4 else pixels[None]
+
+
+@kernel("DecodeWebP")
+def decode_webp(contents: Array, *, channels: int) -> Array:
+    return _decode(*_identify(contents, channels, _INTERCHANGEABLE), channels)
 
 
 @kernel("DecodeBmp")

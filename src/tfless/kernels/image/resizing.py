@@ -54,7 +54,7 @@ def _scale(length: int, outputs: int, align_corners: bool, half_pixel_centers: b
     return np.float32(length - ends) / np.float32(outputs - ends)
 
 
-def _sources(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Array:
+def source_places(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Array:
     """Where each output lies in the input."""
     steps, scale = (
         np.arange(outputs, dtype=FLOAT32),
@@ -82,7 +82,7 @@ def _nearest_taps(length: int, outputs: int, align_corners: bool, half_pixel_cen
 
 
 def _bilinear_taps(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
-    sources = _sources(length, outputs, align_corners, half_pixel_centers)
+    sources = source_places(length, outputs, align_corners, half_pixel_centers)
     neighbours = np.array([np.floor(sources), np.ceil(sources)])
     fractions = sources - neighbours[0]
     return Taps(neighbours.astype(np.intp).clip(0, length - 1), np.array([1 - fractions, fractions]))
@@ -96,7 +96,7 @@ def cubic(distances: Array, a: float) -> Array:
 
 
 def _bicubic_taps(length: int, outputs: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
-    sources = _sources(length, outputs, align_corners, half_pixel_centers)
+    sources = source_places(length, outputs, align_corners, half_pixel_centers)
     floors, offsets = np.floor(sources), np.arange(-1, 3)[:, None]
     fractions = np.rint((sources - floors) * _BICUBIC_STEPS) / _BICUBIC_STEPS
     weights = cubic(np.abs(offsets - fractions), -0.5 if half_pixel_centers else -0.75).astype(FLOAT32)

@@ -3,4 +3,4 @@
 from tfless.kernels.registry import family
 
 with family("linalg"):
-    from tfless.kernels.linalg import decompositions, solvers  # noqa: F401
+    from tfless.kernels.linalg import decompositions, solvers, tridiagonal  # noqa: F401

@@ -35,22 +35,22 @@ def _unknowns(matrices: Array, rhs: Array) -> Array:
     return np.broadcast_to(sides, (*batch, *sides.shape[-2:])).copy()
 
 
-def _substitute(lower: Array, x: Array) -> None:
+def substitute(lower: Array, x: Array) -> None:
     """Forward substitution by halves, so that nearly all the work is in matrix products."""
     half = lower.shape[-1] // 2
     if not half:
         x /= lower
         return
     top, bottom = x[..., :half, :], x[..., half:, :]
-    _substitute(lower[..., :half, :half], top)
+    substitute(lower[..., :half, :half], top)
     bottom -= lower[..., half:, :half] @ top
-    _substitute(lower[..., half:, half:], bottom)
+    substitute(lower[..., half:, half:], bottom)
 
 
 def _substitute_backwards(upper: Array, x: Array) -> None:
     """An upper triangle read from its far corner is a lower one. BLAS needs the reversal copied."""
     reversed_x = x[..., ::-1, :].copy()
-    _substitute(upper[..., ::-1, ::-1].copy(), reversed_x)
+    substitute(upper[..., ::-1, ::-1].copy(), reversed_x)
     x[..., ::-1, :] = reversed_x
 
 
@@ -59,8 +59,8 @@ def triangular_solve(tensor: Array, rhs: Array, *, lower: bool, adjoint: bool) -
     matrices = as_squares(tensor)
     x = _unknowns(matrices, rhs)
     if x.size:
-        substitute = _substitute if lower != adjoint else _substitute_backwards
-        substitute(adjoint_of(matrices) if adjoint else matrices, x)
+        solve_in_place = substitute if lower != adjoint else _substitute_backwards
+        solve_in_place(adjoint_of(matrices) if adjoint else matrices, x)
     return x.astype(rhs.dtype, copy=False)
 
 

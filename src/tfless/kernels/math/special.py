@@ -70,3 +70,23 @@ for _op, _name in SCIPY_NAMES.items():
 def betainc(a: Array, b: Array, x: Array) -> Array:
     checks.require(len({a.shape, b.shape, x.shape} - {()}) <= 1, "shapes must be equal or scalar")
     return _from_scipy("betainc")(a, b, x)
+
+
+def _hurwitz_zeta(x: Array, q: Array) -> Array:
+    import scipy.special
+
+    # At a pole, the limits from its two sides agree only for an even power.
+    has_no_limit = (q <= 0) & (q == np.floor(q)) & (x != 1) & (x % 2 != 0)
+    return np.where(has_no_limit, np.nan, scipy.special.zeta(x, q))
+
+
+def _polygamma(order: Array, x: Array) -> Array:
+    factorial = np.exp(special.log_gamma(order + 1))
+    derivative = np.where(order % 2, factorial, -factorial) * _hurwitz_zeta(order + 1, x)
+    is_whole = (order >= 0) & (order == np.floor(order))
+    digamma = np.where((x <= 0) & (x == np.floor(x)), np.nan, special.digamma(x))
+    return np.where(order == 0, digamma, np.where(is_whole, derivative, np.nan))
+
+
+kernel("Zeta", extra="science")(_in_float64(_hurwitz_zeta))
+kernel("Polygamma", extra="science")(_in_float64(_polygamma))

@@ -66,7 +66,7 @@ def max_pool(sliding: Sliding, sizes: Sequence[int], x: Array) -> Array:
     return sliding.from_channels_last(narrow(result, x.dtype))
 
 
-def _max_pool_channels(sliding: Sliding, depth: int, x: Array) -> Array:
+def max_pool_channels(sliding: Sliding, depth: int, x: Array) -> Array:
     x = sliding.to_channels_last(x)
     if x.shape[-1] % depth or sliding.padding == "EXPLICIT":
         raise UnimplementedError("a window over channels must divide them evenly, with no padding")
@@ -164,7 +164,7 @@ def _factory(function: Callable[..., Array], rank: int) -> Callable[..., Callabl
         if depth == 1:
             return partial(function, sliding, sizes)
         if function is max_pool and rank == 4:
-            return partial(_max_pool_channels, sliding, depth)
+            return partial(max_pool_channels, sliding, depth)
         raise UnimplementedError("only MaxPool can pool over channels")
 
     return bind

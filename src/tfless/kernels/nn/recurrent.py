@@ -18,7 +18,7 @@ _LSTM_OUTPUTS = 7
 """i, cs, f, o, ci, co and h."""
 
 
-def _check_gates(x: Array, h_prev: Array, weights: Array, bias: Array, gates: int) -> None:
+def check_gates(x: Array, h_prev: Array, weights: Array, bias: Array, gates: int) -> None:
     check_rank(h_prev, 2, "h_prev")
     batch, cells = h_prev.shape
     require(x.shape[-2] == batch, "x and the state must have one batch size")
@@ -40,7 +40,7 @@ def _run_lstm(
 ) -> Array:
     """[outputs, time, batch, cells], with zeros after `steps`."""
     cs, h, weights, wci, wcf, wco, bias = map(widened, parameters)
-    _check_gates(x, h, weights, bias, 4)
+    check_gates(x, h, weights, bias, 4)
     require(cs.shape == h.shape, "cs_prev and h_prev must have one shape")
     (batch, cells), depth = h.shape, x.shape[2]
     require(wci.ndim == wcf.ndim == wco.ndim == 1, "the peephole weights must be vectors")
@@ -97,8 +97,8 @@ kernel("BlockLSTMV2")(_block_lstm("ifco"))
 @kernel("GRUBlockCell")
 def gru_cell(x: Array, h_prev: Array, w_ru: Array, w_c: Array, b_ru: Array, b_c: Array) -> tuple[Array, ...]:
     check_rank(x, 2, "x")
-    _check_gates(x, h_prev, w_ru, b_ru, 2)
-    _check_gates(x, h_prev, w_c, b_c, 1)
+    check_gates(x, h_prev, w_ru, b_ru, 2)
+    check_gates(x, h_prev, w_c, b_c, 1)
     gates = sigmoid(product(np.concatenate([x, h_prev], 1), w_ru) + b_ru)
     reset, update = gates[:, : b_c.size], gates[:, b_c.size :]
     candidate = np.tanh(product(np.concatenate([x, h_prev * reset], 1), w_c) + b_c)

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import INT64, Array, DType
+from tfless.errors import InvalidArgumentError, UnimplementedError
+from tfless.ir.dtypes import INT64, Array, DType, is_float, name_of
 from tfless.kernels import checks
 from tfless.kernels.context import Context
 from tfless.kernels.random import distributions
@@ -115,3 +115,44 @@ def rng_read_and_skip(handle: Handle, algorithm: Array, delta: Array) -> Array:
 @kernel("RngSkip")
 def rng_skip(handle: Handle, algorithm: Array, delta: Array) -> None:
     rng_read_and_skip(handle, algorithm, delta)
+
+
+def _advance(handle: Handle, algorithm: Array, count: int) -> Position:
+    """Where a generator's variable stood before it was moved past `count` samples."""
+    low, high, key = rng_read_and_skip(handle, algorithm, np.array(count)).view(np.uint64).tolist()
+    return key, high << 64 | low
+
+
+def _is_wide_integer(dtype: DType) -> bool:
+    return dtype.kind in "iu" and dtype.itemsize >= 4
+
+
+def _check_dtype(dtype: DType, is_supported: Callable[[DType], bool]) -> None:
+    if not is_supported(dtype):
+        raise UnimplementedError(f"the op cannot draw {name_of(dtype)}")
+
+
+def _register_on_variable(
+    op: str, draw: Callable[[Position, int, DType], Array], is_supported: Callable[[DType], bool]
+) -> None:
+    @kernel(op)
+    def run(handle: Handle, algorithm: Array, shape: Array, *, dtype: DType) -> Array:
+        _check_dtype(dtype, is_supported)
+        sizes = checks.sizes(shape, "the shape")
+        count = math.prod(sizes)
+        return draw(_advance(handle, algorithm, count), count, dtype).reshape(sizes)
+
+
+_register_on_variable("StatefulUniform", distributions.uniform, is_float)
+_register_on_variable("StatefulStandardNormalV2", distributions.normal, is_float)
+_register_on_variable("StatefulTruncatedNormal", distributions.truncated_normal, is_float)
+_register_on_variable("StatefulUniformFullInt", distributions.random_bits, _is_wide_integer)
+
+
+@kernel("StatefulUniformInt")
+def integers_from_variable(handle: Handle, algorithm: Array, shape: Array, low: Array, high: Array) -> Array:
+    _check_dtype(low.dtype, _is_wide_integer)
+    sizes = checks.sizes(shape, "the shape")
+    count = math.prod(sizes)
+    distributions.check_interval(low, high, max(count, 1))
+    return distributions.integers(_advance(handle, algorithm, count), count, low, high).reshape(sizes)

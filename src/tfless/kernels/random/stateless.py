@@ -27,7 +27,7 @@ def check_algorithm(algorithm: Array) -> None:
         raise InvalidArgumentError(f"the algorithm must be Philox (1) or automatic (3), not {algorithm}")
 
 
-def _from_seeds(seeds: Array) -> Position:
+def from_seeds(seeds: Array) -> Position:
     """Seeds are scrambled first, so that similar ones give unrelated streams."""
     if seeds.shape != (2,):
         raise InvalidArgumentError("the seed must have shape [2]")
@@ -36,7 +36,7 @@ def _from_seeds(seeds: Array) -> Position:
     return key, counter << 64
 
 
-def _from_key(key: Array, counter: Array, algorithm: Array) -> Position:
+def from_key(key: Array, counter: Array, algorithm: Array) -> Position:
     check_algorithm(algorithm)
     if key.shape != (1,) or counter.ndim != 1 or len(counter) < 2:
         raise InvalidArgumentError("the key must have shape [1], and the counter at least [2]")
@@ -45,7 +45,7 @@ def _from_key(key: Array, counter: Array, algorithm: Array) -> Position:
 
 @kernel("StatelessRandomGetKeyCounter")
 def key_and_counter(seeds: Array) -> tuple[Array, Array]:
-    key, counter = _from_seeds(seeds)
+    key, counter = from_seeds(seeds)
     return np.array([key], np.uint64), np.array([0, counter >> 64], np.uint64)
 
 
@@ -63,12 +63,12 @@ def _register(op: str, draw: Callable[[Position, int, DType], Array]) -> None:
     @kernel(op)
     def seeded(shape: Array, seeds: Array, *, dtype: DType) -> Array:
         sizes = checks.sizes(shape, "the shape")
-        return draw(_from_seeds(seeds), math.prod(sizes), dtype).reshape(sizes)
+        return draw(from_seeds(seeds), math.prod(sizes), dtype).reshape(sizes)
 
     @kernel(f"{op}V2")
     def keyed(shape: Array, key: Array, counter: Array, algorithm: Array, *, dtype: DType) -> Array:
         sizes = checks.sizes(shape, "the shape")
-        return draw(_from_key(key, counter, algorithm), math.prod(sizes), dtype).reshape(sizes)
+        return draw(from_key(key, counter, algorithm), math.prod(sizes), dtype).reshape(sizes)
 
 
 _register("StatelessRandomUniform", distributions.uniform)
@@ -86,23 +86,23 @@ def _integers(position: Position, shape: Array, low: Array, high: Array) -> Arra
 
 @kernel("StatelessRandomUniformInt")
 def seeded_integers(shape: Array, seeds: Array, low: Array, high: Array) -> Array:
-    return _integers(_from_seeds(seeds), shape, low, high)
+    return _integers(from_seeds(seeds), shape, low, high)
 
 
 @kernel("StatelessRandomUniformIntV2")
 def keyed_integers(
     shape: Array, key: Array, counter: Array, algorithm: Array, low: Array, high: Array
 ) -> Array:
-    return _integers(_from_key(key, counter, algorithm), shape, low, high)
+    return _integers(from_key(key, counter, algorithm), shape, low, high)
 
 
 @kernel("StatelessShuffle")
 def stateless_shuffle(value: Array, key: Array, counter: Array, algorithm: Array) -> Array:
-    position = _from_key(key, counter, algorithm)
+    position = from_key(key, counter, algorithm)
     return distributions.shuffled(position, value) if distributions.can_shuffle(value) else value
 
 
 @kernel("StatelessMultinomial")
 def stateless_multinomial(logits: Array, num_samples: Array, seeds: Array, *, output_dtype: DType) -> Array:
     count = distributions.sample_count(logits, num_samples)
-    return distributions.categorical(_from_seeds(seeds), logits, count, output_dtype)
+    return distributions.categorical(from_seeds(seeds), logits, count, output_dtype)

@@ -69,6 +69,13 @@ def ref_variable(*, shape: Shape, dtype: DType, container: str, shared_name: str
     return handle
 
 
+@kernel("RefSelect", effect=Effect.READS)
+def select_ref(index: Array, refs: list[Handle]) -> Handle:
+    if index.ndim or not 0 <= index < len(refs):
+        raise InvalidArgumentError(f"index must be a scalar in [0, {len(refs)})")
+    return refs[index]
+
+
 @kernel("TemporaryVariable")
 def temporary_variable(*, shape: Any, dtype: DType, var_name: str, context: Context) -> Handle:
     if element_count(shape) is None:

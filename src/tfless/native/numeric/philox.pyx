@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
-"""The Philox 4x32-10 generator (Salmon et al., 2011), and the two ways of using it that are serial."""
+"""The Philox 4x32-10 generator (Salmon et al., 2011), and the ways of using it that are serial."""
 
 cimport numpy as cnp
-from libc.math cimport cos, cosf, fabs, log, logf, sin, sinf, sqrt, sqrtf, M_PI
+from libc.math cimport cos, cosf, exp, fabs, ldexp, log, logf, sin, sinf, sqrt, sqrtf, M_PI
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 cnp.import_array()
@@ -97,6 +97,21 @@ def words(key, counter, Py_ssize_t count):
     return result
 
 
+def blocks(key, counter, const int64_t[::1] offsets):
+    """The four words of each block that lies at one of these offsets in the stream."""
+    cdef Stream start = open_stream(key, counter)
+    cdef Stream stream
+    cdef cnp.ndarray result = vector(4 * offsets.shape[0], cnp.NPY_UINT32)
+    cdef uint32_t* out = <uint32_t*>cnp.PyArray_DATA(result)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(offsets.shape[0]):
+            stream = start
+            skip(&stream, offsets[i])
+            next_block(&stream, out + 4 * i)
+    return result.reshape(-1, 4)
+
+
 def floats(key, counter, Py_ssize_t count):
     """Uniform float32 samples in [0, 1)."""
     cdef Stream stream = open_stream(key, counter)
@@ -135,6 +150,81 @@ def normals(key, counter, Py_ssize_t count, bint wide, bint truncated):
                         out[filled] = pair[i]
                         filled += 1
     return result
+
+
+cdef enum:
+    DOUBLE_BITS = 52
+    MOST_REJECTED_BLOCKS = 1000
+
+
+cdef int next_uniforms(Stream* stream, int bits, double* out) noexcept nogil:
+    """One block as fractions of this many bits. Gives their number."""
+    cdef int i
+    if bits == DOUBLE_BITS:
+        for i in range(2):
+            out[i] = next_double(stream)
+        return 2
+    for i in range(4):
+        out[i] = ldexp(next_word(stream) & ((1U << bits) - 1), -bits)
+    return 4
+
+
+cdef int propose(Stream* stream, int bits, double low, double high, double* kept) noexcept nogil:
+    """Up to four normal samples within bounds, by the proposal that suits them (Robert, 1995)."""
+    cdef double[4] first, second
+    cdef double root = sqrt(low * low + 4), rate = (low + root) / 2, z
+    cdef double peak = max(low, 0.0)
+    cdef int i, size, count = 0
+    if (low < -1.3 and high >= 0) or (high > 1.3 and low <= 0):
+        size = 2 if bits == DOUBLE_BITS else 4
+        for i in range(0, size, 2):
+            next_normals(stream, bits == DOUBLE_BITS, &first[i])
+        for i in range(size):
+            if low <= first[i] <= high:
+                kept[count] = first[i]
+                count += 1
+    elif high - low < exp(0.5 + low * (low - root) / 4) / rate:
+        size = next_uniforms(stream, bits, first)
+        next_uniforms(stream, bits, second)
+        for i in range(size):
+            z = first[i] * (high - low) + low
+            if second[i] <= exp((peak * peak - z * z) / 2):
+                kept[count] = z
+                count += 1
+    else:
+        size = next_uniforms(stream, bits, first)
+        for i in range(0, size, 2):
+            z = low - log(first[i]) / rate
+            if first[i + 1] <= exp(-(rate - z) * (rate - z) / 2) and z < high:
+                kept[count] = z
+                count += 1
+    return count
+
+
+def bounded_normals(key, counter, const double[:, ::1] bounds, Py_ssize_t count, int bits):
+    """A row of `count` normal samples for each pair of bounds, or None if some bounds admit none.
+
+    `bits` is the length of the mantissa of the dtype that is wanted.
+    """
+    if bounds.shape[1] != 2 or not (0 < bits < 32 or bits == DOUBLE_BITS):
+        raise ValueError("the bounds must be pairs, and the mantissa that of a float")
+    cdef Stream stream = open_stream(key, counter)
+    cdef cnp.npy_intp[2] shape = [bounds.shape[0], count]
+    cdef cnp.ndarray result = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)
+    cdef double* out = <double*>cnp.PyArray_DATA(result)
+    cdef double[4] kept
+    cdef Py_ssize_t row, filled
+    cdef int i, found, rejected = 0
+    with nogil:
+        for row in range(bounds.shape[0]):
+            filled = 0
+            while filled < count and rejected < MOST_REJECTED_BLOCKS:
+                found = min(propose(&stream, bits, bounds[row, 0], bounds[row, 1], kept), count - filled)
+                rejected = 0 if found else rejected + 1
+                for i in range(found):
+                    out[row * count + filled + i] = kept[i]
+                filled += found
+    return result if rejected < MOST_REJECTED_BLOCKS else None
 
 
 def permutation(key, counter, Py_ssize_t count):

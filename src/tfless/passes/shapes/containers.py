@@ -13,7 +13,7 @@ from tfless.passes.inference import shape_rule
 @shape_rule(
     "TensorListLength", "EmptyTensorMap", "TensorMapSize", "TensorMapHasKey", "TensorMapInsert",
     "TensorMapErase", "TensorArraySizeV2", "TensorArraySizeV3", "StackV2", "QueueSize", "QueueSizeV2",
-    "QueueIsClosed", "QueueIsClosedV2", "StageSize",
+    "QueueIsClosed", "QueueIsClosedV2", "StageSize", "TensorArraySize",
 )  # fmt: skip
 def scalar(*inputs: Fact) -> Shape:
     return ()
@@ -21,7 +21,7 @@ def scalar(*inputs: Fact) -> Shape:
 
 @shape_rule(
     "TensorArrayV2", "TensorArrayGradV2", "Stack", "FIFOQueue", "PaddingFIFOQueue", "PriorityQueue",
-    "RandomShuffleQueue",
+    "RandomShuffleQueue", "TensorArray", "TensorArrayGrad",
 )  # fmt: skip
 def string_handle(*inputs: Fact) -> Shape:
     return (2,)
@@ -115,7 +115,8 @@ def array_gradient(*inputs: Fact) -> tuple[Shape, Shape]:
 
 @shape_rule(
     "TensorArrayWriteV2", "TensorArrayWriteV3", "TensorArrayScatterV2", "TensorArrayScatterV3",
-    "TensorArraySplitV2", "TensorArraySplitV3", "StackPush", "StackPushV2",
+    "TensorArraySplitV2", "TensorArraySplitV3", "StackPush", "StackPushV2", "TensorArrayWrite",
+    "TensorArrayScatter", "TensorArraySplit", "TensorArrayUnpack",
 )  # fmt: skip
 def last_input(*inputs: Fact) -> Shape:
     return inputs[-1].shape
@@ -126,13 +127,18 @@ def array_item(handle: Fact, index: Fact, flow: Fact) -> Shape:
     return _held(handle)
 
 
-@shape_rule("TensorArrayGatherV2", "TensorArrayGatherV3")
+@shape_rule("TensorArrayGather", "TensorArrayGatherV2", "TensorArrayGatherV3")
 def array_gather(handle: Fact, indices: Fact, flow: Fact, *, element_shape: Shape) -> Shape:
     (count,) = refine(indices.shape, (None,)) or (None,)
     return _with_rows(count, element_shape)
 
 
-@shape_rule("TensorArrayConcatV2", "TensorArrayConcatV3")
+@shape_rule("TensorArrayPack")
+def array_pack(handle: Fact, flow: Fact, *, element_shape: Shape) -> Shape:
+    return _with_rows(None, element_shape)
+
+
+@shape_rule("TensorArrayConcat", "TensorArrayConcatV2", "TensorArrayConcatV3")
 def array_concat(handle: Fact, flow: Fact, *, element_shape_except0: Shape) -> tuple[Shape, Shape]:
     return _with_rows(None, element_shape_except0), (None,)
 

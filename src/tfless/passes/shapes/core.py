@@ -30,8 +30,8 @@ def ensure_shape(tensor: Fact, *, shape: Shape) -> Shape:
     return refine(tensor.shape, shape)
 
 
-@shape_rule("ToBool", "_CaseIndex")
-def scalar(tensor: Fact) -> Shape:
+@shape_rule("ToBool", "_CaseIndex", "Timestamp")
+def scalar(*inputs: Fact) -> Shape:
     return ()
 
 

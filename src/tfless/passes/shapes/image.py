@@ -49,7 +49,7 @@ def convert_colours(images: Fact) -> Shape:
     return shape and (*shape[:-1], 3)
 
 
-# Each of these decodes any format. Only DecodeImage gives a rank that depends on the file.
+# Each of these decodes any format. Only DecodeImage and DecodeWebP give a rank that depends on the file.
 shape_rule("DecodeGif")(lambda contents: (None, None, None, 3))
 shape_rule("ExtractJpegShape")(lambda contents: (3,))
 shape_rule("EncodeJpeg", "EncodeJpegVariableQuality")(lambda *inputs: ())
@@ -102,3 +102,12 @@ def suppress_combined(
 @shape_rule("FusedResizeAndPadConv2D")
 def fused_resize_and_pad_conv2d(images: Fact, size: Fact, paddings: Fact, weights: Fact) -> Shape:
     return ranked(images, 4, "images")[0], None, None, ranked(weights, 4, "the filter")[3]
+
+
+shape_rule("DecodeWebP")(lambda contents: None)
+shape_rule("DrawBoundingBoxesV2")(lambda images, boxes, colours: ranked(images, 4, "images"))
+
+
+@shape_rule("ExtractGlimpseV2")
+def extract_glimpse(images: Fact, size: Fact, offsets: Fact) -> Shape:
+    return resize(images, size)

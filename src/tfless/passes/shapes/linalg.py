@@ -15,7 +15,7 @@ def _matrices(tensor: Fact) -> Shape:
     return tensor.shape
 
 
-@shape_rule("Cholesky", "MatrixInverse")
+@shape_rule("Cholesky", "MatrixInverse", "MatrixSquareRoot")
 def squares(tensor: Fact) -> Shape:
     shape = _matrices(tensor)
     return shape and refine(shape, (*shape[:-2], shape[-1], shape[-2]))
@@ -57,8 +57,8 @@ def svd(tensor: Fact, *, compute_uv: bool, full_matrices: bool) -> tuple[Shape, 
     return (*batch, inner), u, v
 
 
-@shape_rule("SelfAdjointEigV2")
-def self_adjoint_eig(tensor: Fact, *, compute_v: bool) -> tuple[Shape, Shape]:
+@shape_rule("SelfAdjointEigV2", "Eig")
+def eig(tensor: Fact, *, compute_v: bool) -> tuple[Shape, Shape]:
     shape = squares(tensor)
     return shape and shape[:-1], shape if compute_v else ()
 
@@ -98,3 +98,14 @@ def least_squares(tensor: Fact, rhs: Fact, l2_regularizer: Fact) -> Shape:
     shape = _matrices(tensor)
     sides = refine(_matrices(rhs), shape and (*shape[:-1], None))
     return sides and (*sides[:-2], shape[-1] if shape else None, sides[-1])
+
+
+@shape_rule("Lu")
+def lu(tensor: Fact) -> tuple[Shape, Shape]:
+    shape = squares(tensor)
+    return shape, shape and shape[:-1]
+
+
+@shape_rule("TridiagonalSolve", "TridiagonalMatMul")
+def tridiagonal(*inputs: Fact) -> Shape:
+    return _matrices(inputs[-1])

@@ -42,7 +42,7 @@ shape_rule(
     "Less", "LessEqual", "Greater", "GreaterEqual", "LogicalAnd", "LogicalOr", "BitwiseAnd", "BitwiseOr",
     "BitwiseXor", "LeftShift", "RightShift", "Pow", "Atan2", "NextAfter", "Div", "RealDiv", "TruncateDiv",
     "Mod", "TruncateMod", "DivNoNan", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py", "SquaredDifference", "Complex",
-    "Igamma", "Igammac", "Betainc", "SelectV2",
+    "Igamma", "Igammac", "Betainc", "Polygamma", "Zeta", "SelectV2",
 )  # fmt: skip
 def broadcasting(*inputs: Fact) -> Shape:
     return reduce(broadcast, [x.shape for x in inputs])

@@ -127,7 +127,7 @@ def _convolution(
     return rule
 
 
-shape_rule("Conv2D", "_FusedConv2D")(_convolution(4, _convolved, UnimplementedError))
+conv2d = shape_rule("Conv2D", "_FusedConv2D")(_convolution(4, _convolved, UnimplementedError))
 shape_rule("Conv3D")(_convolution(5, _convolved, InvalidArgumentError))
 shape_rule("DepthwiseConv2dNative")(_convolution(4, _convolved_depthwise, InvalidArgumentError))
 shape_rule("_FusedDepthwiseConv2dNative")(_convolution(4, _convolved_depthwise, UnimplementedError))

@@ -53,3 +53,11 @@ def algorithm() -> Shape:
 @shape_rule("RngReadAndSkip")
 def generator_state(*inputs: Fact) -> Shape:
     return (3,)
+
+
+@shape_rule(
+    "StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt", "StatefulStandardNormalV2",
+    "StatefulTruncatedNormal",
+)  # fmt: skip
+def from_variable(handle: Fact, algorithm: Fact, shape: Fact, *bounds: Fact) -> Shape:
+    return given_shape(shape)

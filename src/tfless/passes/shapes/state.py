@@ -5,11 +5,12 @@ A variable may be assigned a value of any shape, so what it was declared to hold
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Any
 
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import RESOURCE, STRING, DType
-from tfless.ir.facts import Fact, Shape, compatible, shape_text
+from tfless.ir.facts import Fact, Shape, compatible, relax, shape_text
 from tfless.passes.inference import shape_rule
 
 
@@ -130,3 +131,9 @@ def unstage_no_key(indices: Fact, *, dtypes: list[DType]) -> Any:
 def map_get(key: Fact, indices: Fact, *, dtypes: list[DType]) -> list[Shape]:
     _require_scalar(key, "the key")
     return [None] * len(dtypes)
+
+
+@shape_rule("RefSelect", declared=True)
+def select_ref(index: Fact, refs: list[Fact]) -> Shape:
+    _require_scalar(index, "index")
+    return reduce(relax, [ref.shape for ref in refs])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -132,16 +132,16 @@ class GlobalShuffle(Stage, Seeded):
         self.seeds, self.count = seeds, source.cardinality()
 
     def _draw_permutation(self) -> Callable[[int], int]:
-        return _permutation([*self.seeds.draw(), self.seeds.draw()[0]], self.count - 1)
+        return permutation([*self.seeds.draw(), self.seeds.draw()[0]], self.count - 1, _ROUNDS)
 
     def open(self) -> Stream:
         return self._permuted(self._draw_permutation())
 
-    def _permuted(self, permutation: Callable[[int], int]) -> Stream:
+    def _permuted(self, place_of: Callable[[int], int]) -> Stream:
         for index in range(self.count):
             yield from interruptions()
             try:
-                yield self.source.at(permutation(index))
+                yield self.source.at(place_of(index))
             except OpError as error:
                 yield error
 
@@ -159,7 +159,7 @@ _KEY_CONSTANT = 0xFFFFFFFC
 _KEY_SEQUENCE = 0x7369F885192C0EF5
 
 
-def _permutation(seeds: list[int], largest: int) -> Callable[[int], int]:
+def permutation(seeds: Sequence[int], largest: int, rounds: int) -> Callable[[int], int]:
     """A permutation of 0 to `largest`: the Simon cipher, applied until the result is within range."""
     if largest == 0:
         return lambda index: 0
@@ -170,9 +170,9 @@ def _permutation(seeds: list[int], largest: int) -> Callable[[int], int]:
         return (word << by | word >> (width - by)) & mask
 
     keys = [seed & mask for seed in seeds]
-    for step in range(_ROUNDS - len(seeds)):
+    for step in range(rounds - len(seeds)):
         mixed = rotated(keys[-1], width - 3) ^ rotated(keys[-1], width - 4)
-        keys.append((_KEY_CONSTANT ^ (_KEY_SEQUENCE >> step & 1) ^ keys[-3] ^ mixed) & mask)
+        keys.append((_KEY_CONSTANT ^ ((_KEY_SEQUENCE & mask) >> step & 1) ^ keys[-3] ^ mixed) & mask)
 
     def encrypted(value: Any) -> Any:
         other, active = value >> width & mask, value & mask
