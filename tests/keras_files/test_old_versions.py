@@ -23,6 +23,13 @@ def test_the_version_decides_the_slope_of_hard_sigmoid(version, slope, tmp_path)
     assert_same(predict(path, ROWS), np.clip((ROWS @ KERNEL + BIAS) * slope + 0.5, 0, 1))
 
 
+def test_gelu_was_the_authors_own_before_keras_had_one(tmp_path):
+    path = write_dense(tmp_path / "m.h5", version="2.2.4", activation="gelu")
+    with pytest.raises(tfless.errors.UnimplementedError, match="the activation 'gelu'"):
+        tfless.load(path)
+    tfless.load(path, custom_objects={"gelu": "gelu"})
+
+
 @pytest.mark.parametrize(("version", "is_centred"), [("2.2.4", False), ("2.2.4-tf", True)])
 def test_the_version_decides_where_upsampling_takes_its_samples(version, is_centred, tmp_path):
     options = {"size": [2, 2], "interpolation": "bilinear", "batch_input_shape": [None, 3, 3, 1]}

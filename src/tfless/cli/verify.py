@@ -28,6 +28,8 @@ from tfless.cli.reports import columns, duration, print_lines
 from tfless.cli.run import ColumnOption, DataOption, InputOption, OutputOption, PixelsOption
 from tfless.cli.sampling import BatchSizeOption, TimeoutOption, feeds_text, sample_calls
 from tfless.errors import FailedPreconditionError
+from tfless.formats.finding import Form
+from tfless.loading import read
 from tfless.runtime.explanation import counted
 
 if TYPE_CHECKING:
@@ -89,7 +91,10 @@ def verify(
             count = calls if data is None else calls + 1
             sample = sample_calls(chosen, data, column, batch_size, pixels, count, timeout)
         assert loaded.graph.stored is not None
-        trial = Trial(loaded.graph.stored, loaded.session.options, sample[:calls], Tolerance(rtol, atol))
+        stored = loaded.graph.stored
+        if stored.file is not None and stored.file.form is Form.KERAS:
+            stored = read(stored.file)  # its weights went with the session
+        trial = Trial(stored, loaded.session.options, sample[:calls], Tolerance(rtol, atol))
         note("tfless: note: TensorFlow runs the model unconfined, once tfless has run it and refused nothing")
         verdict = verifying.verify(trial, output_labels(chosen.definition))
     origin = "made-up inputs" if data is None else "all the data"

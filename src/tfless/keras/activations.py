@@ -46,6 +46,8 @@ def find_activation(name: str, config: Config) -> Activation | None:
     custom = objects.get(name, objects.get(name.rpartition(">")[2], name))
     if not isinstance(custom, str):
         return custom
+    if name not in objects and config.version < _SINCE.get(name, (0, 0)):
+        return None
     older = {} if config.is_keras3 else _BEFORE_KERAS_3
     return older.get(custom) or ACTIVATIONS.get(custom)
 
@@ -152,3 +154,10 @@ ACTIVATIONS: dict[str, Activation] = {
 }
 
 _BEFORE_KERAS_3: dict[str, Activation] = {"hard_sigmoid": lambda scope, x: clip(scope, x * 0.2 + 0.5, 0, 1)}
+
+_SINCE = {
+    "gelu": (2, 4),
+    **dict.fromkeys(("celu", "glu", "hard_shrink", "hard_silu", "hard_swish", "hard_tanh"), (3, 0)),
+    **dict.fromkeys(("soft_shrink", "sparse_plus", "sparse_sigmoid", "sparsemax", "squareplus"), (3, 0)),
+}
+"""In an older file, such a name is that of its author's function, whose formula may be another."""

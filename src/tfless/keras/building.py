@@ -11,6 +11,7 @@ from tfless.builder.arguments import build
 from tfless.builder.operands import Operand
 from tfless.builder.scope import Scope
 from tfless.errors import DataLossError, InvalidArgumentError, UnimplementedError
+from tfless.formats.disk import file_errors
 from tfless.formats.finding import ModelFile
 from tfless.formats.keras.containers import read_keras_file
 from tfless.formats.model_files import SERVE_TAG, StoredModel
@@ -45,11 +46,13 @@ def build_model(file: ModelFile) -> BuiltModel:
     store = Store(Scope(Graph()), contents.is_tree)
     with collector_paused():
         config = Config(contents.architecture, origin)
-        with blaming(config):
+        with file_errors(), blaming(config):
             _check_size(config)
             require_support(config)
             built = _build(config, Weights(store, contents.weights, node_name(config.name)))
     built.stored.file = file
+    # This breaks a cycle that would keep the weights until the collector runs.
+    store.layers.clear()
     return built
 
 

@@ -112,7 +112,7 @@ def blaming(config: Config) -> Iterator[None]:
         if not str(error).startswith(_ALREADY_NAMED):
             error.args = (f"{config}: {error}",)
         raise
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         if callable(config.custom_object):
             raise InvalidArgumentError(f"{config}: its entry in custom_objects raised {error!r}") from error
         raise DataLossError(f"{config}: its config or call is malformed: {error!r}") from error

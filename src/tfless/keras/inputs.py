@@ -49,6 +49,9 @@ def inputs_of(model: Config) -> tuple[Any, dict[str, Input]]:
             return [visit(branch) for branch in config.layers]
         if config.is_model:
             return visit(config.layers[0], fallback)
+        # People give a wrapper's input shape to the layer inside it.
+        if config.class_name == "Bidirectional":
+            fallback = fallback or input_spec(config.sublayer("layer"))[1]
         return add(config, fallback)
 
     names = visit(model)

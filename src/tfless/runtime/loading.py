@@ -35,7 +35,9 @@ def session_options(
 
 def start_new(stored: StoredModel, options: Mapping[str, Any]) -> Model:
     """Start the stored model in a new session with these options."""
-    return start(Session(Graph.from_ir(stored.graph), **options), stored)
+    model = start(Session(Graph.from_ir(stored.graph), **options), stored)
+    stored.values.clear()  # so that they go when the session closes, or changes them
+    return model
 
 
 def start(session: Session, stored: StoredModel) -> Model:
