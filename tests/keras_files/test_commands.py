@@ -31,7 +31,9 @@ def in_tensorflow(folder, **inputs):
 
 def test_run(tmp_path):
     (rows := tmp_path / "rows.csv").write_text("x,y\n0.1,0.2\n1.2,-0.9\n")
-    lines = output_of("run", CUSTOM, *CODE, "--data", rows, "--out-format", "jsonl").splitlines()
+    lines = output_of(
+        "run", CUSTOM, *CODE, "--data", rows, "--column", "point=x,y", "--out-format", "jsonl"
+    ).splitlines()
     assert [np.round(json.loads(line)["inside"]).item() for line in lines] == [1, 0]
     assert "'Gate' in 'gate'" in error_of("run", CUSTOM, "--data", rows)
 

@@ -7,6 +7,8 @@ from keras_files.harness import both_versions
 from tfless.keras.table import find_layer
 
 RUN_PYTHON = {"Lambda", "FlaxLayer", "JaxLayer", "TorchModuleWrapper"}
+OUTSIDE_THE_FILE = {"TFSMLayer"}
+"""It holds only the path of a SavedModel, and a model may not reach outside itself."""
 ABSTRACT = {"Wrapper", "AbstractRNNCell", "PreprocessingLayer"}
 """They do nothing without the code of a subclass."""
 
@@ -26,4 +28,4 @@ def test_every_public_layer_is_in_the_table(keras):
     ]
     names = set().union(*(layers_in(module, keras.layers.Layer) for module in modules))
     assert len(names) > 100
-    assert {name for name in names if find_layer(name) is None} <= RUN_PYTHON | ABSTRACT
+    assert {name for name in names if find_layer(name) is None} <= RUN_PYTHON | OUTSIDE_THE_FILE | ABSTRACT

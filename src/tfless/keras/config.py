@@ -96,7 +96,10 @@ class Config(Mapping[str, Any]):
     def make(self, class_name: str, **items: Any) -> Config:
         """The config of a built-in layer that the file does not describe, with this layer's dtype."""
         items = {"dtype": self.get("dtype"), **items}
-        return self.nested({"class_name": class_name, "config": items})
+        others = {key: item for key, item in self.origin.custom_objects.items() if key != class_name}
+        return Config(
+            {"class_name": class_name, "config": items}, self.origin._replace(custom_objects=others)
+        )
 
     def replace(self, **changes: Any) -> Config:
         """A copy with other values for some keys."""
@@ -107,8 +110,12 @@ class Config(Mapping[str, Any]):
 
     @cached_property
     def layers(self) -> list[Config]:
-        """Those of a model."""
-        return [self.nested(serialized) for serialized in self["layers"]]
+        """Those of a model. An early Sequential has no name, so it gets one from its position."""
+        layers = [self.nested(serialized) for serialized in self["layers"]]
+        for position, layer in enumerate(layers):
+            if not (layer.serialized.get("name") or layer.get("name")):
+                layer.name += f"_{position}"
+        return layers
 
     def inner_layers(self) -> list[Config]:
         """The layers of a model, the layers that a wrapper holds, or the cells of a recurrent layer."""
