@@ -198,3 +198,11 @@ def test_an_executor_is_killed_mid_job(frame, model, tmp_path):
         with contextlib.suppress(ProcessLookupError):
             os.kill(worker, signal.SIGKILL)
         check_scores(job.result(), model)
+
+
+def test_a_keras_model_or_its_path(spark):
+    path = ROOT / "examples/keras/circle.keras"
+    points = spark.createDataFrame([(0.1, 0.2), (1.2, -0.9)], ["x", "y"])
+    for model in (path, tfless.keras.load_model(path)):
+        scored = predict(points, model, columns={"point": ["x", "y"]}).orderBy("x").collect()
+        assert np.round([row.inside for row in scored]).ravel().tolist() == [1, 0]

@@ -272,3 +272,11 @@ def test_a_signature_that_cannot_run_spoils_only_itself(tmp_path):
     with serving(tmp_path / "model") as client:
         assert client.post(signature_name="sparse", inputs=[1])[0] == 501
         assert (client.outputs("", [1]), client.outputs("", [[1]])) == ([1], [[1]])
+
+
+def test_the_folder_of_a_version_may_hold_a_keras_file(tmp_path):
+    (tmp_path / "3").mkdir()
+    shutil.copy(Path(__file__).parents[2] / "examples/keras/circle.keras", tmp_path / "3")
+    with serving(tmp_path) as client:
+        assert available(client) == {3}
+        assert [round(inside) for (inside,) in client.outputs("", [[0.1, 0.2], [1.2, -0.9]])] == [1, 0]
