@@ -103,13 +103,14 @@ class Bench:
         self.rng = np.random.default_rng(0)
         self.inputs, self.values, self.outputs = [], [], []
 
-    def input(self, shape=None, *, value=None, dtype="float32", declared=None):
+    def input(self, shape=None, *, value=None, dtype="float32", declared=None, fixed_batch=False):
         """An input of random floats, or of `value`. `declared` is the shape that the model is told."""
         if value is None:
             value = self.rng.standard_normal((self.batch_size, *shape)).astype(dtype)
         value = np.asarray(value)
         dtype = "string" if value.dtype.kind in "OSU" else value.dtype.name
-        self.inputs.append(self.keras.Input(value.shape[1:] if declared is None else declared, dtype=dtype))
+        shape = value.shape[1:] if declared is None else declared
+        self.inputs.append(self.keras.Input(shape, len(value) if fixed_batch else None, dtype=dtype))
         self.values.append(value)
         return self.inputs[-1]
 

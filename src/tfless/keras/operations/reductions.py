@@ -269,11 +269,8 @@ def argsort(x: Output, axis: int | None = -1, direction: str = "ASCENDING", stab
 
 @keras_op("Argpartition")
 def argpartition(x: Output, kth: int, axis: int | None = -1) -> Output:
-    """As Keras has it: the least `kth + 1` in rising order, then the rest from the last position back."""
-    x, axis = flat_unless(x, axis)
-    order = argsort(move_axes(x, axis, -1))
-    rest = sort(order[..., kth + 1 :])
-    return move_axes(op("ConcatV2", [order[..., : kth + 1], rest], -1), -1, axis)
+    """A full sort is one of the partitions, and the one that Keras gives."""
+    return argsort(x, axis)
 
 
 def _quantile(
@@ -305,8 +302,13 @@ def _percentile(x: Output, q: Any, **options: Any) -> Output:
     return _quantile(x, cast(tensor(q, x), FLOAT32) / 100, **options)
 
 
+@keras_op("Quantile")
+def quantile(x: Output, q: Any, axis: Axes = None, method: str = "linear", keepdims: bool = False) -> Output:
+    """In a model, Keras records the method but does not use it."""
+    return _quantile(x, q, axis, keepdims=keepdims, skips_nans=False)
+
+
 KERAS_OPS.update(
-    Quantile=partial(_quantile, skips_nans=False),
     Percentile=partial(_percentile, skips_nans=False),
     Median=partial(_quantile, q=0.5, skips_nans=False),
     Nanquantile=partial(_quantile, skips_nans=True),
