@@ -17,7 +17,9 @@ def test_attention_by_products_and_by_sums(keras, tmp_path):
     query, value, key = embedded(bench, QUERIES), embedded(bench, SOURCES), bench.input((5, 6))
     bench.add(layers.Attention()([query, value], return_attention_scores=True))
     bench.add(layers.Attention(use_scale=True, dropout=0.5)([key, key], use_causal_mask=True))
-    bench.add(layers.Attention(use_scale=True, score_mode="concat")([query, value, key], use_causal_mask=True))
+    bench.add(
+        layers.Attention(use_scale=True, score_mode="concat")([query, value, key], use_causal_mask=True)
+    )
     bench.add(layers.GlobalAveragePooling1D()(layers.AdditiveAttention()([query, key])))
     bench.add(layers.AdditiveAttention(use_scale=False)([key, value]))
     bench.check(tmp_path)
@@ -28,10 +30,14 @@ def test_multi_head_attention(keras, tmp_path):
     heads, bench = keras.layers.MultiHeadAttention, Bench(keras)
     x, source, grid = bench.input((4, 6)), bench.input((5, 3), declared=(None, 3)), bench.input((2, 3, 4))
     allowed = bench.input(value=np.random.default_rng(0).random((2, 4, 5)) > 0.4)
-    bench.add(heads(2, 3)(x, x, use_causal_mask=True), heads(2, 3)(query=x, value=source, attention_mask=allowed))
+    bench.add(
+        heads(2, 3)(x, x, use_causal_mask=True), heads(2, 3)(query=x, value=source, attention_mask=allowed)
+    )
     shaped = heads(2, 3, value_dim=5, use_bias=False, output_shape=(2, 2))
     bench.add(shaped(x, source, source * 2, return_attention_scores=True))
-    bench.add(heads(2, 2)(grid, grid, return_attention_scores=True), heads(1, 2, attention_axes=2)(grid, grid))
+    bench.add(
+        heads(2, 2)(grid, grid, return_attention_scores=True), heads(1, 2, attention_axes=2)(grid, grid)
+    )
     bench.check(tmp_path)
 
 
@@ -62,5 +68,7 @@ def test_keras_2_lets_a_mask_of_numbers_lower_the_scores(tmp_path):
     bench = Bench(keras2)
     x, shares = bench.input((3, 4)), bench.input(value=np.tile(np.float32([1, 0.5, 0]), (2, 3, 1)))
     bench.add(keras2.layers.MultiHeadAttention(2, 2)(x, x, attention_mask=shares))
-    bench.add(keras2.layers.MultiHeadAttention(2, 2, softmax_robust_masking=True)(x, x, attention_mask=shares))
+    bench.add(
+        keras2.layers.MultiHeadAttention(2, 2, softmax_robust_masking=True)(x, x, attention_mask=shares)
+    )
     bench.check(tmp_path, formats=["h5"])

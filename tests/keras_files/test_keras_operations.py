@@ -51,16 +51,23 @@ def promotion(t):
 
 
 def reductions(t):
-    yield each("sum mean max min amax amin prod std var ptp logsumexp median", t.x, axis=(0, 2), keepdims=True)
+    yield each(
+        "sum mean max min amax amin prod std var ptp logsumexp median", t.x, axis=(0, 2), keepdims=True
+    )
     yield each("sum mean max argmax argmin cumsum cumprod count_nonzero average median", t.x)
     yield each("argmax argmin cumsum sort argsort count_nonzero all any diff", t.ints, axis=1)
     yield each("nansum nanprod nanmean nanmax nanmin nanstd nanvar nanargmax nanargmin", t.gaps, axis=-1)
-    yield each("nanmax nanargmin nanmean", t.odd, axis=2, keepdims=True), each("nancumsum nancumprod", t.gaps, 1)
+    yield (
+        each("nanmax nanargmin nanmean", t.odd, axis=2, keepdims=True),
+        each("nancumsum nancumprod", t.gaps, 1),
+    )
     yield ops.max(t.x, 1, initial=1.0), ops.max(t.flags, 1), ops.argmax(t.x, 1, keepdims=True)
     yield ops.average(t.x, 1, np.array([1, 2, 3], np.float32)), ops.average(t.x, -1, t.unit)
     yield ops.moments(t.x, [1]), ops.allclose(t.x, t.y, atol=9), ops.diff(t.x, 2), ops.sort(t.steps, 1)
     yield ops.trapezoid(t.x, dx=2.0, axis=1), ops.top_k(t.x, 2), ops.in_top_k(t.ids, t.x, 2)
-    yield [ops.percentile(t.x, [30, 90], 2, how) for how in ("linear", "lower", "higher", "midpoint", "nearest")]
+    yield [
+        ops.percentile(t.x, [30, 90], 2, how) for how in ("linear", "lower", "higher", "midpoint", "nearest")
+    ]
     yield ops.quantile(t.steps, 0.4, 1, "lower"), ops.nanmedian(t.gaps, 2), ops.argpartition(t.matrix, 1)
     yield ops.nanquantile(t.gaps, 0.3, 2), ops.nanpercentile(t.gaps, 30, 1)
     yield each("segment_sum segment_max segment_min segment_prod", t.vector, t.labels, 3)
@@ -70,7 +77,10 @@ def reductions(t):
 def arranging(t):
     yield ops.reshape(t.x, (-1, 2, 6)), ops.transpose(t.x), ops.swapaxes(t.x, 0, 2), ops.moveaxis(t.x, 0, -1)
     yield ops.squeeze(ops.expand_dims(t.x, (1, -1)), 1), ops.broadcast_to(t.matrix, (2, 3, 4))
-    yield each("ravel flip fliplr flipud zeros_like ones_like empty_like tril triu", t.x), ops.tril(t.steps, -1)
+    yield (
+        each("ravel flip fliplr flipud zeros_like ones_like empty_like tril triu", t.x),
+        ops.tril(t.steps, -1),
+    )
     yield ops.rot90(t.x, 3, (1, 2)), ops.roll(t.x, 5), ops.roll(t.x, (1, 2), (1, 2)), ops.tile(t.x, (2, 1))
     yield ops.repeat(t.steps, 2, 1), ops.repeat(t.x, [2, 0, 1], 1), ops.full_like(t.x, 3, "int32")
     yield ops.pad(t.x, [(0, 0), (1, 2), (0, 1)], constant_values=2), ops.pad(t.matrix, 1, "reflect")
@@ -89,27 +99,54 @@ def indexing(t):
     places = t.labels[:, None]
     yield ops.scatter(places, t.vector, (4,)), ops.scatter_update(t.vector, places[2:4,], t.vector[:2,])
     yield [ops.scatter_update(t.vector, places, t.vector, how) for how in ("add", "max", "min", "mul")]
-    yield ops.nonzero(t.flags), ops.one_hot(t.ids, 4, 1), ops.multi_hot(t.ids, 4), ops.isin(t.ids, t.labels[2:,])
-    yield ops.digitize(t.x, np.array([-1, 0.5], np.float32)), ops.searchsorted(ops.sort(t.vector), t.x, "right")
+    yield (
+        ops.nonzero(t.flags),
+        ops.one_hot(t.ids, 4, 1),
+        ops.multi_hot(t.ids, 4),
+        ops.isin(t.ids, t.labels[2:,]),
+    )
+    yield (
+        ops.digitize(t.x, np.array([-1, 0.5], np.float32)),
+        ops.searchsorted(ops.sort(t.vector), t.x, "right"),
+    )
     yield ops.unravel_index(t.labels + 3, (2, 3)), ops.unique(t.ints, True, True, True, True)
     yield ops.diag(t.vector, 1), ops.diag(t.matrix, -1), ops.diagflat(t.matrix), ops.diagonal(t.x, 1, 1, 2)
 
 
 def algebra(t):
-    yield ops.matmul(t.x, t.vector[:4,]), t.definite @ t.x, ops.dot(t.x, ops.transpose(t.matrix)), ops.inner(t.x, t.matrix)
-    yield ops.tensordot(t.x, t.matrix), ops.tensordot(t.x, t.y, [[0, 2], [0, 2]]), ops.vdot(t.vector, t.vector)
+    yield (
+        ops.matmul(t.x, t.vector[:4,]),
+        t.definite @ t.x,
+        ops.dot(t.x, ops.transpose(t.matrix)),
+        ops.inner(t.x, t.matrix),
+    )
+    yield (
+        ops.tensordot(t.x, t.matrix),
+        ops.tensordot(t.x, t.y, [[0, 2], [0, 2]]),
+        ops.vdot(t.vector, t.vector),
+    )
     yield ops.einsum("bij,bik,bkl->bjl", t.x, t.definite, t.y), ops.einsum("...i,ji", t.x, t.matrix)
     yield each("outer kron", t.matrix, t.vector), ops.trace(t.x, 1, 1, 2), ops.vander(t.vector, 3)
     yield ops.cross(t.x, t.y, axis=1), ops.cross(t.x[..., :2], t.y[..., :2]), each("cov corrcoef", t.matrix)
     short = t.vector[:2,]
-    yield [ops.correlate(*pair, "same") for pair in [(t.vector, short), (short, t.vector)]], ops.cdist(t.x, t.y)
+    yield (
+        [ops.correlate(*pair, "same") for pair in [(t.vector, short), (short, t.vector)]],
+        ops.cdist(t.x, t.y),
+    )
     yield ops.correlate(t.vector, short), ops.correlate(short, t.vector, "full")
     yield [ops.norm(t.x, order, -1) for order in (None, 0, 1, 3, np.inf)]
-    yield [ops.norm(t.x, order, (1, 2), True) for order in ("fro", "nuc", 1, -2, np.inf)], ops.norm(t.matrix, 1)
+    yield (
+        [ops.norm(t.x, order, (1, 2), True) for order in ("fro", "nuc", 1, -2, np.inf)],
+        ops.norm(t.matrix, 1),
+    )
     yield ops.normalize(t.x), ops.normalize(t.x, 1, 1), ops.svd(t.x, compute_uv=False)
     yield each("cholesky det inv logdet slogdet", t.definite), ops.cholesky(t.definite, upper=True)
     yield ops.cholesky_inverse(ops.cholesky(t.definite)), ops.linalg.matrix_power(t.definite, -3)
-    yield ops.solve(t.definite, t.x), ops.solve_triangular(t.definite, t.x), ops.lstsq(t.matrix, t.vector[:3,])
+    yield (
+        ops.solve(t.definite, t.x),
+        ops.solve_triangular(t.definite, t.x),
+        ops.lstsq(t.matrix, t.vector[:3,]),
+    )
     yield ops.linalg.pinv(t.matrix), ops.linalg.matrix_rank(t.x), ops.lu_factor(t.definite)
     # A factor's sign, and the order of eigenvalues, are open.
     yield [abs(x) for x in (*ops.qr(t.definite), *ops.eigh(t.definite), *ops.svd(t.definite))]
@@ -124,7 +161,10 @@ def neural(t):
     yield each("softmax log_softmax", t.x, 1), ops.sparsemax(t.matrix, 0)
     kernel, first = t.floats(3, 3, 3, 2), {"data_format": "channels_first"}
     yield ops.conv(t.pictures, kernel, 2, "same"), ops.depthwise_conv(t.pictures, kernel, dilation_rate=2)
-    yield ops.separable_conv(t.pictures, kernel, t.floats(1, 1, 6, 2)), ops.conv(t.x, t.floats(2, 3, 2), **first)
+    yield (
+        ops.separable_conv(t.pictures, kernel, t.floats(1, 1, 6, 2)),
+        ops.conv(t.x, t.floats(2, 3, 2), **first),
+    )
     yield ops.conv_transpose(t.pictures, t.floats(3, 3, 2, 3), 2), ops.max_pool(t.x, 2, **first)
     yield each("max_pool average_pool", t.pictures, 3, 2, "same")
     yield each("adaptive_max_pool adaptive_average_pool", t.pictures, (4, 3))
@@ -136,7 +176,10 @@ def neural(t):
     heads = t.volumes[..., 0]
     yield ops.dot_product_attention(heads, heads[:, :, :2], heads[:, :, 2:], is_causal=True)
     yield ops.dot_product_attention(heads, heads, heads, bias=heads, mask=heads > 0, scale=0.3)
-    yield each("binary_crossentropy categorical_crossentropy", t.unit[:, ::-1], t.unit), ops.psnr(t.x, t.y, 2.0)
+    yield (
+        each("binary_crossentropy categorical_crossentropy", t.unit[:, ::-1], t.unit),
+        ops.psnr(t.x, t.y, 2.0),
+    )
     yield each("binary_crossentropy categorical_crossentropy", t.unit, t.x, from_logits=True)
     yield [ops.sparse_categorical_crossentropy(t.ids, t.unit, flag) for flag in (False, True)]
 
@@ -150,8 +193,14 @@ def signals(t):
 def pictures(t):
     image, x, first = ops.image, t.pictures, {"data_format": "channels_first"}
     for method in ("bilinear", "nearest", "bicubic", "lanczos3", "area"):
-        yield image.resize(x, (4, 9), method), image.resize(x, (3, 3), method, True, crop_to_aspect_ratio=True)
-    yield image.resize(x, (5, 3), pad_to_aspect_ratio=True, fill_value=2.0), image.resize(t.matrix[..., None], (2, 2))
+        yield (
+            image.resize(x, (4, 9), method),
+            image.resize(x, (3, 3), method, True, crop_to_aspect_ratio=True),
+        )
+    yield (
+        image.resize(x, (5, 3), pad_to_aspect_ratio=True, fill_value=2.0),
+        image.resize(t.matrix[..., None], (2, 2)),
+    )
     yield image.rgb_to_grayscale(x), image.hsv_to_rgb(image.rgb_to_hsv(x)), image.resize(x, (4, 2), **first)
     yield image.pad_images(x, 1, 2, target_height=9, right_padding=1)
     yield image.crop_images(x, 1, None, 2, 1, target_width=3), image.sobel_edges(x)
@@ -179,7 +228,9 @@ def test_hdf5_tells_operations_from_layers_of_the_same_name(tmp_path):
 
 
 def test_every_operation_is_supported_or_listed():
-    modules = [getattr(keras.src.ops, x) for x in ("core", "einops", "image", "linalg", "math", "nn", "numpy")]
+    modules = [
+        getattr(keras.src.ops, x) for x in ("core", "einops", "image", "linalg", "math", "nn", "numpy")
+    ]
     classes = {item for module in modules for item in vars(module).values() if inspect.isclass(item)}
     bases = {base for item in classes for base in item.__bases__ if "Operation" in base.__name__}
     names = {item.__name__ for item in classes - bases if issubclass(item, keras.Operation)}

@@ -27,9 +27,14 @@ def elementwise(t):
     yield each(tf.math, "asinh atan ceil cos cosh erf erfc exp expm1 floor log_sigmoid rint round", t.x)
     yield each(tf.math, "sigmoid sign sin sinh softplus square tan tanh angle conj real imag", t.x)
     yield each(tf.math, "acos asin atanh digamma erfinv erfcinv lgamma log log1p ndtri reciprocal", t.unit)
-    yield each(tf.math, "rsqrt sqrt reciprocal_no_nan", t.unit), each(tf.math, "is_finite is_inf is_nan", t.odd)
+    yield (
+        each(tf.math, "rsqrt sqrt reciprocal_no_nan", t.unit),
+        each(tf.math, "is_finite is_inf is_nan", t.odd),
+    )
     yield each(tf.math, "add divide maximum minimum atan2 squared_difference divide_no_nan equal", t.x, t.y)
-    yield each(tf.math, "xdivy xlogy xlog1py multiply_no_nan nextafter not_equal igamma igammac", t.unit, t.unit)
+    yield each(
+        tf.math, "xdivy xlogy xlog1py multiply_no_nan nextafter not_equal igamma igammac", t.unit, t.unit
+    )
     yield each(tf.bitwise, "bitwise_and bitwise_or bitwise_xor left_shift right_shift", t.ints, 2)
     yield each(tf, "truncatediv truncatemod", t.ints, 4), tf.realdiv(t.x, 3), tf.bitwise.invert(t.ints)
     yield tf.add_n([t.x, t.y]), tf.math.scalar_mul(2.0, t.x), tf.math.polyval([t.x, t.y, t.x], t.unit)
@@ -67,13 +72,19 @@ def arranging(t):
     yield tf.eye(2, batch_shape=[batch]), tf.linspace(0.0, 1.0, length), tf.sequence_mask(t.labels, 3)
     yield tf.sequence_mask(t.ids), tf.reverse_sequence(t.x, t.ids[:, 0], 1), tf.linalg.band_part(t.x, -1, 0)
     yield t.x[:, -1], t.x[..., None, ::-2], t.steps[:, : length - 1], t.x[t.flags], t.x[batch - 1]
-    yield tf.slice(t.x, [0, 1, 0], [-1, 2, 2]), tf.strided_slice(t.x, [0, 0], [2, 3], [1, 2], shrink_axis_mask=1)
+    yield (
+        tf.slice(t.x, [0, 1, 0], [-1, 2, 2]),
+        tf.strided_slice(t.x, [0, 0], [2, 3], [1, 2], shrink_axis_mask=1),
+    )
     yield tf.boolean_mask(t.x, [True, False, True], 1), tf.gather(t.x, [2, 0], axis=2)
     yield tf.gather(t.x, t.ids, batch_dims=1), tf.gather_nd(t.x, t.ids[:, None, :2], batch_dims=1)
     yield tf.gather(t.floats(3, 2), t.ids), tf.nn.embedding_lookup(t.matrix, t.ids), tf.one_hot(t.ids, 3)
     yield tf.one_hot(t.ids, 3, 5, -1, axis=1), tf.searchsorted(tf.sort(t.x), t.y)
     places = t.labels[2:4, None]
-    yield [getattr(tf, f"tensor_scatter_nd_{how}")(t.vector, places, [1.0, 2.0]) for how in ("add", "sub", "update")]
+    yield [
+        getattr(tf, f"tensor_scatter_nd_{how}")(t.vector, places, [1.0, 2.0])
+        for how in ("add", "sub", "update")
+    ]
     yield tf.scatter_nd(places, t.vector[:2], [4]), tf.nn.space_to_depth(t.pictures, 2)
     yield tf.nn.depth_to_space(t.volumes[..., 0], 2), tf.space_to_batch(t.pictures, [2, 2], [[0, 0], [1, 1]])
 
@@ -81,8 +92,15 @@ def arranging(t):
 def algebra(t):
     yield tf.matmul(t.x, t.y, transpose_a=True), t.x @ t.floats(4, 2), tf.linalg.matvec(t.x, t.y[:, 0])
     yield tf.tensordot(t.x, t.matrix, [[2], [1]]), tf.linalg.matrix_transpose(t.x), tf.linalg.adjoint(t.x)
-    yield tf.norm(t.x), tf.norm(t.x, 1, 2, True), tf.linalg.normalize(t.x, axis=1), tf.math.l2_normalize(t.x, -1)
-    yield each(tf.linalg, "cholesky det inv logdet slogdet trace diag_part eigvalsh pinv matrix_rank", t.definite)
+    yield (
+        tf.norm(t.x),
+        tf.norm(t.x, 1, 2, True),
+        tf.linalg.normalize(t.x, axis=1),
+        tf.math.l2_normalize(t.x, -1),
+    )
+    yield each(
+        tf.linalg, "cholesky det inv logdet slogdet trace diag_part eigvalsh pinv matrix_rank", t.definite
+    )
     yield each(tf.linalg, "solve triangular_solve", t.definite, t.x), tf.linalg.svd(t.x, compute_uv=False)
     yield tf.linalg.diag(t.x), tf.linalg.set_diag(t.x, t.y[..., 0]), tf.linalg.cross(t.x[..., 0], t.y[..., 0])
 
@@ -90,7 +108,13 @@ def algebra(t):
 def neural(t):
     nn, kernel = tf.nn, t.floats(3, 3, 3, 2)
     yield each(nn, "crelu elu gelu l2_loss leaky_relu log_softmax relu relu6 selu silu softmax softsign", t.x)
-    yield nn.gelu(t.x, True), nn.leaky_relu(t.x, 0.1), nn.softmax(t.x, 1), nn.silu(t.x, 1.7), nn.lrn(t.pictures)
+    yield (
+        nn.gelu(t.x, True),
+        nn.leaky_relu(t.x, 0.1),
+        nn.softmax(t.x, 1),
+        nn.silu(t.x, 1.7),
+        nn.lrn(t.pictures),
+    )
     yield nn.conv2d(t.pictures, kernel, 2, "SAME"), nn.conv1d(t.x, t.floats(2, 4, 2), 1, "VALID")
     yield nn.conv2d(t.pictures, kernel, [1] * 4, [[0, 0], [1, 2], [0, 1], [0, 0]], dilations=2)
     yield nn.convolution(t.pictures, kernel), nn.depthwise_conv2d(t.pictures, kernel, [1, 2, 2, 1], "VALID")
@@ -109,16 +133,27 @@ def signals_and_text(t):
     signal, strings, spectrum = tf.signal, tf.strings, tf.complex(t.x, t.y)
     yield each(signal, "fft ifft fft2d ifft2d irfft irfft2d fftshift ifftshift", spectrum)
     yield each(signal, "rfft rfft2d mfccs_from_log_mel_spectrograms", t.x), signal.rfft(t.x, [6])
-    yield signal.frame(t.steps, 3, 2, True, 1.0, 1), signal.overlap_and_add(t.x, 3), signal.stft(t.sound, 7, 3)
+    yield (
+        signal.frame(t.steps, 3, 2, True, 1.0, 1),
+        signal.overlap_and_add(t.x, 3),
+        signal.stft(t.sound, 7, 3),
+    )
     yield each(strings, "lower upper strip length", t.texts), strings.regex_replace(t.texts, "[eo]", "-")
-    yield strings.join([t.texts, t.texts], "+"), strings.reduce_join(t.texts, 1), strings.substr(t.texts, 1, 2)
+    yield (
+        strings.join([t.texts, t.texts], "+"),
+        strings.reduce_join(t.texts, 1),
+        strings.substr(t.texts, 1, 2),
+    )
     yield strings.to_number(strings.as_string(t.ints)), strings.to_hash_bucket_fast(t.texts, 9)
 
 
 def pictures(t):
     image, x = tf.image, t.pictures
     yield [image.resize(x, (4, 9), method) for method in ("bilinear", "nearest", "gaussian")]
-    yield image.resize(x, tf.shape(t.steps)[1:], antialias=True), image.resize(x, (5, 5), preserve_aspect_ratio=True)
+    yield (
+        image.resize(x, tf.shape(t.steps)[1:], antialias=True),
+        image.resize(x, (5, 5), preserve_aspect_ratio=True),
+    )
     yield v1.image.resize(x, (4, 9), align_corners=True), v1.image.resize_bilinear(x, (4, 9))
     yield image.resize_with_pad(x, 5, 5), image.resize_with_crop_or_pad(x, 9, 5), image.central_crop(x, 0.6)
     yield image.crop_to_bounding_box(x, 1, 2, 3, 4), image.pad_to_bounding_box(x, 1, 2, 9, 11)
@@ -175,13 +210,17 @@ def test_the_nodes_that_early_tensorflow_2_made_into_layers(tmp_path):
 def test_functions_that_are_not_built_in_are_listed_and_can_be_supplied(tmp_path):
     x = keras.Input((3,))
     path = save(keras.Model(x, [tf.math.zero_fraction(x), tf.signal.dct(x)]), tmp_path, "h5")
-    with pytest.raises(tfless.errors.UnimplementedError, match=r"(?s)'tf.math.zero_fraction'.*'tf.signal.dct'"):
+    with pytest.raises(
+        tfless.errors.UnimplementedError, match=r"(?s)'tf.math.zero_fraction'.*'tf.signal.dct'"
+    ):
         tfless.keras.load_model(path)
     entries = {
         "tf.math.zero_fraction": lambda scope, config, weights, x, **keywords: x + 1,
         "tf.signal.dct": lambda scope, config, weights, x, **keywords: x * 2,
     }
-    np.testing.assert_equal(tfless.keras.load_model(path, entries)(np.full((1, 3), 3)), [[[4] * 3], [[6] * 3]])
+    np.testing.assert_equal(
+        tfless.keras.load_model(path, entries)(np.full((1, 3), 3)), [[[4] * 3], [[6] * 3]]
+    )
 
 
 def test_an_unknown_argument_is_refused_by_name(tmp_path):

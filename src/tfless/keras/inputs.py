@@ -52,7 +52,22 @@ def inputs_of(model: Config) -> tuple[Any, dict[str, Input]]:
         # People give a wrapper's input shape to the layer inside it.
         if config.class_name == "Bidirectional":
             fallback = fallback or input_spec(config.sublayer("layer"))[1]
+        if config.class_name == "DenseFeatures":
+            return {layer.name: add(layer) for layer in _feature_inputs(config, fallback or {})}
         return add(config, fallback)
 
     names = visit(model)
     return (names[0] if isinstance(names, list) and len(names) == 1 else names), found
+
+
+def _feature_inputs(config: Config, built_for: dict[str, Any]) -> list[Config]:
+    """A Sequential that starts with feature columns records no inputs but those that the columns name."""
+    from tfless.keras.layers.feature_columns import features_of
+
+    features = [feature for column in config["feature_columns"] for feature in features_of(column)]
+    dtypes = {name: dtype for name, dtype, _ in features if dtype is not None}
+    shapes = {name: (built_for.get(name) or (None, *shape))[1:] for name, _, shape in features}
+    return [
+        config.make("InputLayer", name=name, dtype=dtypes.get(name, "string"), batch_shape=(None, *shape))
+        for name, shape in shapes.items()
+    ]

@@ -45,6 +45,8 @@ FAMILIES = (
     "conv_lstm",
     "pictures",
     "sound",
+    "feature_columns",
+    "experimental",
     "operations",
     "retired",
 )

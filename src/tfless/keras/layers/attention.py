@@ -238,6 +238,8 @@ def _attend(
     score_equation, sum_equation = _equations(rank, axes)
     scale = 1 / math.sqrt(size_of(scope, queries, -1))
     scores: Operand = build(scope, "Einsum", [queries * scale, keys], equation=score_equation)
+    if allowed is not None and config.get("softmax_robust_masking"):
+        allowed = cast(scope, allowed, FLOAT32) > 0.5
     while allowed is not None and rank_of(allowed) < rank_of(scores):
         allowed = build(scope, "ExpandDims", allowed, -2 * len(axes) - 1)
     is_fusable = config.is_keras3 and rank == 4 and not config.get("dropout") and not shows_scores

@@ -1,4 +1,4 @@
-"""Preprocessing layers that scale numbers, and the layer that chains preprocessing layers."""
+"""Preprocessing layers that scale numbers, and those that chain or join other preprocessing layers."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from tfless.keras.calling import apply_layer
 from tfless.keras.config import Config
 from tfless.keras.ragged import map_values
 from tfless.keras.table import layer
-from tfless.keras.tensors import cast, mask_of, shape_of, with_mask
+from tfless.keras.tensors import cast, flatten, mask_of, shape_of, with_mask
 from tfless.keras.weights import Weights
 
 _EPSILON = 1e-7
@@ -65,3 +65,10 @@ def pipeline(scope: Scope, config: Config, weights: Weights, x: Any) -> Any:
     for stage, own in zip(stages, weights.listed("_pipeline_layers", stages)):
         x = apply_layer(scope, stage, own, x)
     return x
+
+
+@layer("TFDConcat", "TFDIdentity", keys="axis")
+def joined_features(scope: Scope, config: Config, weights: Weights, inputs: Any) -> Operand:
+    """The last step of a `FeatureSpace`, in a model that was built on its encoded features."""
+    parts = [cast(scope, x, config.compute_dtype) for x in flatten(inputs)]
+    return build(scope, "ConcatV2", parts, config["axis"]) if len(parts) > 1 else parts[0]

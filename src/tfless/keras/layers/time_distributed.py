@@ -31,7 +31,9 @@ def time_distributed(
     if isinstance(first, Ragged):
         return map_nest(lambda y: first._replace(values=y), apply(map_nest(lambda x: x.values, inputs)))
     if inner.get("stateful"):
-        # Each step starts from the state that the one before it left.
+        # Each step starts from the state that the one before it left. Keras 2 runs the first step twice.
+        if not config.is_keras3:
+            inputs = build(scope.with_control_dependencies([apply(inputs[:, 0])]), "Identity", inputs)
         y, _ = run_steps(scope, lambda x, _: (apply(x), []), swap_batch_and_time(scope, inputs), [])
         return with_mask(swap_batch_and_time(scope, y), mask if passes_masks_on(config) else None)
     batch, steps = sizes_of(scope, first)[:2]
