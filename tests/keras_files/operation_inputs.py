@@ -50,3 +50,9 @@ class Inputs:
     def definite(self):
         factors = self.floats(2, 3, 3, low=-1, high=1)
         return self.of(factors @ factors.swapaxes(1, 2) + np.eye(3, dtype=np.float32))
+
+
+def assert_ranks_are_known(bench, loaded):
+    """Most layers can follow only a tensor whose rank is known before the run."""
+    pairs = zip(bench.outputs, loaded.output_shape, strict=True)
+    assert [output._keras_history[0].name for output, shape in pairs if shape is None] == []

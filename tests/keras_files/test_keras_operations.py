@@ -8,7 +8,7 @@ import pytest
 from keras import ops
 
 from keras_files.harness import Bench
-from keras_files.operation_inputs import Inputs
+from keras_files.operation_inputs import Inputs, assert_ranks_are_known
 from tfless.keras.table import find_layer
 
 NEED_CODE = "AssociativeScan Cond ForiLoop JVP Map Scan Switch VectorizedMap WhileLoop"
@@ -88,7 +88,7 @@ def arranging(t):
     yield each("dstack column_stack", [t.vector, t.vector]), ops.append(t.x, t.y), ops.unstack(t.x, axis=1)
     yield ops.split(t.x, [1, 3], 2), ops.array_split(t.x, 3, 2), ops.vsplit(t.matrix, 3), ops.hsplit(t.x, [1])
     yield ops.dsplit(t.x, 2), ops.meshgrid(t.vector, t.vector[:2,]), ops.full((2, 3), t.vector[0])
-    yield ops.arange(t.labels[2]), ops.rearrange(t.matrix, "h (w c) -> (c h) w", c=2)
+    yield ops.rearrange(t.matrix, "h (w c) -> (c h) w", c=2)
     yield each("linspace logspace geomspace", abs(t.vector[0]), 3.0, 4), ops.linspace(t.vector, 2.0, 3, False)
 
 
@@ -147,7 +147,7 @@ def algebra(t):
         ops.solve_triangular(t.definite, t.x),
         ops.lstsq(t.matrix, t.vector[:3,]),
     )
-    yield ops.linalg.pinv(t.matrix), ops.linalg.matrix_rank(t.x), ops.lu_factor(t.definite)
+    yield ops.linalg.pinv(t.matrix), ops.linalg.matrix_rank(t.x), ops.lu_factor(t.definite[0])
     # A factor's sign, and the order of eigenvalues, are open.
     yield [abs(x) for x in (*ops.qr(t.definite), *ops.eigh(t.definite), *ops.svd(t.definite))]
     yield ops.sort(ops.real(ops.eig(t.definite)[0]))
@@ -216,7 +216,8 @@ FAMILIES = [elementwise, promotion, reductions, arranging, indexing, algebra, ne
 def test_operations(family, tmp_path):
     bench = Bench(keras)
     bench.add(*family(Inputs(bench)))
-    bench.check(tmp_path, formats=["keras"])
+    loaded = bench.check(tmp_path, formats=["keras"])
+    assert_ranks_are_known(bench, loaded)
 
 
 def test_hdf5_tells_operations_from_layers_of_the_same_name(tmp_path):

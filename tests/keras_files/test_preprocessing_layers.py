@@ -140,7 +140,8 @@ def test_the_pictures_of_keras_3(tmp_path):
         layers.ContrastLimitedAdaptiveHistogramEqualization(clip_limit=0, tile_grid_size=(2, 2))(x * 255)
     )
     plain = """AugMix CutMix MixUp Mosaic RandAugment RandomColorJitter RandomElasticTransform
-        RandomErasing RandomGaussianBlur RandomGrayscale RandomInvert RandomPerspective RandomShear Solarization"""
+        RandomErasing RandomGaussianBlur RandomGrayscale RandomInvert RandomPerspective RandomShear
+        Solarization"""
     bench.add(*(getattr(layers, name)()(x) for name in plain.split()), layers.RandomPosterization(4)(x))
     with_factor = ("ColorDegeneration", "Hue", "Saturation", "Sharpness")
     bench.add(*(getattr(layers, f"Random{name}")(0.5)(x) for name in with_factor))
@@ -274,4 +275,4 @@ def test_the_experimental_layers_of_keras_2(tmp_path):
     tokens, numbers = bench.input(value=TOKENS), bench.input(value=NUMBERS)
     bench.add(layers.DynamicLookup(3, tf.constant([5, 3, 5], tf.int64))(numbers, learn_vocab=False))
     bench.add(layers.DynamicEmbedding(2, 3, tf.constant(["zz", "a"]))(tokens, learn_vocab=False))
-    bench.check(tmp_path, formats=["h5"], random_weights=False)
+    bench.check(tmp_path, formats=["keras"], random_weights=False)

@@ -224,7 +224,7 @@ def test_loops_and_attention_run_in_the_native_engine(tmp_path):
     x = layers.GRU(2, reset_after=False, return_sequences=True)(layers.TimeDistributed(layers.Dense(3))(x))
     path = save(keras3.Model(words, layers.SimpleRNN(2)(x)), tmp_path, "keras")
     signature = tfless.load(path, compile="always").signatures["serving_default"]
-    signature(WORDS)
+    signature.run(dict.fromkeys(signature.inputs, WORDS))
     fetches, feeds = (
         [spec.name for spec in specs.values()] for specs in (signature.outputs, signature.inputs)
     )

@@ -62,7 +62,7 @@ def normalization(scope: Scope, config: Config, weights: Weights, x: Operand) ->
 @layer("Pipeline", keys="layers", casts=False, composite=True)
 def pipeline(scope: Scope, config: Config, weights: Weights, x: Any) -> Any:
     stages = [config.nested(stage) for stage in config["layers"]]
-    for stage, own in zip(stages, weights.listed("_pipeline_layers", stages)):
+    for stage, own in zip(stages, weights.listed("layers", stages)):
         x = apply_layer(scope, stage, own, x)
     return x
 

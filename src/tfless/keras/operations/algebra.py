@@ -31,6 +31,7 @@ from tfless.keras.operations.operands import (
     reshape,
     size_of,
     sizes_of,
+    smaller,
     swap_axes,
     tensor,
     where,
@@ -38,7 +39,7 @@ from tfless.keras.operations.operands import (
 from tfless.keras.operations.promotion import as_float, promote
 from tfless.keras.operations.reductions import mean, reduce, total
 from tfless.keras.operations.registry import KERAS_OPS, TF_FUNCTIONS, keras_op, tf_function
-from tfless.keras.tensors import rank_of
+from tfless.keras.tensors import rank_of, shape_of
 
 
 def _factors(*values: Any) -> list[Output]:
@@ -164,12 +165,13 @@ def vandermonde(x: Output, N: int | None = None, increasing: bool = False) -> Ou
 @keras_op("Correlate")
 def correlate(x1: Any, x2: Any, mode: str = "valid") -> Output:
     x1, x2 = map(as_float, promote(x1, x2))
-    n, m = known_size(x1, 0), known_size(x2, 0)
+    n, m = size_of(x1, 0), size_of(x2, 0)
     padded = pad_axis(x1, 0, m - 1, m - 1)[None, None, :, None]
     full = op("Conv2D", padded, x2[None, :, None, None], strides=[1] * 4, padding="VALID")[0, 0, :, 0]
-    lengths = {"full": n + m - 1, "same": max(n, m), "valid": abs(n - m) + 1}
+    lengths = {"full": n + m - 1, "same": larger(n, m), "valid": abs(n - m) + 1}
     length = lengths[one_of(mode, lengths, "the mode")]
-    start = (n + m - 1 - length + (n < m)) // 2
+    # An odd margin has its longer part at the start only if the first vector is the shorter.
+    start = (n + m - 1 - length + smaller(larger(m - n, 0), 1)) // 2
     return full[start : start + length]
 
 
@@ -178,7 +180,8 @@ def covariance(x: Output) -> Output:
     rows = reshape(as_float(x), [-1, size_of(x, -1)])
     centred = rows - mean(rows, -1, keepdims=True)
     degrees = cast(tensor(size_of(x, -1) - 1, x), rows.dtype)
-    return squeeze(tf_matmul(centred, centred, adjoint_b=True) / degrees)
+    matrix = tf_matmul(centred, centred, adjoint_b=True) / degrees
+    return reshape(matrix, []) if rank_of(x) == 1 or shape_of(x)[0] == 1 else matrix
 
 
 @keras_op("Corrcoef")
@@ -341,11 +344,18 @@ def log_determinant(x: Output) -> Output:
     return 2 * total(op("Log", real(diagonal(cholesky(x), 0, -2, -1))), -1)
 
 
+@keras_op("LuFactor")
+def lu_factor(x: Output) -> list[Output]:
+    factors, order = outputs_of("Lu", x)
+    return [reshape(factors, sizes_of(x)), op("InvertPermutation", order)]
+
+
 @keras_op("Eig")
 def eig(x: Output) -> list[Output]:
     if not is_float(x.dtype):
         raise UnimplementedError("eigenvalues are of real matrices only")
-    return outputs_of("Eig", x, Tout=np.result_type(x.dtype, np.complex64))
+    values, vectors = outputs_of("Eig", x, Tout=np.result_type(x.dtype, np.complex64))
+    return [reshape(values, sizes_of(x)[:-1]), reshape(vectors, sizes_of(x))]
 
 
 KERAS_OPS.update(
@@ -356,7 +366,6 @@ KERAS_OPS.update(
     Slogdet=lambda x: outputs_of("LogMatrixDeterminant", x),
     Inv=lambda x: op("MatrixInverse", x),
     Eigh=lambda x: outputs_of("SelfAdjointEigV2", x),
-    LuFactor=lambda x: outputs_of("Lu", x),
     Qr=lambda x, mode="reduced": outputs_of("Qr", x, full_matrices=mode == "complete"),
     Solve=lambda a, b: _solved("MatrixSolve", a, b),
     SolveTriangular=lambda a, b, lower=False: _solved("MatrixTriangularSolve", a, b, lower=lower),
@@ -368,11 +377,6 @@ TF_FUNCTIONS.update(
         "linalg.eigvalsh": lambda x: op("SelfAdjointEigV2", x, compute_v=False),
     }
 )
-
-
-@tf_function("einsum")
-def tf_einsum(equation: str, *inputs: Any, optimize: Any = None) -> Output:
-    return einsum(equation, *promote(*inputs))
 
 
 @tf_function("linalg.matrix_transpose")

@@ -274,7 +274,6 @@ def geomspace(start: Any, stop: Any, **options: Any) -> Output:
 
 
 @keras_op("Meshgrid")
-@tf_function("meshgrid")
 def meshgrid(*vectors: Any, indexing: str = "xy") -> list[Output]:
     axes = list(range(len(vectors)))
     if one_of(indexing, ["xy", "ij"], "the indexing") == "xy":

@@ -362,6 +362,11 @@ def tf_divide_as_python_2(x: Any, y: Any) -> Output:
     return x // y if x.dtype.kind in "iu" else x / y
 
 
+@tf_function("math.scalar_mul", v1=True)
+def scale(scalar: Any, x: Output) -> Output:
+    return op("Mul", scalar, x)
+
+
 @tf_function("math.polyval")
 def polynomial(coeffs: Sequence[Any], x: Output) -> Output:
     total = op("ZerosLike", x)
@@ -377,11 +382,8 @@ def join_strings(inputs: Sequence[Any], separator: str = "") -> Output:
 
 TF_FUNCTIONS.update(
     {
-        "__operators__.eq": lambda x, other: op("Equal", x, other),
-        "__operators__.ne": lambda x, other: op("NotEqual", x, other),
         "math.erfcinv": lambda x: op("Ndtri", x * 0.5) * -math.sqrt(0.5),
         "math.logical_xor": lambda x, y: op("NotEqual", x, y),
         "math.reciprocal_no_nan": lambda x: op("DivNoNan", 1, x),
-        "math.scalar_mul": lambda scalar, x: op("Mul", scalar, x),
     }
 )

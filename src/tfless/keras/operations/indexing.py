@@ -110,7 +110,9 @@ def gather(
 
 
 @tf_function("nn.embedding_lookup", v1=True)
-def embedding_lookup(params: Any, ids: Any) -> Output:
+def embedding_lookup(
+    params: Any, ids: Any, partition_strategy: str = "", validate_indices: bool = True
+) -> Output:
     return gather(params, ids)
 
 

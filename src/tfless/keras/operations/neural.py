@@ -71,9 +71,13 @@ TF_FUNCTIONS.update(
         "nn.gelu": partial(_activation, "gelu"),
         "nn.silu": lambda x, beta=1.0: x * op("Sigmoid", x if beta == 1 else x * beta),
         "nn.swish": partial(_activation, "silu"),
-        "nn.crelu": lambda x, axis=-1: op("Relu", op("ConcatV2", [x, -x], axis)),
     }
 )
+
+
+@tf_function("nn.crelu", v1=True)
+def concatenated_relu(x: Output, axis: int = -1) -> Output:
+    return op("Relu", op("ConcatV2", [x, -x], axis))
 
 
 def _over_axes(name: str, x: Output, axis: Axes = -1) -> Output:
@@ -393,12 +397,16 @@ def sparse_cross_entropy(target: Any, output: Output, from_logits: bool = False,
     )
 
 
-TF_FUNCTIONS["nn.sigmoid_cross_entropy_with_logits"] = lambda x, logits: binary_cross_entropy(x, logits, True)
-TF_FUNCTIONS["nn.sparse_softmax_cross_entropy_with_logits"] = lambda x, logits: sparse_cross_entropy(
-    x, logits, True
-)
+@tf_function("nn.sigmoid_cross_entropy_with_logits", v1=True)
+def tf_binary_cross_entropy(labels: Any, logits: Any) -> Output:
+    return binary_cross_entropy(labels, logits, from_logits=True)
 
 
-@tf_function("nn.softmax_cross_entropy_with_logits")
+@tf_function("nn.softmax_cross_entropy_with_logits", "compat.v1.nn.softmax_cross_entropy_with_logits_v2")
 def tf_cross_entropy(labels: Any, logits: Any, axis: int = -1) -> Output:
-    return cross_entropy(labels, logits, True, axis)
+    return cross_entropy(labels, logits, from_logits=True, axis=axis)
+
+
+@tf_function("nn.sparse_softmax_cross_entropy_with_logits", v1=True)
+def tf_sparse_cross_entropy(labels: Any, logits: Any) -> Output:
+    return sparse_cross_entropy(labels, logits, from_logits=True)

@@ -245,6 +245,11 @@ def in_top_k(targets: Any, predictions: Output, k: int) -> Output:
     return reshape(op("InTopKV2", rows, reshape(targets, [-1]), k), sizes_of(targets))
 
 
+@tf_function("compat.v1.math.in_top_k")
+def in_top_k_as_tf1(predictions: Output, targets: Any, k: int) -> Output:
+    return in_top_k(targets, predictions, k)
+
+
 def _ordered(x: Output, axis: int | None, direction: str) -> list[Output]:
     """The sorted values and their positions. Equal values keep their order."""
     ascends = one_of(direction, ["ASCENDING", "DESCENDING"], "the direction") == "ASCENDING"
