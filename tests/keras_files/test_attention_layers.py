@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 
-from keras_files.harness import Bench, both_versions, keras2, keras3
+import tfless
+from keras_files.harness import Bench, both_versions, keras2, keras3, save
 
 QUERIES = np.array([[1, 2, 0, 3], [4, 1, 0, 0]], np.int32)
 SOURCES = np.array([[0, 1, 2, 0, 3], [0, 0, 0, 0, 0]], np.int32)
@@ -72,3 +74,22 @@ def test_keras_2_lets_a_mask_of_numbers_lower_the_scores(tmp_path):
         keras2.layers.MultiHeadAttention(2, 2, softmax_robust_masking=True)(x, x, attention_mask=shares)
     )
     bench.check(tmp_path, formats=["h5"])
+
+
+def test_an_authors_class_of_the_same_name_is_not_taken_for_keras_own(tmp_path):
+    class Attention(keras2.layers.Layer):
+        def call(self, x):
+            return x * 2
+
+    x = keras2.Input((3, 4))
+    with pytest.raises(tfless.errors.UnimplementedError, match="class of the author's"):
+        tfless.keras.load_model(save(keras2.Model(x, Attention()(x)), tmp_path, "h5"))
+
+
+@both_versions
+def test_mixed_precision(keras, tmp_path):
+    layers, bench = keras.layers, Bench(keras)
+    x, half = embedded(bench, QUERIES), {"dtype": "mixed_float16"}
+    bench.add(layers.SimpleRNN(2, **half)(x), layers.Attention(**half)([x, x]))
+    bench.add(layers.MultiHeadAttention(2, 2, **half)(x, x))
+    bench.check(tmp_path, formats=["keras"], tolerance=5e-3)

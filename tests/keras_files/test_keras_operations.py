@@ -12,7 +12,7 @@ from keras_files.operation_inputs import Inputs, assert_ranks_are_known
 from tfless.keras.table import find_layer
 
 NEED_CODE = "AssociativeScan Cond ForiLoop JVP Map Scan Switch VectorizedMap WhileLoop"
-NOT_SUPPORTED = """CTCDecode CTCLoss ElasticTransform MapCoordinates PerspectiveTransform ReconstructPatches
+NOT_SUPPORTED = """CTCLoss ElasticTransform MapCoordinates PerspectiveTransform ReconstructPatches
     ScaleAndTranslate"""
 
 
@@ -182,6 +182,7 @@ def neural(t):
     )
     yield each("binary_crossentropy categorical_crossentropy", t.unit, t.x, from_logits=True)
     yield [ops.sparse_categorical_crossentropy(t.ids, t.unit, flag) for flag in (False, True)]
+    yield [ops.ctc_decode(t.x, t.ids[:, 0] + 1, way, 4, 2, mask_index=1) for way in ("greedy", "beam_search")]
 
 
 def signals(t):

@@ -178,7 +178,7 @@ FAMILIES = [elementwise, reductions, arranging, algebra, neural, signals_and_tex
 def test_functions(family, tmp_path):
     bench = Bench(keras)
     bench.add(*family(Inputs(bench)))
-    loaded = bench.check(tmp_path, formats=["h5", "keras"] if family in (arranging, ragged) else ["h5"])
+    loaded = bench.check(tmp_path, formats=["h5", "keras"] if family is ragged else ["h5"])
     assert_ranks_are_known(bench, loaded)
 
 

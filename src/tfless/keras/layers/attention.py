@@ -78,6 +78,15 @@ def _all_of(scope: Scope, masks: Sequence[Operand | None]) -> Operand | None:
     return reduce(lambda a, b: cast(scope, a, BOOL) & cast(scope, b, BOOL), given) if given else None
 
 
+def _require_keras_own(config: Config, key: str) -> None:
+    """Many authors wrote their own layers under these names, and HDF5 does not record a class's module."""
+    if key not in config:
+        raise UnimplementedError(
+            f"it has no {key!r}, so it is a class of the author's; "
+            f"write it as custom_objects={{{config.class_name!r}: lambda scope, config, weights, inputs: ...}}"
+        )
+
+
 def _pair_sums(query: Operand, key: Operand) -> Operand:
     return query[..., None, :] + key[..., None, :, :]
 
@@ -108,6 +117,7 @@ def attention(
     return_attention_scores: bool = False,
     use_causal_mask: bool = False,
 ) -> Any:
+    _require_keras_own(config, "use_scale")
     refuse_dropout(config, training)
     query, value, key = inputs[0], inputs[1], inputs[-1]
     query_mask, value_mask = mask[:2] if mask else (None, None)
@@ -189,6 +199,7 @@ def multi_head_attention(
     training: bool = False,
     use_causal_mask: bool = False,
 ) -> Any:
+    _require_keras_own(config, "key_dim" if config.class_name == "MultiHeadAttention" else "head_dim")
     refuse_dropout(config, training)
     query_mask, *source_masks = _step_masks(config, [query, value, key], [query_mask, value_mask, key_mask])
     masks = [None if query_mask is None else query_mask[..., None]]

@@ -53,7 +53,8 @@ class Call(NamedTuple):
 
 def parse_call(config: Config, inputs: Any, initial_state: Any, constants: Any, mask: Any) -> Call:
     """Keras 2 stores the states and constants in one list with the sequence."""
-    x, *others = [item for item in flatten([inputs, initial_state, constants]) if item is not None]
+    x, *others = flatten(inputs)
+    others = others or [item for item in flatten([initial_state, constants]) if item is not None]
     state_count = len(others) - (config.get("num_constants") or 0)
     mask = flatten(mask)[0]
     # Keras 3 hands a layer its input's mask only when that is the call's one tensor.

@@ -35,7 +35,7 @@ def rescaling(scope: Scope, config: Config, weights: Weights, x: Any) -> Any:
 
 @layer("Normalization", keys="axis mean variance invert")
 def normalization(scope: Scope, config: Config, weights: Weights, x: Operand) -> Operand:
-    shape, listed = shape_of(x), config.get("axis", -1)
+    shape, listed = shape_of(x), config["axis"]
     axes = sorted(axis % len(shape) for axis in ([] if listed is None else np.atleast_1d(listed).tolist()))
     kept = [shape[axis] for axis in axes]
     if config.get("mean") is None:

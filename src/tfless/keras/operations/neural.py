@@ -11,7 +11,7 @@ import numpy as np
 
 from tfless import limits
 from tfless.builder.operands import Operand, Output
-from tfless.ir.dtypes import BOOL, INT32
+from tfless.ir.dtypes import BOOL, INT32, INT64
 from tfless.keras import activations
 from tfless.keras.layers.pooling import pool, pool_axis
 from tfless.keras.operations.algebra import einsum
@@ -27,6 +27,7 @@ from tfless.keras.operations.operands import (
     move_axes,
     one_of,
     op,
+    outputs_of,
     reshape,
     scope_of,
     size_of,
@@ -410,3 +411,34 @@ def tf_cross_entropy(labels: Any, logits: Any, axis: int = -1) -> Output:
 @tf_function("nn.sparse_softmax_cross_entropy_with_logits", v1=True)
 def tf_sparse_cross_entropy(labels: Any, logits: Any) -> Output:
     return sparse_cross_entropy(labels, logits, from_logits=True)
+
+
+@keras_op("CTCDecode")
+def ctc_decode(
+    inputs: Output,
+    sequence_lengths: Any,
+    strategy: str = "greedy",
+    beam_width: int = 100,
+    top_paths: int = 1,
+    merge_repeated: bool = True,
+    mask_index: int = 0,
+) -> list[Output]:
+    """For each path, the labels with -1 after them, and the paths' scores."""
+    logits, lengths = swap_axes(at_least_float32(inputs), 0, 1), cast(tensor(sequence_lengths, inputs), INT32)
+    is_greedy = one_of(strategy, ["greedy", "beam_search"], "the strategy") == "greedy"
+    classes = list(range(known_size(inputs, -1)))
+    if is_greedy:
+        parts = outputs_of(
+            "CTCGreedyDecoder", logits, lengths, merge_repeated=merge_repeated, blank_index=mask_index
+        )
+    else:
+        # The op wants the blank last.
+        classes.append(classes.pop(mask_index))
+        options = {"beam_width": beam_width, "top_paths": top_paths, "merge_repeated": False}
+        parts = outputs_of("CTCBeamSearchDecoder", op("GatherV2", logits, classes, 2), lengths, **options)
+    count, shape = len(parts) // 3, cast(op("Shape", inputs)[:2], INT64)
+    paths = [
+        op("SparseToDense", places, shape, op("GatherV2", classes, labels, 0), -1)
+        for places, labels in zip(parts[:count], parts[count:])
+    ]
+    return [reshape(op("Pack", paths), [count, *sizes_of(inputs)[:2]]), parts[-1]]
