@@ -14,7 +14,7 @@ REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-models check-random-graphs check-arm check-sanitizers bench record-addons generate clean
+.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-arm check-sanitizers bench record-addons generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -46,6 +46,9 @@ check-arm: $(VENV)/installed build/replay-arm  ## Run the dense engine's NEON co
 
 check-sanitizers: $(VENV)/installed build/replay-sanitized  ## Run the dense engine under AddressSanitizer and UBSan
 	PYTHONPATH=tests $(BIN)/python tools/replay.py --graphs 3000 build/replay-sanitized
+
+check-long: $(VENV)/installed  ## Run the tests that are too long for `make test`
+	$(BIN)/pytest -q -n auto -m long
 
 check-models: $(VENV)/installed  ## Compare every family of Keras's applications, as Keras files and as exports
 	$(BIN)/python tools/check_keras_applications.py

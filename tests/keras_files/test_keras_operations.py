@@ -147,10 +147,13 @@ def algebra(t):
         ops.solve_triangular(t.definite, t.x),
         ops.lstsq(t.matrix, t.vector[:3,]),
     )
-    yield ops.linalg.pinv(t.matrix), ops.linalg.matrix_rank(t.x), ops.lu_factor(t.definite[0])
+    yield ops.linalg.pinv(t.matrix), ops.linalg.matrix_rank(t.x)
     # A factor's sign, and the order of eigenvalues, are open.
     yield [abs(x) for x in (*ops.qr(t.definite), *ops.eigh(t.definite), *ops.svd(t.definite))]
-    yield ops.sort(ops.real(ops.eig(t.definite)[0]))
+
+
+def general_decompositions(t):
+    yield ops.sort(ops.real(ops.eig(t.definite)[0])), ops.lu_factor(t.definite[0])
 
 
 def neural(t):
@@ -210,7 +213,8 @@ def pictures(t):
     yield image.extract_patches(x, 3, 2, padding="same"), image.extract_patches(t.volumes, (2, 2, 2))
 
 
-FAMILIES = [elementwise, promotion, reductions, arranging, indexing, algebra, neural, signals, pictures]
+LONG = [elementwise, reductions, algebra, general_decompositions, neural, signals, pictures]
+FAMILIES = [promotion, arranging, indexing, *(pytest.param(x, marks=pytest.mark.long) for x in LONG)]
 
 
 @pytest.mark.parametrize("family", FAMILIES)

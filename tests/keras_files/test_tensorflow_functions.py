@@ -171,7 +171,8 @@ def ragged(t):
     yield rows.flat_values, rows.row_splits, rows.nrows(), unpadded.to_tensor(7), rebuilt.to_tensor()
 
 
-FAMILIES = [elementwise, reductions, arranging, algebra, neural, signals_and_text, pictures, ragged]
+LONG = [elementwise, reductions, algebra, neural, signals_and_text, pictures, ragged]
+FAMILIES = [arranging, *(pytest.param(x, marks=pytest.mark.long) for x in LONG)]
 
 
 @pytest.mark.parametrize("family", FAMILIES)

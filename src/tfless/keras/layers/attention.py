@@ -14,6 +14,7 @@ import numpy as np
 from tfless.builder.arguments import build
 from tfless.builder.operands import Operand
 from tfless.builder.scope import Scope
+from tfless.errors import UnimplementedError
 from tfless.ir.dtypes import BOOL, FLOAT32
 from tfless.keras.config import Config
 from tfless.keras.layers.cells import refuse_dropout
@@ -82,8 +83,8 @@ def _require_keras_own(config: Config, key: str) -> None:
     """Many authors wrote their own layers under these names, and HDF5 does not record a class's module."""
     if key not in config:
         raise UnimplementedError(
-            f"it has no {key!r}, so it is a class of the author's; "
-            f"write it as custom_objects={{{config.class_name!r}: lambda scope, config, weights, inputs: ...}}"
+            f"it has no {key!r}, so it is a class of the author's; write it as "
+            f"custom_objects={{{config.class_name!r}: lambda scope, config, weights, inputs: ...}}"
         )
 
 
