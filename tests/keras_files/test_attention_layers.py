@@ -89,7 +89,8 @@ def test_an_authors_class_of_the_same_name_is_not_taken_for_keras_own(tmp_path):
 @both_versions
 def test_mixed_precision(keras, tmp_path):
     layers, bench = keras.layers, Bench(keras)
-    x, half = embedded(bench, QUERIES), {"dtype": "mixed_float16"}
+    half = {"dtype": "mixed_float16"}
+    x = layers.Embedding(5, 6, mask_zero=True, **half)(bench.input(value=QUERIES))
     bench.add(layers.SimpleRNN(2, **half)(x), layers.Attention(**half)([x, x]))
     bench.add(layers.MultiHeadAttention(2, 2, **half)(x, x))
     bench.check(tmp_path, formats=["keras"], tolerance=5e-3)

@@ -78,9 +78,9 @@ class Weights:
         self.children: dict[str, Weights] = {}
         self.calls: list[Call] = []
         self.config: Config | None = None
-        self.is_trainable: bool = parent.is_trainable if parent else True
-        self.variable_dtype: DType = parent.variable_dtype if parent else FLOAT32
-        self.compute_dtype: DType = parent.compute_dtype if parent else FLOAT32
+        self.is_trainable: bool = parent.is_trainable if parent is not None else True
+        self.variable_dtype: DType = parent.variable_dtype if parent is not None else FLOAT32
+        self.compute_dtype: DType = parent.compute_dtype if parent is not None else FLOAT32
         self._arrays: dict[str, Array] = {}
         self._states: dict[str, StoredVariable] = {}
 
