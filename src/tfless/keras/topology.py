@@ -73,6 +73,22 @@ class Topology:
                 done.add(key)
                 yield self.nodes[key]
 
+    def by_depth(self) -> list[Node]:
+        """The same calls in Keras's order, farthest from the outputs first.
+
+        The order shows where one call changes what another sees, as attention does with its inputs' masks.
+        """
+        depths: dict[tuple[str, int], int] = {}
+        layer_depths: dict[str, int] = {}
+        for node in reversed(list(self.in_order())):
+            depth = max(depths.get((node.layer, node.number), 0), layer_depths.get(node.layer, 0))
+            depths[node.layer, node.number] = layer_depths[node.layer] = depth
+            for source in node.references():
+                key = source.layer, source.call
+                depths[key] = max(depths.get(key, 0), depth + 1)
+        inputs = {(reference.layer, reference.call) for reference in flatten(self.inputs)}
+        return [self.nodes[key] for key in sorted(depths, key=lambda key: -depths[key]) if key not in inputs]
+
     def _keras3_output(self, reference: Reference) -> Reference:
         """Only among a model's outputs does Keras 3 count a nested functional model's calls from 1."""
         if reference.call and "input_layers" in self._layers[reference.layer]:

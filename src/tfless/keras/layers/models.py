@@ -48,7 +48,7 @@ def functional(
     if len(given) != len(wanted):
         raise InvalidArgumentError(f"it takes {len(wanted)} inputs, not {len(given)}")
     results = {(ref.layer, ref.call): [_enter(scope, members[ref.layer], x)] for ref, x in zip(wanted, given)}
-    for node in topology.in_order():
+    for node in topology.by_depth():
         member = members[node.layer]
         args, keywords = resolve([node.args, node.keywords], results)
         if keywords.get("training") is None:

@@ -19,7 +19,7 @@ from tfless.keras.layers import cells
 from tfless.keras.ragged import from_padded, mask_of_rows, to_padded
 from tfless.keras.stepping import Masking, Step, run_steps, select_rows, swap_batch_and_time
 from tfless.keras.table import layer
-from tfless.keras.tensors import cast, flatten, mask_of, shape_of, size_of, with_mask
+from tfless.keras.tensors import cast, flatten, mask_of, rank_of, shape_of, size_of, with_mask
 from tfless.keras.weights import Weights
 
 RNN_KEYS = """return_sequences return_state go_backwards stateful unroll time_major zero_output_for_mask
@@ -180,10 +180,8 @@ def _initial_states(
     if not given:
         return kept
     # Keras 2 starts from the given states only while its own are all zero.
-    flat = build(
-        scope, "Pack", [build(scope, "Max", abs(state), [*range(len(state.shape))]) for state in kept]
-    )
-    has_started = build(scope, "Any", build(scope, "NotEqual", flat, 0), 0)
+    sizes = [build(scope, "Max", abs(state), list(range(rank_of(state)))) for state in kept]
+    has_started = build(scope, "AddN", sizes) > 0
     return [build(scope, "SelectV2", has_started, own, other) for own, other in zip(kept, given)]
 
 
