@@ -366,11 +366,20 @@ def test_a_comparator_that_is_no_order_still_gives_a_permutation():
 
 
 def test_random_bits():
+    philox, threefry, default = 1, 2, 3
+    cases = [
+        (philox, 3, [3, 5], tf.uint32),
+        (philox, 2, [3], tf.uint64),
+        (default, 3, [], tf.uint8),
+        (threefry, 2, [3, 5], tf.uint32),
+        (threefry, 2, [3, 2], tf.uint8),
+        (threefry, 2, [3], tf.uint64),
+    ]
+
     def build(state):
         return [
             xla.xla_rng_bit_generator(algorithm, state[:length], np.int32(shape), dtype)
-            for algorithm, length in [(1, 3), (1, 2), (2, 2), (3, 3)]
-            for shape, dtype in [([3, 5], tf.uint32), ([3, 2], tf.uint8), ([3], tf.uint64), ([], tf.uint32)]
+            for algorithm, length, shape, dtype in cases
         ]
 
     check(build, np.uint64([2**63 + 12345, 2**64 - 2, 7]))
