@@ -30,6 +30,8 @@ class FileAccess:
     ) -> None:
         self.read_roots = _roots(allow_read)
         self.write_roots = _roots(allow_write)
+        self.data_files: set[Path] = set()
+        """Single files that may be read. There can be too many to search as roots are."""
         self._checkpoints: list[str] = []
         self.in_memory: dict[Path, MemoryFile] = {}
         """The files of a model that came in a pickle, and the assets of one that came in an archive."""
@@ -37,7 +39,10 @@ class FileAccess:
         """If a set, it gathers ("read" or "write", path as spelt) for all that is allowed."""
 
     def readable(self, path: AnyPath) -> Path:
-        return self.locate(self._grant(path, self.read_roots + self.write_roots, "read", "allow_read"))
+        roots = self.read_roots + self.write_roots
+        if self.data_files and (file := resolve(path)) in self.data_files:
+            roots = [file]
+        return self.locate(self._grant(path, roots, "read", "allow_read"))
 
     def locate(self, path: Path) -> Path:
         """What to open for a path, allowed or not."""

@@ -145,7 +145,7 @@ class Session:
         self.files.read_roots += FileAccess(node.attrs["value"][()] for node in new_assets).read_roots
         self._assets_allowed += len(new_assets)
         new_files = self.graph.data_files[self._data_files_allowed :]
-        self.files.read_roots += FileAccess(new_files).read_roots
+        self.files.data_files.update(FileAccess(new_files).read_roots)
         self._data_files_allowed += len(new_files)
         return self._engine
 

@@ -122,7 +122,7 @@ def last_input(*inputs: Fact) -> Shape:
     return inputs[-1].shape
 
 
-@shape_rule("TensorArrayReadV3", declared=True)
+@shape_rule("TensorArrayRead", "TensorArrayReadV3", declared=True)
 def array_item(handle: Fact, index: Fact, flow: Fact) -> Shape:
     return _held(handle)
 

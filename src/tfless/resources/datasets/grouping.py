@@ -24,7 +24,7 @@ class GroupByWindow(UncountedStage):
 
     def __init__(self, source: Dataset, spec: Spec, key: Function, reduce: Function, size: Function) -> None:
         super().__init__(source, spec)
-        self.key, self.reduce, self.size = key, reduce, size
+        self.key, self.reduce, self.window_size = key, reduce, size
 
     def transform(self, stream: Stream) -> Stream:
         groups: dict[int, list[Element]] = {}
@@ -47,7 +47,7 @@ class GroupByWindow(UncountedStage):
             yield from self._reduced(key, groups.pop(key))
 
     def _size_of(self, key: int) -> int:
-        size = _integer(self.size, (np.int64(key),), "the size of a window")
+        size = _integer(self.window_size, (np.int64(key),), "the size of a window")
         if size <= 0:
             raise InvalidArgumentError(f"the size of a window is {size}, but must be greater than zero")
         return size
