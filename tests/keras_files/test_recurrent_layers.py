@@ -229,3 +229,13 @@ def test_loops_and_attention_run_in_the_native_engine(tmp_path):
         [spec.name for spec in specs.values()] for specs in (signature.outputs, signature.inputs)
     )
     assert_compiled(signature.session, fetches, feeds)
+
+
+def test_before_keras_3_16_masks_pass_recurrent_layers_and_stored_training_flags_do_not_count(tmp_path):
+    layers, words = keras3.layers, keras3.Input((5,), dtype="int32")
+    steps = layers.SimpleRNN(2, return_sequences=True)(layers.Embedding(5, 3, mask_zero=True)(words))
+    pooled = layers.GlobalAveragePooling1D()(layers.Dropout(0.5)(steps, training=True))
+    model = keras3.Model(words, [steps, pooled])
+    edit_hdf5(path := save(model, tmp_path, "h5"), lambda _, file: file.attrs.update(keras_version="3.6.0"))
+    steps, pooled = tfless.keras.load_model(path)(WORDS[:2])
+    np.testing.assert_allclose(pooled, steps.mean(1, where=WORDS[:2, :, None] > 0), atol=1e-6)

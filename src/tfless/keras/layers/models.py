@@ -51,7 +51,8 @@ def functional(
     for node in topology.by_depth():
         member = members[node.layer]
         args, keywords = resolve([node.args, node.keywords], results)
-        if keywords.get("training") is None:
+        # Keras 3.0 to 3.15 store a layer's default, which may be true, and override it at every call.
+        if keywords.get("training") is None or (3, 0) <= config.version < (3, 16):
             keywords["training"] = training
         outputs = apply_layer(scope, member.config, member.weights, *args, **keywords)
         results[node.layer, node.number] = flatten(outputs)
