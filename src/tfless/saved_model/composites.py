@@ -24,6 +24,13 @@ from tfless.saved_model.datasets import Dataset
 from tfless.saved_model.tensors import RaggedTensor
 from tfless.saved_model.variables import Variable
 
+_PACKED = "_tf_extension_type_is_packed"
+"""The field of an extension type whose tensors are packed into one variant."""
+_KINDS = {
+    "DATA_DATASET_SPEC", "EXTENSION_TYPE_SPEC", "INDEXED_SLICES_SPEC", "NONE_TENSOR_SPEC",
+    "RAGGED_TENSOR_SPEC", "SPARSE_TENSOR_SPEC", "VARIABLE_SPEC",
+}  # fmt: skip
+
 
 class CompositeType(ABC):
     @property
@@ -265,10 +272,3 @@ def _read_type_spec(proto: Message) -> Any:
 
 def _is_field(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)
-
-
-_PACKED = "_tf_extension_type_is_packed"
-_KINDS = {
-    "DATA_DATASET_SPEC", "EXTENSION_TYPE_SPEC", "INDEXED_SLICES_SPEC", "NONE_TENSOR_SPEC",
-    "RAGGED_TENSOR_SPEC", "SPARSE_TENSOR_SPEC", "VARIABLE_SPEC",
-}  # fmt: skip

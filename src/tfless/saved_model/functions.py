@@ -22,6 +22,8 @@ from tfless.saved_model.objects import Origin, SavedObject, printable
 from tfless.saved_model.shortcuts import Planned, Shortcuts, generate_assembler
 from tfless.saved_model.traces import Callee, Trace
 
+_DEEPEST_DESCRIBED, _MOST_DESCRIBED = 4, 6
+
 
 class ArgumentError(InvalidArgumentError, ValueError, TypeError):
     """No trace of a function fits a call. TensorFlow raises a ValueError or TypeError, so this is both."""
@@ -154,14 +156,16 @@ def _plan(callee: Callee, session: Session) -> Planned:
 def _described(given: Any, depth: int = 0) -> str:
     """An argument for an error message, with types in place of its arrays."""
     if isinstance(given, Ragged):
-        return f"Ragged({_described(given.values, depth)}, {_described(given.row_splits, depth)})"
+        return f"Ragged({_described(given.values, depth + 1)}, {_described(given.row_splits, depth + 1)})"
     if isinstance(given, np.ndarray | np.generic):
         is_text = given.dtype.kind in "OSUT"
         return repr(TensorType(STRING if is_text else given.dtype, given.shape))
-    if isinstance(given, Mapping) and depth < 4:
+    if isinstance(given, Mapping) and depth < _DEEPEST_DESCRIBED:
         return f"{{{', '.join(f'{key!r}: {_described(item, depth + 1)}' for key, item in given.items())}}}"
-    if isinstance(given, list | tuple) and depth < 4:
-        items = [_described(item, depth + 1) for item in given[:6]] + ["..."] * (len(given) > 6)
+    if isinstance(given, list | tuple) and depth < _DEEPEST_DESCRIBED:
+        items = [_described(item, depth + 1) for item in given[:_MOST_DESCRIBED]]
+        if len(given) > len(items):
+            items.append("...")
         brackets = "[{}]" if isinstance(given, list) else "({})"
         return (type(given).__name__ if hasattr(given, "_fields") else "") + brackets.format(", ".join(items))
     return f"{given!r:.60}"

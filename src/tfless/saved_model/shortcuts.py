@@ -204,9 +204,9 @@ class _Form:
 
     def _test_tensor(self, expected: TensorType, name: str, given: Any) -> bool:
         """A Python list may fit one trace or another, and a scalar may be a rival's Python value."""
-        if not isinstance(given, np.ndarray | np.generic) or (
-            given.ndim == 0 and given.dtype != expected.dtype
-        ):
+        if not isinstance(given, np.ndarray | np.generic):
+            return False
+        if given.ndim == 0 and given.dtype != expected.dtype:
             return False
         self.tests += [f"{name}.dtype == {self._code.constant(given.dtype)}", f"{name}.ndim == {given.ndim}"]
         for axis, size in enumerate(given.shape):
