@@ -18,7 +18,9 @@ from tfless import errors, ops
 from tfless.ir.op_defs import attr_text
 
 RECORDED = dict(np.load(Path(__file__).with_name("jax_exports.npz")))
-EXPORTS = [key.removeprefix("graph/") for key in RECORDED if key.startswith("graph/")]
+NAMES = [key.removeprefix("graph/") for key in RECORDED if key.startswith("graph/")]
+SLOW_TO_COMPILE = ("control_flow", "functions")
+EXPORTS = [pytest.param(name, marks=pytest.mark.long) if name in SLOW_TO_COMPILE else name for name in NAMES]
 VECTOR = "tensor<?xf32>"
 SQUARE = f"%y = stablehlo.multiply %x, %x : {VECTOR}"
 
@@ -179,6 +181,7 @@ def test_a_module_that_is_cut_short_is_refused_quietly(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.long
 def test_a_forked_child_runs_or_raises_and_ends_cleanly(tmp_path):
     signature, _ = signature_of(artifact(SQUARE))
     tfless.save(tmp_path / "model", signature.session, signature)

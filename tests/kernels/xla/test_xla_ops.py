@@ -365,6 +365,7 @@ def test_a_comparator_that_is_no_order_still_gives_a_permutation():
         assert sorted(run(session, function, [x])[0]) == list(x)
 
 
+@pytest.mark.long
 def test_random_bits():
     philox, threefry, default = 1, 2, 3
     cases = [
@@ -385,6 +386,7 @@ def test_random_bits():
     check(build, np.uint64([2**63 + 12345, 2**64 - 2, 7]))
 
 
+@pytest.mark.long
 def test_reduced_precision_and_dequantizing(rng):
     special = [0, -0.0, np.inf, np.nan, 65504, 65520, 6e-5, 6.2e-5, 1 + 2**-11, 1 + 3 * 2**-11, 3.4e38]
 
@@ -411,6 +413,7 @@ def test_reduced_precision_and_dequantizing(rng):
     )
 
 
+@pytest.mark.long
 def test_decompositions(rng):
     def build(x):
         square = x[:, :3]
