@@ -99,5 +99,5 @@ def draw(
         sys.stdout.write(dot)
         return
     content = dot.encode() if suffix in _DOT_SUFFIXES else drawing.render(dot, suffix[1:])
-    with unwinding_on_signals(), open_target(out) as file:
-        file.write(content)
+    with unwinding_on_signals(), open_target(out) as target:
+        target.write(content)
