@@ -14,7 +14,7 @@ REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-arm check-sanitizers bench record-addons generate clean
+.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-gradients check-arm check-sanitizers bench record-addons generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -40,6 +40,9 @@ check-install:  ## Install the wheel, the sdist and the repository afresh, and t
 
 check-random-graphs: $(VENV)/installed  ## Compare COUNT compiled random graphs with the kernels, from number SEED
 	PYTHONPATH=tests $(BIN)/python -m backends.dense.random_graphs.long_form --count $(COUNT) --seed $(SEED)
+
+check-gradients: $(VENV)/installed  ## Run the long form of the tests of gradients and optimisers
+	TFLESS_LONG_GRADIENTS=1 $(BIN)/pytest -q tests/gradients
 
 check-arm: $(VENV)/installed build/replay-arm  ## Run the dense engine's NEON code under QEMU
 	PYTHONPATH=tests $(BIN)/python tools/replay.py --graphs 1000 qemu-aarch64 build/replay-arm

@@ -29,6 +29,8 @@ NOT_CONSTRUCTED = (
     tfless.Operand,
     tfless.Operation,
     tfless.Output,
+    tfless.SparseGradient,
+    tfless.optimizers.Optimizer,
 )
 NOT_CONSTRUCTED += (tfless.keras.Model, tfless.keras.Weight)
 
@@ -51,7 +53,7 @@ def describe(name, item):
 
 
 def python_surface():
-    for name in sorted(set(tfless.__all__) - {"errors", "keras", "ops", "saved_model"}):
+    for name in sorted(set(tfless.__all__) - {"errors", "keras", "ops", "optimizers", "saved_model"}):
         yield from describe(f"tfless.{name}", getattr(tfless, name))
     for name, item in vars(tfless.errors).items():
         if inspect.isclass(item) and issubclass(item, Exception):
@@ -64,6 +66,8 @@ def python_surface():
         own = [member for member in vars(item) if not member.startswith("_")]
         yield f"tfless.saved_model.{name} {' '.join(sorted(own))}".strip()
     yield from describe("tfless.spark.predict", tfless.spark.predict)
+    for name in tfless.optimizers.__all__:
+        yield from describe(f"tfless.optimizers.{name}", getattr(tfless.optimizers, name))
     for name in REFERENCE:
         yield from describe(f"tfless.ops.{name}", getattr(ops, name))
 

@@ -59,8 +59,8 @@ def test_a_functions_own_gradient_is_used_and_an_unknown_one_refused():
     assert check_graph(build) == [[7]]
     with building() as open_session:
         x = tf.constant([1.0])
-        (gradient,) = tf.gradients(Defun(tf.float32, func_name="Sums")(lambda x: tf.cumsum(x))(x), x)
-    with pytest.raises(errors.UnimplementedError, match="Cumsum"):
+        (gradient,) = tf.gradients(Defun(tf.float32, func_name="Tail")(lambda x: tf.math.igammac(x, x))(x), x)
+    with pytest.raises(errors.UnimplementedError, match="Igammac"):
         open_session().run(gradient.name)
 
 

@@ -13,6 +13,8 @@ from tfless.builder.base_scope import BaseScope
 from tfless.builder.facts import fact_of
 from tfless.builder.literals import as_attr, as_literal, default_dtype
 from tfless.builder.operands import Operand, Operation, Output
+from tfless.builder.regions import open_regions
+from tfless.builder.repeats import run_op
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import INT64, RESOURCE, DType, from_name, name_of
 from tfless.ir.facts import Fact
@@ -58,6 +60,16 @@ def build(scope: BaseScope, op: str, /, *inputs: Any, **attrs: Any) -> Output:
 
 def add_op(scope: BaseScope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]) -> Operation:
     """`inputs` has an item for each of the definition's. A mistake raises, naming the op and argument."""
+    session = getattr(scope, "_eager", None)
+    if session is not None and (not open_regions() or scope._runs_now):
+        return run_op(session, scope, definition, inputs, given, _add_checked)
+    return _add_checked(scope, definition, inputs, given)[0]
+
+
+def _add_checked(
+    scope: BaseScope, definition: OpDef, inputs: Sequence[Any], given: Mapping[str, Any]
+) -> tuple[Operation, list[Output]]:
+    """Gives the new op, and its flat inputs."""
     try:
         if not isinstance(scope, BaseScope):
             raise InvalidArgumentError(f"the first argument must be a Scope, not a {type(scope).__name__}")
@@ -67,8 +79,10 @@ def add_op(scope: BaseScope, definition: OpDef, inputs: Sequence[Any], given: Ma
     except InvalidArgumentError as error:
         raise InvalidArgumentError(f"{definition.name}: {error}") from None
     try:
-        return scope._add(definition.name, call.inputs, call.attrs)
+        return scope._add(definition.name, call.inputs, call.attrs), call.inputs
     except InvalidArgumentError as error:
+        if error.node is not None:  # an eager op's kernel has said all there is to say
+            raise
         raise InvalidArgumentError(f"{definition.name}: {error}{call.suspects()}") from None
 
 

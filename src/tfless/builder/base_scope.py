@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from tfless.builder.facts import infer_new
 from tfless.builder.literals import as_literal
 from tfless.builder.operands import OperandScope, Operation, Output
-from tfless.builder.regions import Region, building_in, innermost, root_of
+from tfless.builder.regions import Names, Region, building_in, innermost, root_of
 from tfless.errors import InvalidArgumentError
 from tfless.ir.control_flow import FUNCTIONAL_OPS, referenced_functions
 from tfless.ir.dtypes import RESOURCE, DType, as_dtype
-from tfless.ir.graph import Node, Value
+from tfless.ir.graph import Library, Node, Value
 from tfless.kernels.registry import Effect, effect_of
+from tfless.runtime.eager import EagerSession
 from tfless.runtime.graph import Graph
 
 _NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_.\-/]*")
@@ -32,11 +33,14 @@ class HasOperation(Protocol):
 class BaseScope(OperandScope):
     """The part of `Scope` on which checking an op's arguments relies."""
 
-    def __init__(self, graph: Graph) -> None:
-        if not isinstance(graph, Graph):
-            raise InvalidArgumentError(f"a Scope needs a tfless.Graph, not a {type(graph).__name__}")
-        self.graph = graph
-        self._root = root_of(graph)
+    def __init__(self, graph: Graph | EagerSession) -> None:
+        if not isinstance(graph, Graph | EagerSession):
+            raise InvalidArgumentError(
+                f"a Scope needs a tfless.Graph or EagerSession, not a {type(graph).__name__}"
+            )
+        self._eager = graph if isinstance(graph, EagerSession) else None
+        self.graph = graph._graph if isinstance(graph, EagerSession) else graph
+        self._root = root_of(self.graph)
         self._prefix = self._name = self._device = ""
         self._controls: Sequence[Operation] = ()
         self._is_init = False
@@ -94,6 +98,11 @@ class BaseScope(OperandScope):
     def _region(self) -> Region:
         return self._root if self._is_init else innermost(self._root)
 
+    @property
+    def _runs_now(self) -> bool:
+        """Whether an op runs as it is built. In an eager session, all do but those of a function."""
+        return self._eager is not None and self._region is self._root
+
     def _derive(self, **changes: Any) -> Self:
         derived = copy.copy(self)
         vars(derived).update(changes)
@@ -115,7 +124,11 @@ class BaseScope(OperandScope):
         values = [region.reach(item._value, item.operation._region) for item in inputs]
         node = Node("", op, values, attrs, device=self._device)
         infer_new(node)
-        node.name = region.names.unique(self._prefix + (name or self._name or op.lstrip("_")))
+        wanted = self._prefix + (name or self._name or op.lstrip("_"))
+        if self._eager is not None and region is self._root:
+            node.name = _eager_name(node, wanted, region.names)
+            return Operation(self, self._eager._run_new(node), region)
+        node.name = region.names.unique(wanted)
         if self._controls:
             node.controls += [self._control_in(region, control) for control in self._controls]
         if region is not self._root:
@@ -157,6 +170,22 @@ class BaseScope(OperandScope):
         takes_state = node.definition.has_ref_input or any(value.dtype == RESOURCE for value in node.inputs)
         is_action = takes_state or not node.definition.outputs
         return is_action and self._is_stateful(node) and effect_of(node) >= Effect.WRITES
+
+
+def opens_resource(node: Node) -> bool:
+    """Whether the node gives a handle to state that may be named after it."""
+    assert node.definition is not None
+    return "shared_name" in node.attrs and (node.definition.has_ref_output or RESOURCE in node.output_dtypes)
+
+
+def _eager_name(node: Node, wanted: str, names: Names) -> str:
+    """A session keeps state by nodes' names. So each resource has its own, as has each function and seed."""
+    if opens_resource(node):
+        return names.unique(wanted)
+    parts = [wanted, *(function.name for function in referenced_functions(node, Library()))]
+    if node.attrs.get("seed") or node.attrs.get("seed2"):
+        parts += [str(node.attrs.get(name)) for name in ("seed", "seed2")]
+    return "/".join(parts)
 
 
 def _checked(name: str) -> str:

@@ -31,9 +31,12 @@ def cond(
 
     Both callables run once, now, and must return the same dtypes. If they return None, the result is the
     operation to run. With `dataflow`, the branch is made of Switch and Merge and not of functions.
+    In an eager session, only the chosen callable runs.
     """
     (test,) = as_outputs(scope, [predicate], "cond's predicate", [BOOL])
     check_scalar(test, "cond's predicate")
+    if scope._runs_now:
+        return _run_one(scope, if_true if test else if_false)
     make = _switch_and_merge if dataflow else _functional
     returned, operation, outputs = make(scope.with_name_as_sub_scope("cond"), test, if_true, if_false)
     return operation if returned is None else mirror(returned, iter(outputs))
@@ -42,6 +45,12 @@ def cond(
 def check_scalar(test: Output, what: str) -> None:
     if not compatible(test.shape, ()):
         raise InvalidArgumentError(f"{what} must be a scalar, not {shape_text(test.shape)}")
+
+
+def _run_one(scope: Scope, branch: Callable[[], Any]) -> Any:
+    if (returned := branch()) is None:
+        return add_op(scope, op_def("NoOp"), [], {})
+    return mirror(returned, iter(as_outputs(scope, list(leaves(returned)), "the branch's result")))
 
 
 def _functional(

@@ -282,11 +282,28 @@ class Dataset(Operand):
                     raise
                 return
 
-    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
-        """Iterate in a newly initialised session of its own."""
+    def __iter__(self) -> Iterator[Any]:
+        """Iterate in a newly initialised session of its own. In an eager session, it gives operands."""
+        if self._scope._runs_now:
+            yield from self._eager_elements()
+            return
         with Session(self._scope.graph) as session:
             session.initialize()
             yield from self.elements(session)
+
+    def _eager_elements(self) -> Iterator[Any]:
+        self._check_flat()
+        scope, attrs = self._scope, self._elements.attrs
+        iterator = build(scope, "AnonymousIteratorV3", **attrs)
+        add_op(scope, op_def("MakeIterator"), [self, iterator], {})
+        while True:
+            try:
+                element = add_op(scope, op_def("IteratorGetNext"), [iterator], attrs).outputs
+            except OutOfRangeError as error:
+                if error.op != "IteratorGetNext":
+                    raise
+                return
+            yield mirror(self._form, iter(element))
 
     @cached_property
     def _iteration(self) -> tuple[Output, Any, list[Output]]:

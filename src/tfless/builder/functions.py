@@ -120,5 +120,6 @@ class Function:
             [inputs],
             attrs,
         )
-        call._node.facts = [varying(fact_of(result._value)) for result in self._results]
+        if not self._scope._runs_now:
+            call._node.facts = [varying(fact_of(result._value)) for result in self._results]
         return call if self._returned is None else mirror(self._returned, iter(call.outputs))

@@ -56,10 +56,12 @@ def while_loop(
     `initial` is a list or tuple of operands or values, or of nests of them. The callables run once, now;
     their stateful ops run in the order in which they are built, trip after trip. `shapes` gives a looser
     shape for each variable, if one changes. With `dataflow`, the loop is made of LoopCond, Switch and Merge.
+    In an eager session, the callables run for each trip.
     """
     if not isinstance(initial, list | tuple) or not (items := list(leaves(initial))):
         raise InvalidArgumentError("while_loop's initial must be a list or tuple with at least one variable")
-    scope = scope.with_name_as_sub_scope("while")
+    if not scope._runs_now:
+        scope = scope.with_name_as_sub_scope("while")
     inputs = as_outputs(scope, items, "while_loop's initial")
     facts = [varying(fact_of(item._value)) for item in inputs]
     if shapes is not None:
@@ -75,7 +77,21 @@ def while_loop(
         parallel_iterations,
     )
     loop.check(inputs)
-    return mirror(initial, iter(_dataflow(loop) if dataflow else _functional(loop)))
+    make = _run_now if scope._runs_now else _dataflow if dataflow else _functional
+    return mirror(initial, iter(make(loop)))
+
+
+def _run_now(loop: _Loop) -> list[Output]:
+    variables, dtypes = loop.initial, [fact.dtype for fact in loop.facts]
+    while True:
+        (test,) = as_outputs(
+            loop.scope, list(leaves(loop.condition(variables))), "the condition's result", [BOOL]
+        )
+        check_scalar(test, "the condition's result")
+        if not test:
+            return variables
+        variables = as_outputs(loop.scope, list(leaves(loop.body(variables))), "the body's result", dtypes)
+        loop.check(variables)
 
 
 def _functional(loop: _Loop) -> list[Output]:

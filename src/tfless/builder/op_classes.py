@@ -63,8 +63,8 @@ class Op:
     operation: Operation
 
     def __init__(self, scope: Scope, *args: Any, **keywords: Any) -> None:
-        definition, count = self._definition, len(self._definition.inputs)
-        if len(args) != count or keywords:
+        definition = self._definition
+        if keywords or len(args) != len(definition.inputs):
             given = self._bind(args, keywords)
             args, keywords = tuple(given.pop(arg.name) for arg in definition.inputs), given
         self.operation = add_op(scope, definition, args, keywords)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from tfless.builder.facts import fact_of
 from tfless.builder.regions import Region
-from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import DType, as_dtype, name_of
+from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.ir.dtypes import Array, DType, as_dtype, name_of
 from tfless.ir.facts import Shape, relax
 from tfless.ir.graph import Node, Value
+from tfless.runtime.eager import EagerNode, as_result
 from tfless.runtime.graph import Graph
 
 
@@ -34,9 +36,9 @@ class OperandScope(ABC):
 
 def _binary(op: str, reflected: bool = False) -> Callable[[Operand, OperandLike], Output]:
     def operator(self: Operand, other: OperandLike) -> Output:
-        scope = self.as_handle().operation._scope
-        operands = (other, self) if reflected else (self, other)
-        return scope._apply_operator(op, self.dtype, *operands)
+        if reflected:
+            return self.as_handle().operation._scope._apply_operator(op, self.dtype, other, self)
+        return self.as_handle().operation._scope._apply_operator(op, self.dtype, self, other)
 
     return operator
 
@@ -100,11 +102,37 @@ class Operand:
         tensor = self.as_output()
         return tensor.operation._scope._slice(tensor, index)
 
-    def __iter__(self) -> NoReturn:
-        raise TypeError("an operand cannot be iterated while the graph is built; slice it, or use ops.Unpack")
+    def numpy(self) -> Any:
+        """In an eager session, the value: an array of its own, a NumPy scalar, or `bytes` for one string."""
+        return as_result(self.as_output()._value)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("an operand's value cannot be had without a copy")
+        value = self.numpy()
+        return np.asarray(value, object if dtype is None and isinstance(value, bytes) else dtype)
+
+    def __float__(self) -> float:
+        return float(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.numpy())
+
+    def __iter__(self) -> Iterator[Any]:
+        tensor = self._eager_output("cannot be iterated", "slice it, or use ops.Unpack")
+        if not tensor.shape:
+            raise TypeError("a scalar cannot be iterated")
+        return (tensor[row] for row in range(tensor.shape[0] or 0))
 
     def __bool__(self) -> bool:
-        raise TypeError("an operand has no truth value while the graph is built; use tfless.cond")
+        return bool(self._eager_output("has no truth value", "use tfless.cond").numpy())
+
+    def _eager_output(self, problem: str, advice: str) -> Output:
+        if isinstance(self.as_handle()._value.node, EagerNode):
+            output = self.as_output()
+            if isinstance(output._value.node, EagerNode):
+                return output
+        raise TypeError(f"an operand {problem} while the graph is built; {advice}")
 
 
 OperandLike: TypeAlias = "Operand | ArrayLike | list[Any] | tuple[Any, ...]"
@@ -141,6 +169,8 @@ class Operation:
 
     @property
     def inputs(self) -> list[Output]:
+        if isinstance(self._node, EagerNode):
+            raise FailedPreconditionError("an eager op does not keep its inputs, so that they can be freed")
         return [Output(self._sibling(node), port) for node, port in self._node.inputs]
 
     @property
@@ -198,7 +228,12 @@ class Output(Operand):
 
     def __init__(self, operation: Operation, index: int) -> None:
         self.operation, self.index = operation, index
-        self._value = Value(operation._node, index)
+        # A named tuple's own constructor would be a tenth of a small eager op's time.
+        self._value = tuple.__new__(Value, (operation._node, index))
+
+    @property
+    def dtype(self) -> DType:
+        return self._value.node.output_dtypes[self.index]
 
     @property
     def name(self) -> str:
@@ -206,6 +241,8 @@ class Output(Operand):
 
     def as_output(self) -> Output:
         return self
+
+    as_handle = as_output
 
     def expect(self, dtype: DTypeLike) -> Output:
         """This output, once it is checked to be of `dtype`."""
@@ -220,4 +257,6 @@ class Output(Operand):
         return hash(self._value)
 
     def __repr__(self) -> str:
-        return f"<tfless.Output {self.name!r} {fact_of(self._value)}>"
+        node, port = self._value
+        value = f" = {node.results[port]}" if isinstance(node, EagerNode) else ""
+        return f"<tfless.Output {self.name!r} {fact_of(self._value)}{value}>"

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tfless.builder.arguments import build
+from tfless.builder.arguments import add_op, build
 from tfless.builder.base_scope import BaseScope
 from tfless.builder.operands import Operand, Output
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType
+from tfless.ir.op_defs import op_def
 
 _BY_KIND = {
     ("AddV2", "O"): "Add",
@@ -33,7 +34,7 @@ def apply_operator(scope: BaseScope, op: str, dtype: DType, *operands: Any) -> O
         )
     if op == "ComplexAbs":
         return build(scope, op, *operands, Tout=np.finfo(dtype).dtype)
-    return build(scope, op, *operands)
+    return Output(add_op(scope, op_def(op), operands, {}), 0)
 
 
 def slice_operand(scope: BaseScope, tensor: Output, index: Any) -> Output:

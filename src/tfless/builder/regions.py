@@ -19,16 +19,24 @@ class Names:
         self.nodes = nodes
         self._uses: dict[str, int] = {}
 
+    def next_free(self, wanted: str) -> str:
+        """The name that `unique` would give."""
+        return self._first_free(wanted)[0]
+
     def unique(self, wanted: str) -> str:
         """`wanted`, or else `wanted_1`, `wanted_2` and so on."""
+        name, number = self._first_free(wanted)
+        self._uses[wanted] = number + 1
+        self._uses.setdefault(name, 1)
+        return name
+
+    def _first_free(self, wanted: str) -> tuple[str, int]:
         number = self._uses.get(wanted, 0)
         name = f"{wanted}_{number}" if number else wanted
         while name in self.nodes or (number and name in self._uses):
             number += 1
             name = f"{wanted}_{number}"
-        self._uses[wanted] = number + 1
-        self._uses.setdefault(name, 1)
-        return name
+        return name, number
 
 
 class Region:
@@ -64,6 +72,7 @@ class Region:
 
 _ROOTS: WeakKeyDictionary[Graph, Region] = WeakKeyDictionary()
 _OPEN: ContextVar[tuple[Region, ...]] = ContextVar("regions", default=())
+open_regions = _OPEN.get
 
 
 def root_of(graph: Graph) -> Region:

@@ -214,6 +214,8 @@ class Library(dict[str, Function]):
         super().__init__()
         self.gradients: dict[str, str] = {}
         """The name of a function's gradient function, where it has one."""
+        self.derived: dict[str, Body] = {}
+        """The bodies that have been worked out for SymbolicGradient nodes. They are never saved."""
 
     def __missing__(self, name: str) -> Function:
         raise NotFoundError(f"the graph has no function {name!r}")

@@ -273,7 +273,7 @@ def find_op_def(name: str) -> OpDef | None:
 
 
 def op_def(name: str) -> OpDef:
-    if (definition := find_op_def(name)) is None:
+    if (definition := _DEFINED.get(name) or find_op_def(name)) is None:
         raise KeyError(name)
     return definition
 

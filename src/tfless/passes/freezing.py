@@ -37,8 +37,35 @@ def freeze_variables(block: Block, host: Host, guard: Guard | None) -> None:
             handle = handles.get(node.inputs[0]) if node.op in _READ_OPS and node not in polled else None
             if handle is not None and handle not in written and (frozen := _freeze(node, handle, guard)):
                 replacements[Value(node, 0)] = frozen
+        reads = {node for node in nodes if _is_safe_read(node, handles)} - polled
+        _hoist_reads(block, reads, handles)
     _remove(block, {value.node for value in replacements})
     substitute(block, replacements)
+
+
+def _is_safe_read(node: Node, handles: dict[Value, Handle]) -> bool:
+    """Whether the node reads a whole variable that has a value of the right dtype."""
+    handle = handles.get(node.inputs[0]) if node.op == "ReadVariableOp" else None
+    variable = handle and handle.resource
+    if not isinstance(variable, Variable) or (value := variable.value) is None:
+        return False
+    return value.dtype == node.output_dtypes[0]
+
+
+def _hoist_reads(block: Block, reads: set[Node], handles: dict[Value, Handle]) -> None:
+    """A loop that leaves a variable alone reads it once beforehand, so that its body can be pure."""
+    nodes = []
+    for node in block.nodes:
+        for inner in node.blocks:
+            _hoist_reads(inner, reads, handles)
+        if node.op == LOOP:
+            head, body = node.blocks
+            if (written := _written([*head.walk(), *body.walk()], handles)) is not None:
+                hoisted = [x for x in body.nodes if x in reads and handles[x.inputs[0]] not in written]
+                body.nodes = [x for x in body.nodes if x not in hoisted]
+                nodes += hoisted
+        nodes.append(node)
+    block.nodes = nodes
 
 
 def _named_handle(node: Node, host: Host) -> Handle | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -133,9 +134,7 @@ def _fed_dtype(feed: Value, nodes: Sequence[Node]) -> DType:
 def body_of(library: Library, function: FunctionRef) -> Body:
     """The function's nodes, not to be changed, with the attributes that it leaves open filled in."""
     if function.name.startswith(GRADIENT_PREFIX):
-        from tfless.passes.differentiation import gradient_body
-
-        return gradient_body(body_of(library, _primal(library, function)), library)
+        return _derived_gradient(library, function)
     signature, body = library[function.name].signature, library[function.name].body
     if not signature.attrs:
         return body
@@ -146,6 +145,14 @@ def body_of(library: Library, function: FunctionRef) -> Body:
     }
     params = {Value(param, 0): copies.pop(param) for param in body.params}
     return _wire(copies, params, body.results, body.control_results)
+
+
+def _derived_gradient(library: Library, gradient: FunctionRef) -> Body:
+    # By name, since differentiation itself reads functions through this module.
+    derive = importlib.import_module("tfless.passes.gradients.symbolic").gradient_body
+    if (key := repr(gradient)) not in library.derived:
+        library.derived[key] = derive(body_of(library, _primal(library, gradient)), library, gradient.name)
+    return library.derived[key]
 
 
 def _primal(library: Library, gradient: FunctionRef) -> FunctionRef:

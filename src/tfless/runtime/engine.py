@@ -40,6 +40,14 @@ class Engine:
     def callee(self, function: FunctionRef, caller: str) -> _Callee:
         return self._callees.setdefault((function.name, caller), _Callee(self, function, caller))
 
+    def prepare(self, body: Body) -> Callable[..., Sequence[Any]]:
+        """The body as a function to call within a run: compiled, if the mode and the body allow."""
+        if self.mode != "never":
+            facts = [Fact(param.output_dtypes[0]) for param in body.params]
+            with suppress(Unstructured):
+                return compile_body(body, facts, self, self.mode).code.function
+        return self.interpret(body)
+
     def interpret(self, body: Body, watch: Watch | None = None) -> Callable[..., Sequence[Any]]:
         start = Interpreter(body, self.library, self, watch=watch).start
         return lambda *arguments: finish(start(arguments))
@@ -92,10 +100,4 @@ class _Callee:
 
     @cached_property
     def _run(self) -> Callable[..., Sequence[Any]]:
-        if self._engine.mode != "never":
-            facts = [Fact(param.output_dtypes[0]) for param in self.body.params]
-            try:
-                return compile_body(self.body, facts, self._engine, self._engine.mode).code.function
-            except Unstructured:
-                pass
-        return self._engine.interpret(self.body)
+        return self._engine.prepare(self.body)

@@ -58,7 +58,7 @@ class Interpreter:
         if node.op == "For":
             body = self._function(node, node.attrs["body"], f"{node.name}/body", [INT32, *state], state)
             return Action(partial(_run_for, body), waits=True)
-        action = _kernel_action(node, self._host)
+        action = kernel_action(node, self._host)
         return self._watch(node, action) if self._watch else action
 
     def _on_demand(self, node: Node, function: FunctionRef, caller: str, skipped: int) -> _Function:
@@ -100,7 +100,7 @@ class Interpreter:
         return lambda arguments: prepare().start(arguments)
 
 
-def _kernel_action(node: Node, host: Host) -> Action:
+def kernel_action(node: Node, host: Host) -> Action:
     entry, definition, attrs = find_kernel(node.op), node.definition, node.attrs
     assert entry is not None and definition is not None
     kernel, outputs_of, group = bind(node, host), flatten(node), definition.group_inputs

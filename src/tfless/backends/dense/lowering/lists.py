@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from tfless.backends.dense.ir.making import sizes
-from tfless.backends.dense.ir.moves import each_row, gather, require
+from tfless.backends.dense.ir.moves import each_row, flip, gather, require, subscript
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported
 from tfless.backends.dense.lowering.boundary import from_constant
 from tfless.backends.dense.lowering.table import CONTAINERS, FREE, F, lowering
 from tfless.ir.dtypes import INT32, Opaque
 from tfless.ir.facts import Shape
+from tfless.ir.sizes import same
 from tfless.resources.lists import TensorList
 from tfless.resources.slots import NO_SLOTS
 
@@ -34,6 +35,11 @@ class Container:
     rows: Tensor | None = None
     write: tuple[Tensor, Tensor] | None = None
     """The index and the item that this trip of a loop has set."""
+    pushed: Tensor | None = None
+    """The item that this trip of a loop has appended."""
+    is_popped: bool = False
+    """Whether this trip of a loop has taken the last item off."""
+    is_bounded: bool = False
     handle: Container | None = None
     """For an array's flow, the array."""
     carried: int | None = None
@@ -45,9 +51,8 @@ def constant_container(value: Opaque) -> Container:
         raise Unsupported("a constant container is partly filled")
     rows = value.as_tensor()
     require(rows is not None or value.rows is None, "a constant container is partly filled")
-    return Container(
-        value.length, _declared(value.element_shape), rows=None if rows is None else from_constant(rows)
-    )
+    tensor = None if rows is None else from_constant(rows)
+    return Container(value.length, _declared(value.element_shape), rows=tensor, is_bounded=value.limit >= 0)
 
 
 def require_fit(shape: Sequence[int], element_shape: Sequence[int] | None) -> None:
@@ -80,9 +85,14 @@ def _read(container: Container, index: Tensor) -> Tensor:
 
 
 def _write(container: Container, index: Tensor, item: Tensor) -> Container:
-    is_first_write = container.carried is not None and container.write is None
+    return replace(_untouched(container), write=(index, item))
+
+
+def _untouched(container: Container) -> Container:
+    is_changed = container.write is not None or container.pushed is not None or container.is_popped
+    is_first_write = container.carried is not None and not is_changed
     require(is_first_write, "a container is written other than once in each trip of a loop")
-    return replace(container, write=(index, item))
+    return container
 
 
 def _counts_up(indices: Tensor) -> bool:
@@ -115,6 +125,23 @@ def list_get_item(items: Container, index: Tensor, element_shape: Any) -> Tensor
 @_container_op("TensorListSetItem")
 def list_set_item(items: Container, index: Tensor, item: Tensor) -> Container:
     return _write(items, index, item)
+
+
+@_container_op("TensorListPushBack")
+def list_push(items: Container, item: Tensor) -> Container:
+    require(
+        items.length == 0 and not items.is_bounded, "a loop appends to a list that is not empty and unbounded"
+    )
+    require_fit(item.shape, items.element_shape)
+    return replace(_untouched(items), pushed=item)
+
+
+@_container_op("TensorListPopBack", static="element_shape")
+def list_pop(items: Container, element_shape: Any) -> tuple[Container, Tensor]:
+    if (rows := _untouched(items).rows) is None:
+        raise Unsupported("a container is read before it is full")
+    are_all_alike = same(rows.layout.strides[0], 0)
+    return replace(items, is_popped=True), subscript(rows, 0) if are_all_alike else each_row(flip(rows, 0))
 
 
 @_container_op("TensorListStack", static="element_shape")

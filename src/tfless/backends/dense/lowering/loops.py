@@ -51,16 +51,22 @@ def lower_loop(node: Node, lowerer: Lowerer) -> list[Any]:
 
     loop = Loop(trips, checks=[x for x in lowerer.kept[kept_before:] if x.varies])
     lowerer.kept = [x for x in lowerer.kept if not x.varies]
-    writes = {}
+    writes, resized = {}, {}
     for position in changing:
         update = lowerer.read(body.results[position])
-        if isinstance(initial[position], Container):
+        if _is_resized(update, position):
+            resized[position] = update
+            if update.pushed is not None:
+                loop.collect(position, update.pushed, only_last=False)
+        elif isinstance(initial[position], Container):
             writes[position] = index, item = _write_of(update, position)
             loop.collect(position, item, only_last="trips" not in index.attrs)
         elif position not in plan.counters:
             require(isinstance(update, Tensor) and update.op != "complex", "a loop carries what it cannot")
             require_shape(update, carried[position].shape)
             loop.carry(position, carried[position], update)
+    is_measured = any(inner.op == "TensorListLength" for block in node.blocks for inner in block.walk())
+    require(not (resized and is_measured), "a list is measured in a loop that changes the length of one")
     results = loop.finish()
     lowerer.kept += loop.checks
 
@@ -68,6 +74,8 @@ def lower_loop(node: Node, lowerer: Lowerer) -> list[Any]:
     for position in changing:
         if position in plan.counters:
             finals[position] = sizes(starts[position] + trips, initial[position].dtype)
+        elif position in resized:
+            finals[position] = _resized(initial[position], resized[position], trips, results.get(position))
         elif position in writes:
             finals[position] = _filled(initial[position], *writes[position], results[position])
         else:
@@ -97,6 +105,20 @@ def _carried(first: Any, position: int, start: int | None, trips: int) -> Any:
         return add(trip, start)
     trip.attrs["trips"] = trips  # which marks the index that visits a container's items in order
     return trip
+
+
+def _is_resized(update: Any, position: int) -> bool:
+    """Whether each trip appends one item to the list that it carries at `position`, or takes one off."""
+    if not isinstance(update, Container) or update.carried != position:
+        return False
+    return update.pushed is not None or update.is_popped
+
+
+def _resized(container: Container, update: Container, trips: int, collected: Tensor | None) -> Container:
+    if not update.is_popped:
+        return replace(container, length=trips, rows=collected)
+    require(container.length >= trips, "a loop pops from an empty list")
+    return replace(container, length=container.length - trips, rows=None)
 
 
 def _write_of(container: Any, position: int) -> tuple[Tensor, Tensor]:

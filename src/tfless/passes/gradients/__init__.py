@@ -1,0 +1,1 @@
+"""Reverse-mode differentiation. `docs/architecture.md` says how the modules fit together."""

@@ -1,0 +1,1 @@
+"""The gradient of each op, by family. `table.py` says how a rule is written."""
