@@ -13,7 +13,6 @@ from tfless import limits
 from tfless.builder.operands import Operand, Output
 from tfless.ir.dtypes import BOOL, INT32, INT64
 from tfless.keras import activations
-from tfless.keras.layers.pooling import pool, pool_axis
 from tfless.keras.operations.algebra import einsum
 from tfless.keras.operations.arranging import diagonal_numbers, repeat
 from tfless.keras.operations.elementwise import clip
@@ -41,6 +40,7 @@ from tfless.keras.operations.pictures import is_channels_first
 from tfless.keras.operations.promotion import as_float, at_least_float32, promote
 from tfless.keras.operations.reductions import log_sum_exp, mean, total, variance
 from tfless.keras.operations.registry import KERAS_OPS, TF_FUNCTIONS, keras_op, tf_function
+from tfless.keras.pools import pool, pool_axis
 from tfless.keras.tensors import rank_of, shape_of
 from tfless.keras.windows import Window, convolve, convolve_transposed, per_axis
 
