@@ -29,6 +29,19 @@ class Placement:
     """The session, whose tables and staging maps a native loop works on."""
 
 
+@dataclass
+class StepCost:
+    """One step of a compiled region, such as a convolution with the activation that is fused into it."""
+
+    node_name: str
+    title: str
+    multiplications: int
+    memory_bytes: int
+    """Of the tensors that it reads and writes."""
+    laps: list[float] = field(default_factory=list)
+    """Its seconds in each run of the region."""
+
+
 class Region(Protocol):
     """The attribute "region" of a `_Region` node."""
 
@@ -40,6 +53,9 @@ class Region(Protocol):
 
     def split(self) -> tuple[Block, Placement] | None:
         """What runs in the region's place, if some of its nodes have turned out to need their kernels."""
+
+    def time_steps(self, costs: list[StepCost] | None) -> None:
+        """From now on, add each step that runs to `costs`. None ends that."""
 
 
 class NativeLoop(Protocol):

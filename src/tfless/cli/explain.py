@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tfless.backends.promotion import StepCost
 from tfless.cli.common import (
     AllowReadOption,
     AllowWriteOption,
@@ -116,12 +118,31 @@ def _profile(profile: Profile, most: int | None) -> Iterator[str]:
     rest = max(profile.measured - sum(x.seconds for x in profile.costs), 0)
     listed.append(row(rest, "", "between the ops: feeds, results and scheduling"))
     yield from columns([("share", "time", "runs", ""), *listed], right=3)
-    if any(x.node.op == REGION or taker_of(x.node) for x in profile.costs):
-        yield "A region or a native loop is timed as a whole; --compile python times each of its ops."
+    if any(x.node.op == LOOP and taker_of(x.node) for x in profile.costs):
+        yield "A native loop is timed as a whole; --compile python times each of its ops."
+    if profile.steps:
+        yield from ("", "The native engine's steps, each with the ops that are fused into it:")
+        yield from _steps(profile, most)
     if profile.loops:
         yield from ("", "Loops, each with all that is in it:")
         loops = [row(x.seconds, "", f"loop {short_name(x.node.name)!r}") for x in profile.loops[:most]]
         yield from columns([(share, time, what) for share, time, _, what in loops], right=2)
+
+
+def _steps(profile: Profile, most: int | None) -> Iterator[str]:
+    def row(step: StepCost, seconds: float) -> Sequence[str]:
+        lap = median(step.laps)
+        arithmetic = f"{2 * step.multiplications / lap / 1e9:.1f}" if step.multiplications and lap else ""
+        traffic = f"{step.memory_bytes / lap / 1e9:.1f}" if lap else ""
+        what = f"{short_name(step.node_name)!r}: {step.title}"
+        return f"{seconds / profile.measured:.1%}", duration(seconds), arithmetic, traffic, what
+
+    listed = [row(*step) for step in profile.steps[:most]]
+    if others := profile.steps[len(listed) :]:
+        seconds = sum(seconds for _, seconds in others)
+        rest = f"{len(others):,} more (--all lists them)"
+        listed.append((f"{seconds / profile.measured:.1%}", duration(seconds), "", "", rest))
+    yield from columns([("share", "time", "GFLOP/s", "GB/s", ""), *listed], right=4)
 
 
 def _title(node: Node) -> str:

@@ -6,16 +6,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from statistics import median
 from time import perf_counter
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from tfless.backends.dataflow.steps import Action
+from tfless.backends.promotion import StepCost
 from tfless.backends.python import Code
 from tfless.backends.python.printer import Line
 from tfless.inspection.calls import Call, median_time, times_of
 from tfless.ir.blocks import LOOP, REGION
-from tfless.ir.graph import Node
+from tfless.ir.graph import Block, Node
 from tfless.runtime.plans import Plan
 
 
@@ -36,6 +38,8 @@ class Profile(NamedTuple):
     """Of ops, regions and native loops, the dearest first. They do not overlap."""
     loops: list[Cost]
     """Of each loop, with all that is in it."""
+    steps: list[tuple[StepCost, float]]
+    """The steps inside the regions, each with its seconds in one call, the dearest first."""
 
 
 class _Lap(NamedTuple):
@@ -96,7 +100,24 @@ def profile(call: Call, plan: Plan) -> Profile:
             runs[node] += lap.runs[node] / len(laps)
     costs = [Cost(node, time, runs[node]) for node, time in spent.items() if node is not None]
     wholes = [Cost(x, sum(spent[part] for part in (x, *_printed_inside(x))), runs[x]) for x in loops]
-    return Profile(seconds, sum(spent.values()), _dearest_first(costs), _dearest_first(wholes))
+    steps = [] if plan.compilation is None else _steps(call, plan, plan.compilation.code.block)
+    return Profile(seconds, sum(spent.values()), _dearest_first(costs), _dearest_first(wholes), steps)
+
+
+def _steps(call: Call, plan: Plan, block: Block) -> list[tuple[StepCost, float]]:
+    regions = [node.attrs["region"] for node in block.walk() if node.op == REGION]
+    if not regions:
+        return []
+    costs: list[StepCost] = []
+    for region in regions:
+        region.time_steps(costs)
+    try:
+        calls = len(times_of(lambda: plan.run(call.timeout, *call.feeds.values())))
+    finally:
+        for region in regions:
+            region.time_steps(None)
+    steps = [(cost, median(cost.laps) * len(cost.laps) / calls) for cost in costs if any(cost.laps)]
+    return sorted(steps, key=lambda step: -step[1])
 
 
 def _dearest_first(costs: list[Cost]) -> list[Cost]:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values
 from tfless.backends.dense.partition import partition
-from tfless.backends.promotion import Compiled, Placement
+from tfless.backends.promotion import Compiled, Placement, StepCost
 from tfless.backends.python import compile_block
 from tfless.backends.strictness import raise_if_strict
-from tfless.ir.blocks import copy_block
+from tfless.ir.blocks import REGION, copy_block
 from tfless.ir.graph import Block, Node
 from tfless.ir.sizes import Symbols
 from tfless.native.dense.engine import Arenas, Dispatcher
@@ -78,7 +78,9 @@ class DenseRegion(Lockable):
         self._last_python_seconds = 0.0
         self._last_sizing_seconds = 0.0
         self._declined_runs = 0
+        self._refusal: str | None = None
         self._crash: str | None = None
+        self._costs: list[StepCost] | None = None
 
     def bind(self, fallback: Compiled) -> Compiled:
         miss, declined = partial(self._miss, fallback), partial(self._declined, fallback)
@@ -92,6 +94,8 @@ class DenseRegion(Lockable):
         parts = [_described(variant.compiled) for variant in self._variants]
         if self._declined_runs:
             parts.append(f"fell back to the kernels in {self._declined_runs} of its runs")
+        if self._refusal is not None:
+            parts.append(f"left some sizes to the kernels, since the engine refused them: {self._refusal}")
         return "; ".join(dict.fromkeys(parts))
 
     def split(self) -> tuple[Block, Placement] | None:
@@ -100,6 +104,14 @@ class DenseRegion(Lockable):
         latest = self._variants[0].compiled
         assert isinstance(latest, _Split)
         return latest.block, latest.placement
+
+    def time_steps(self, costs: list[StepCost] | None) -> None:
+        self._costs = costs
+        self._ready.clear()
+        for split in self._splits.values():
+            for node in split.block.walk():
+                if node.op == REGION:
+                    node.attrs["region"].time_steps(costs)
 
     def _declined(self, fallback: Compiled, tensors: Sequence[Any]) -> Sequence[Any]:
         self._declined_runs += 1
@@ -170,8 +182,11 @@ class DenseRegion(Lockable):
 
     def _sized(self, executable: Executable, value_of: Callable[[int], int], fallback: Compiled) -> Attempt:
         try:
+            if self._costs is not None:
+                return executable.timed_program(value_of, self._arenas, self._costs)
             return executable.program(value_of, self._arenas)
         except (MemoryError, OverflowError, ValueError) as error:
+            self._refusal = str(error)
             return partial(_run_after_refusal, fallback, repr(error))
 
     def _compile(self, arguments: Sequence[Argument]) -> None:

@@ -24,6 +24,8 @@ typedef struct {
     void (*run_tasks)(int threads, size_t phases, size_t tasks, Task task, void *context);
     /* Called now and then during a long run, which ends if it gives other than 0. */
     int (*should_stop)(void);
+    /* NULL, or a total for each step, to which the run adds the step's time. */
+    double *step_seconds;
 } Host;
 
 typedef enum {
@@ -49,6 +51,7 @@ Program *dense_prepare(
 );
 void dense_free(Program *program);
 
+Index dense_step_count(const Program *program);
 Index dense_scratch_bytes(const Program *program);
 
 /* Roughly the multiplications that take as long as a run. */

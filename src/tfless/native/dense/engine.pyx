@@ -28,6 +28,7 @@ cdef extern from "engine.h" nogil:
     ctypedef struct Host:
         void (*run_tasks)(int, size_t, size_t, Task, void *) noexcept nogil
         int (*should_stop)() noexcept nogil
+        double *step_seconds
 
     enum:
         FINISHED, DECLINED, STOPPED
@@ -39,6 +40,7 @@ cdef extern from "engine.h" nogil:
     int dense_panel_width(int lanes)
     Prepared *dense_prepare(const int64_t *, int64_t, const Buffer *, int64_t, int, int, const char **)
     void dense_free(Prepared *)
+    int64_t dense_step_count(const Prepared *)
     int64_t dense_scratch_bytes(const Prepared *)
     double dense_work(const Prepared *)
     int dense_run(const Prepared *, char **, char *, const Host *)
@@ -182,7 +184,12 @@ cdef class Program:
         PyMem_Free(self.starts)
 
     def __call__(self, *inputs):
-        return self.run(inputs, None)
+        return self.run(inputs, None, NULL)
+
+    def time(self, *inputs):
+        """The results, and the seconds that each step took."""
+        cdef cnp.ndarray seconds = np.zeros(dense_step_count(self.prepared))
+        return self.run(inputs, None, <double *>cnp.PyArray_DATA(seconds)), seconds.tolist()
 
     def fill(self, list results not None, *inputs):
         """Write the results into arrays of the caller's."""
@@ -191,9 +198,9 @@ cdef class Program:
         for number, result in enumerate(results, self.first_result):
             if not (result.flags.carray and result.nbytes == self.buffers[<Py_ssize_t>number].bytes):
                 raise ValueError("a result is not a writable block of the right size")
-        return self.run(inputs, results)
+        return self.run(inputs, results, NULL)
 
-    cdef list run(self, tuple inputs, list targets):
+    cdef list run(self, tuple inputs, list targets, double *step_seconds):
         if len(inputs) != self.first_result:
             raise ValueError("a program was given another number of inputs than it has")
         cdef cnp.ndarray arena = self.arenas.borrow(self.arena_bytes)
@@ -220,7 +227,7 @@ cdef class Program:
         for number in range(self.first_temporary, self.buffer_count):
             addresses[number] = memory + self.starts[number]
 
-        cdef Host host = Host(run_tasks, _never_stop)
+        cdef Host host = Host(run_tasks, _never_stop, step_seconds)
         if self.is_long:
             _this_thread.check = self.check
             host.should_stop = _should_stop
@@ -288,7 +295,7 @@ cdef class Dispatcher:
         if function is None:
             function = self.miss(key, tensors)
         if type(function) is Program:
-            results = (<Program>function).run(tensors, None)
+            results = (<Program>function).run(tensors, None, NULL)
         else:
             results = function(*tensors)
         return self.declined(tensors) if results is None else results

@@ -1,6 +1,7 @@
 /* Preparing a program, and running its steps in order. */
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "reader.h"
 
@@ -132,8 +133,15 @@ void dense_free(Program *program) {
     free(program);
 }
 
+Index dense_step_count(const Program *program) { return program->step_count; }
 Index dense_scratch_bytes(const Program *program) { return program->scratch_bytes; }
 double dense_work(const Program *program) { return program->work; }
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
 
 /* `unchecked` is the work done since the host was last asked whether to stop. */
 static void run_steps(const Program *program, const Step *step, Index count, Call *call, Index *unchecked) {
@@ -156,7 +164,10 @@ static void run_steps(const Program *program, const Step *step, Index count, Cal
             }
         }
         call->step = step;
+        double *seconds = call->host->step_seconds;
+        if (seconds) seconds[step - program->steps] -= seconds_now();
         program->kernels[step->kind](call);
+        if (seconds) seconds[step - program->steps] += seconds_now();
         *unchecked += step->work;
     }
 }

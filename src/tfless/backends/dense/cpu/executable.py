@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfless.backends.dense.cpu.costs import summarize
 from tfless.backends.dense.cpu.schedule import schedule
 from tfless.backends.dense.cpu.steps import write_steps
 from tfless.backends.dense.cpu.weights import Weights
@@ -15,6 +16,7 @@ from tfless.backends.dense.ir.layouts import Layout
 from tfless.backends.dense.ir.moves import copy
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.backends.dense.lowering.driver import Boundary, Lowered
+from tfless.backends.promotion import StepCost
 from tfless.ir.dtypes import Array, DType
 from tfless.ir.sizes import Size, hint_of
 from tfless.native.dense.engine import WIDEST_LANES, Arenas, Program
@@ -44,6 +46,7 @@ class Executable:
         writer.weights.finish()
 
         self.step_count = writer.step_count
+        self._summaries = [summarize(step, kind, plan.stored) for step, kind in writer.steps]
         self._constants = list(writer.constants)
         for number, buffer in enumerate(writer.constants.values(), len(boundaries)):
             buffer.number = number
@@ -88,6 +91,22 @@ class Executable:
 
     def program(self, value_of: Callable[[int], int], arenas: Arenas) -> Program:
         return Program(*self.arguments(value_of), arenas, _check_run, self.threads, self.lanes)
+
+    def timed_program(
+        self, value_of: Callable[[int], int], arenas: Arenas, costs: list[StepCost]
+    ) -> Callable[..., list[Any] | None]:
+        """A program that adds its steps to `costs`, and keeps their times up to date."""
+        program = self.program(value_of, arenas)
+        own_costs = [summary.cost(value_of) for summary in self._summaries]
+        costs += own_costs
+
+        def run(*inputs: Any) -> list[Any] | None:
+            results, seconds = program.time(*inputs)
+            for cost, spent in zip(own_costs, seconds):
+                cost.laps.append(spent)
+            return results
+
+        return run
 
 
 def _check_run() -> None:

@@ -18,6 +18,7 @@ from tfless.ir.dtypes import FLOAT32
 
 def write_steps(writer: Writer, steps: Sequence[Step]) -> None:
     for step in steps:
+        writer.serving = step
         if step.head is None:
             write_map(writer, step)
         else:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tfless.backends.dense.cpu.schedule import Step
 from tfless.backends.dense.cpu.weights import Held, Weights
 from tfless.backends.dense.ir.layouts import Layout, Run
 from tfless.backends.dense.ir.tensors import Tensor
@@ -40,13 +41,20 @@ class Writer:
         self.threads = threads
         self.words: list[Any] = []
         """Numbers, symbols and buffers."""
-        self.step_count = 0
+        self.steps: list[tuple[Step, str]] = []
+        """For each of the engine's steps, the scheduled step that it serves, and its kind."""
+        self.serving: Step | None = None
         self.buffers: dict[Tensor, Buffer] = {}
         self.constants: dict[Held, Buffer] = {}
         self.temporaries: list[Buffer] = []
 
+    @property
+    def step_count(self) -> int:
+        return len(self.steps)
+
     def begin(self, kind: str) -> None:
-        self.step_count += 1
+        assert self.serving is not None
+        self.steps.append((self.serving, kind))
         self.words.append(STEP_KINDS[kind])
 
     def write(self, *words: Any) -> None:

@@ -55,9 +55,7 @@ def without_repeats(x: Tensor) -> Tensor:
     axes = x.layout.axes()
     if not any(same(stride, 0) and not same(size, 1) for size, stride in axes):
         return x
-    return view(
-        x.base, x.layout.with_axes([(1 if same(stride, 0) else size, stride) for size, stride in axes])
-    )
+    return view(x.base, x.layout.with_axes(x.layout.distinct_axes()))
 
 
 add = partial(apply, "add")

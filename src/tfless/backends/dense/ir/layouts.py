@@ -39,6 +39,10 @@ class Layout(NamedTuple):
     def axes(self) -> list[Run]:
         return list(zip(self.shape, self.strides))
 
+    def distinct_axes(self) -> list[Run]:
+        """The axes, with a size of 1 for those that only repeat elements."""
+        return [(1 if same(stride, 0) else size, stride) for size, stride in self.axes()]
+
     def runs(self) -> list[Run]:
         """The fewest axes that visit the same elements in the same order."""
         runs: list[Run] = []

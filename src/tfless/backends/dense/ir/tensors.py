@@ -43,7 +43,7 @@ class Unsupported(Exception):
 class Tensor:
     """A value, and the op that makes it."""
 
-    __slots__ = ("attrs", "copy", "count", "dtype", "inputs", "op", "shape", "value", "varies")
+    __slots__ = ("attrs", "copy", "count", "dtype", "inputs", "op", "origin", "shape", "value", "varies")
 
     def __init__(
         self, op: str, inputs: Sequence[Tensor], dtype: DType, shape: Sequence[int], **attrs: Any
@@ -60,6 +60,8 @@ class Tensor:
         """Whether it differs between the trips of a loop."""
         self.copy: Tensor | None = None
         """A view's contiguous copy, once one has been made."""
+        self.origin: str | None = None
+        """The name of the graph's node that it was made for."""
 
     @property
     def rank(self) -> int:

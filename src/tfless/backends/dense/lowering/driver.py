@@ -172,6 +172,9 @@ class _Lowerer:
             else:
                 outputs = self._lower_op(node)
             self.lowered.update(zip(node.outputs, outputs))
+            tensors = [x for x in outputs if isinstance(x, Tensor)]
+            for x in in_order(tensors, lambda x: x.origin is None):
+                x.origin = node.name
 
     def _fact(self, value: Value) -> Fact:
         tensor = self.lowered[value]

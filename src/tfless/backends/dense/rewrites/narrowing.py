@@ -34,6 +34,7 @@ def narrow_to_what_is_read(roots: Sequence[Tensor]) -> list[Tensor]:
         if (selection := _all_that_is_read(x, readers[x])) and (narrowed := _narrowed(x, selection)):
             for reader in readers[x]:
                 reader.inputs = [_moved(a, narrowed, selection) if a.base is x else a for a in reader.inputs]
+            narrowed.origin = x.origin
             x = narrowed
             if x.op == "reduce":
                 reductions.append(x)
