@@ -61,6 +61,11 @@ class ConditionalCancellation(Cancellation):
     def cancelled(self, is_cancelled: bool) -> None:
         self._is_cancelled = is_cancelled
 
+    def check(self) -> None:
+        if self.cancelled:
+            reason = "the session was closed" if self._is_cancelled else "the caller cancelled the run"
+            raise CancelledError(reason) from None
+
 
 class Run:
     __slots__ = ("cancellation", "deadline", "resources")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,9 @@ from tfless.resources.runs import current_run, finish
 _SCALAR_TRIPS_IN_A_TURN = 128
 """A loop of scalar ops checks for a time-out, and offers itself to its back end, after this many trips."""
 _CHECK = "if forking or cancellation.cancelled or (deadline and clock() > deadline): this_run.check()"
-"""Comes before each op that may be slow. Its tests save a call that would cost as much as a small op."""
+"""Its tests save a call that would cost as much as a small op."""
+_OPERATORS_IN_A_TURN = 4
+"""An operator makes one pass over its elements, so a few of them can share a check."""
 
 
 class Line(NamedTuple):
@@ -45,12 +47,14 @@ class Printer:
         self._host, self._fallback_for = host, fallback_for
         self._names: dict[Value, str] = {}
         self._constants: dict[tuple[Value, bool], str] = {}
+        self._checked: set[Node] = set()
         self._count = 0
         self._depth = 0
 
     def function(self, block: Block) -> None:
         self._line(f"def run({', '.join(map(self._declare, block.params))}):")
-        if any(map(_may_be_slow, block.walk())):
+        self._checked = set(_checked_nodes(block))
+        if self._checked:
             self._line("    this_run = current_run()")
             self._line("    deadline, cancellation = this_run.deadline, this_run.cancellation")
         self._line("    try:")
@@ -96,7 +100,7 @@ class Printer:
             if value.node in made_here and value not in kept and not _is_small(value):
                 dying.setdefault(node, []).append(value)
         for node in block.nodes:
-            if _may_be_slow(node):
+            if node in self._checked:
                 self._line(_CHECK)
             if node.op == LOOP:
                 self._loop(node)
@@ -209,9 +213,19 @@ def _leaves(loop: Node) -> list[Node]:
     return [node for block in loop.blocks for node in block.walk() if node.op not in (LOOP, BRANCH)]
 
 
-def _may_be_slow(node: Node) -> bool:
-    """Whether a time-out, a close or a fork gets its turn before the node. A loop has checks of its own."""
-    return node.op == REGION or not (node.blocks or _is_scalar_work(node))
+def _checked_nodes(block: Block, operators: int = 0) -> Iterator[Node]:
+    """Those before which a time-out, a close or a fork gets its turn. A loop has checks of its own."""
+    for node in block.nodes:
+        if node.blocks and node.op != REGION:
+            operators = _OPERATORS_IN_A_TURN
+            for inner in node.blocks:
+                yield from _checked_nodes(inner, operators)
+        elif node.op == REGION or not _is_scalar_work(node):
+            is_operator = operator_for(node) is not None
+            if operators >= _OPERATORS_IN_A_TURN or not is_operator:
+                yield node
+                operators = 0
+            operators += 1 if is_operator else _OPERATORS_IN_A_TURN
 
 
 def _is_scalar_work(node: Node) -> bool:
