@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -70,6 +71,20 @@ def test_a_profile_adds_up_and_leaves_the_plan_as_it_was():
     (loop,) = measured.loops
     inside = [cost.seconds for cost in measured.costs if "gru/while" in cost.node.name]
     assert max(inside) <= loop.seconds < sum(cost.seconds for cost in measured.costs) < measured.measured
+
+
+def test_a_profile_sees_each_layer_of_a_region(tmp_path):
+    def layers():
+        x = v1.placeholder(tf.float32, [1, 64, 64, 4])
+        x = tf.nn.relu(tf.nn.conv2d(x, tf.fill([1, 1, 4, 32], 0.1), 1, "SAME", name="widen"))
+        x = tf.nn.depthwise_conv2d(x, np.ones((3, 3, 32, 1), np.float32), [1] * 4, "SAME", name="blur")
+        return tf.reduce_max(x, [1, 2], name="brightest")
+
+    text = output_of("explain", frozen(tmp_path / "graph.pb", layers), "--profile", "--compile", "always")
+    steps = text.partition("The native engine's steps")[2]
+    assert re.search(r"% .*s +[\d.]+ +[\d.]+  'widen': product of \[4096, 4\] by \[4, 32\]: maximum", steps)
+    assert "'blur': depthwise of [1, 64, 64, 32] by [3, 3, 32]" in steps
+    assert "'brightest': reduce of [1, 4096, 32]" in steps
 
 
 def test_a_native_loop_is_profiled(tmp_path):

@@ -291,3 +291,17 @@ def test_threads_share_a_network():
         results = list(pool.map(subject.run, inputs))
     subject.assert_compiled()
     assert_same(results, [subject.run(x, session=subject.kernels) for x in inputs])
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+@pytest.mark.parametrize(("size", "stride"), [(4, 2), (2, 2), (6, 3), (3, 2), (4, [1, 2])])
+def test_a_transposed_convolution_to_few_channels(size, stride, padding):
+    def enlarge(x, shape):
+        return tf.nn.conv2d_transpose(x, floats(size, size, 3, 5), shape, stride, padding)
+
+    subject = Subject(enlarge, (np.float32, [None, None, None, 5]), (np.int32, [4]))
+    for shape in ((2, 12, 18, 3), (3, 13, 7, 3), (2, 8, 11, 3)):
+        with tf.Graph().as_default():
+            positions = tf.nn.conv2d(tf.zeros(shape), tf.zeros([size, size, 3, 5]), stride, padding).shape
+        subject.check(floats(*positions), np.int32(shape), atol=1e-4)
+    subject.assert_compiled()

@@ -21,13 +21,13 @@ def block(x):
 @pytest.fixture
 def product_rows(monkeypatch):
     """How many rows each product has, as it is written."""
-    rows, matrices = [], products._matrices
+    rows, matrices = [], products._product_weights
 
-    def spy(writer, base, layout, count):
-        rows.append(hint_of(count))
-        return matrices(writer, base, layout, count)
+    def spy(writer, product):
+        rows.append(hint_of(product.shape[-2]))
+        return matrices(writer, product)
 
-    monkeypatch.setattr(products, "_matrices", spy)
+    monkeypatch.setattr(products, "_product_weights", spy)
     return rows
 
 

@@ -193,7 +193,7 @@ def weights(c, *shape, computed=False):
 @small(depth=7)
 def every_tile(c, depth):
     matrices = [weights(c, depth, columns) for columns in (1, 5, 11, 16, 23, 41, 67)]
-    rows = [c.floats(count, depth) for count in (1, 2, 3, 4, 5, 6, 13)]
+    rows = [c.floats(count, depth) for count in (1, 2, 3, 4, 5, 6, 13, 23)]
     return [matmul(x, matrix) for x in rows for matrix in matrices]
 
 
@@ -221,6 +221,27 @@ def batched_products(c, length, depth):
     return matmul(a, moves.transpose(b, swapped)), matmul(moves.transpose(a, swapped), shared)
 
 
+@small(rows=1, depth=37, columns=19)
+@small(rows=2, depth=259, columns=3)
+@large(rows=1, depth=515, columns=531)
+def dot_products(c, rows, depth, columns):
+    x = c.floats(rows, depth)
+    computed = c.floats(2, columns, depth, scale=depth**-0.5)
+    table = constant(c.normal(columns, depth, scale=depth**-0.5))
+    scores = add(matmul(x, moves.transpose(table, (1, 0))), constant(c.normal(columns)))
+    return apply("tanh", scores), apply("tanh", matmul(x, moves.transpose(computed, (0, 2, 1))))
+
+
+@small(heads=3, length=7, depth=5)
+@large(heads=5, length=131, depth=19)
+@large(heads=2, length=347, depth=16)
+def attention(c, heads, length, depth):
+    queries, keys, values = (c.floats(heads, length, depth, scale=depth**-0.25) for _ in range(3))
+    scores = add(matmul(queries, moves.transpose(keys, (0, 2, 1))), c.floats(length))
+    powers = apply("exp", subtract(scores, reduce_axes("maximum", scores, [2])))
+    return moves.transpose(matmul(divide(powers, reduce_axes("sum", powers, [2])), values), (1, 0, 2))
+
+
 def spans_over(lengths, size, stride=1, dilation=1, margin=1):
     reach = (size - 1) * dilation + 1
     return [
@@ -236,6 +257,7 @@ def spans_over(lengths, size, stride=1, dilation=1, margin=1):
 @small(shape=(2, 5, 9, 6), outputs=15, size=3, groups=3)
 @small(shape=(1, 5, 9, 4), outputs=32, size=2, groups=2, computed=True)
 @small(shape=(2, 3, 4, 9, 2), outputs=3, size=2)
+@small(shape=(1, 5, 5, 29, 2), outputs=3, size=2, dilation=2)
 @small(shape=(1, 3, 3, 2), outputs=3, size=2, stride=2**30, dilation=2**30, margin=2**30)
 @small(shape=(1, 13, 13, 17), outputs=19, size=3)
 @large(shape=(2, 19, 23, 3), outputs=67, size=5, stride=2)
@@ -248,13 +270,19 @@ def convolution(c, shape, outputs, size, groups=1, computed=False, **window):
     x = c.floats(*shape)
     filters = weights(c, *[size] * len(spans), shape[-1] // groups, outputs, computed=computed)
     biased = add(windows.convolution(x, filters, spans), constant(c.normal(outputs)))
-    return apply("tanh", add(biased, c.floats(*biased.shape))), windows.convolution(x, filters, spans)
+    flipped = windows.convolution(x, moves.flip(filters, 0), spans)
+    return apply("tanh", add(biased, c.floats(*biased.shape))), flipped
 
 
 @small(shape=(2, 17, 1), size=3)
 @small(shape=(2, 5, 17, 19), size=3)
 @small(shape=(1, 7, 9, 35), size=3, stride=2, dilation=2)
 @small(shape=(2, 3, 4, 5, 11), size=2)
+@small(shape=(1, 4, 21, 17), size=3, stride=2)
+@small(shape=(1, 6, 13, 16), size=5, margin=2)
+@small(shape=(1, 5, 23, 19), size=5, stride=2, margin=0)
+@small(shape=(2, 11, 21), size=7, margin=9)
+@small(shape=(1, 3, 4, 10, 17), size=3)
 @large(shape=(3, 13, 17, 71), size=3)
 def channel_windows(c, shape, size, **window):
     spans = spans_over(shape[1:-1], size, **window)
@@ -270,7 +298,27 @@ def channel_windows(c, shape, size, **window):
     ]
 
 
+@large(shape=(1, 83, 71, 5), size=3, stride=1, margin=1)
+@large(shape=(1, 131, 47, 3), size=3, stride=2, margin=0)
+@large(shape=(3, 53, 29, 7), size=5, stride=2, margin=7)
+@large(shape=(67, 7, 5, 3), size=3, stride=1, margin=1)
+@large(shape=(2, 4099, 3), size=5, stride=3, margin=2)
+@large(shape=(1, 1, 8209, 3), size=3, stride=1, margin=1)
+def chained_layers(c, shape, size, **window):
+    rank = len(shape) - 2
+    x = apply("tanh", matmul(c.floats(*shape), weights(c, shape[-1], 41)))
+    spans = spans_over(x.shape[1:-1], size, **window)
+    x = windows.depthwise(x, constant(c.normal(*[size] * rank, 41, 1, scale=1 / size)), spans)
+    x = subtract(x, mean(x, [rank + 1]))
+    x = maximum(windows.convolution(x, weights(c, *[3] * rank, 41, 35), spans_over(x.shape[1:-1], 3)), 0)
+    x = windows.convolution(x, weights(c, *[3] * rank, 35, 19), spans_over(x.shape[1:-1], 3))
+    return windows.pool("maximum", x, spans_over(x.shape[1:-1], 2, stride=2))
+
+
 @small(width=1, dtype="float32")
+@small(width=2, dtype="float32")
+@small(width=2, dtype="int64")
+@small(width=8, dtype="float32")
 @small(width=19, dtype="float32")
 @small(width=3, dtype="uint8")
 @small(width=5, dtype="int64")
@@ -284,15 +332,39 @@ def gather(c, width, dtype):
 @small(width=1, dtype="int32")
 @small(width=19, dtype="int64")
 @large(width=1031, dtype="int32")
-def segment_sum(c, width, dtype):
+def segments(c, width, dtype):
     operands = c.floats(67, width), c.integers(-1, 9, 67, dtype=dtype)
-    return make("segment_sum", operands, FLOAT32, (11, width))
+    return [
+        make("segments", operands, FLOAT32, (11, width), combiner=x) for x in ("sum", "maximum", "minimum")
+    ]
+
+
+@large(rows=4099, width=19)
+def many_short_segments(c, rows, width):
+    operands = c.floats(rows, width), c.integers(-1, 301, rows)
+    return make("segments", operands, FLOAT32, (301, width), combiner="sum")
 
 
 @large(rows=16_000)
 def short_rows(c, rows):
     pixels = c.floats(rows, 3)
     return multiply(subtract(pixels, constant(c.normal(3))), constant(c.normal(3)))
+
+
+@small(shape=(2, 67, 8, 4))
+@large(shape=(3, 1031, 5, 7))
+def normalized_groups(c, shape):
+    x = c.floats(*shape)
+    return multiply(subtract(x, mean(x, [1, 3])), c.floats(*shape[2:]))
+
+
+@small(rows=37, columns=3)
+@large(rows=5003, columns=9)
+def values_for_each_row(c, rows, columns):
+    x, counts = c.floats(rows, columns), c.integers(1, 9, rows, 1)
+    whole = add(cast(apply("floor", reduce_axes("maximum", x, [1])), INT32), counts)
+    shares = apply("floor_divide", 99, apply("nonzero", add(multiply(whole, whole), 1)))
+    return shares, add(cast(x, INT32), shares), subtract(x, reduce_axes("sum", x, [1]))
 
 
 @small(shape=(1, 1, 1, 1), size=(2, 3))

@@ -107,7 +107,7 @@ def test_an_index_out_of_range(dtype):
 def test_a_segment_id_out_of_range(dtype):
     def build(c):
         ids = c.integers(0, 7, 99, dtype=dtype)
-        return make("segment_sum", [c.floats(99, 515), ids], FLOAT32, (7, 515))
+        return make("segments", [c.floats(99, 515), ids], FLOAT32, (7, 515), combiner="sum")
 
     assert_declines(build, [7, np.iinfo(dtype).max, np.iinfo(dtype).max // 2 + 1])
 
@@ -118,6 +118,15 @@ def test_a_divisor_of_zero():
 
 def test_nan_among_the_largest():
     assert_declines(lambda c: make("top_k", [c.floats(37, 2051)], INT32, (37, 3)), [np.nan])
+
+
+def test_nan_among_the_extremes_of_segments():
+    def build(c):
+        return make(
+            "segments", [c.floats(99, 515), c.integers(0, 7, 99)], FLOAT32, (7, 515), combiner="maximum"
+        )
+
+    assert_declines(build, [np.nan])
 
 
 def test_transforms_of_what_is_not_finite():

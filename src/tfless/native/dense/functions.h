@@ -89,7 +89,7 @@ INLINE Floats vector_expm1(Floats x) {
 }
 
 /* 3 ulps. */
-INLINE Floats vector_sigmoid(Floats x) { return 1.0f / (vector_exp(-x) + 1.0f); }
+INLINE Floats vector_sigmoid(Floats x) { return reciprocal(vector_exp(-x) + 1.0f); }
 
 /* 4 ulps, and never beyond 1. */
 INLINE Floats vector_tanh(Floats x) {
@@ -167,7 +167,7 @@ INLINE Floats vector_erf(Floats x) {
 
 /* erfc(x) times exp(x * x), for x from 0 to 10.1. */
 INLINE Floats scaled_erfc(Floats x) {
-    Floats inverse = 1.0f / (x + 2.0f);
+    Floats inverse = reciprocal(x + 2.0f);
     Floats series = POLYNOMIAL(
         (x - 2.0f) * inverse, -0.000461700576f, -0.000755073677f, 0.00297902199f, 0.00643753493f,
         -0.021483507f, -0.0364352241f, 0.279469609f, -0.687160969f, 1.02158272f

@@ -1,5 +1,6 @@
 /* Every kernel, for vectors of LANES floats. Each `kernels_*.c` compiles this for one kind of processor. */
 
+#include "chain.h"
 #include "depthwise.h"
 #include "fourier.h"
 #include "interpolate.h"

@@ -2,8 +2,14 @@
 
 #pragma once
 
-#include "steps.h"
-#include "vectors.h"
+#include <float.h>
+
+#include "combining.h"
+
+enum {
+    ITEMS_AHEAD = 8, /* how far ahead in the indices their rows are prefetched */
+    IDS_AT_A_TIME = 256,
+};
 
 INLINE Index index_at(const void *indices, Type type, Index position) {
     return type == INT32 ? ((const int32_t *)indices)[position] : ((const int64_t *)indices)[position];
@@ -11,10 +17,18 @@ INLINE Index index_at(const void *indices, Type type, Index position) {
 
 INLINE void copy_item(char *to, const char *from, Index bytes) {
     if (bytes == 4) memcpy(to, from, 4);
+    else if (bytes == 8) memcpy(to, from, 8);
+    else if (bytes == 16) memcpy(to, from, 16);
+    else if (bytes == 32) memcpy(to, from, 32);
     else if (bytes % 4 || bytes > 1024) memcpy(to, from, bytes);
     else
         for (Index done = 0, count = bytes / 4; done < count; done += LANES)
             store((float *)to + done, count - done, load((const float *)from + done, count - done));
+}
+
+INLINE void prefetch_item(uintptr_t start, Index bytes) {
+    for (Index done = 0; done < least(bytes, 4 * CACHE_LINE); done += CACHE_LINE)
+        __builtin_prefetch((const void *)(start + done));
 }
 
 static void gather_task(void *context, size_t phase, size_t number, int thread) {
@@ -35,6 +49,10 @@ static void gather_task(void *context, size_t phase, size_t number, int thread) 
                 call->outcome = DECLINED;
                 return;
             }
+            if (step.item_bytes >= CACHE_LINE / 2 && i + ITEMS_AHEAD < end) {
+                const Index later = index_at(indices, step.index_type, first_index + i + ITEMS_AHEAD);
+                prefetch_item((uintptr_t)x + later * step.item_bytes, step.item_bytes);
+            }
             copy_item(y, x + index * step.item_bytes, step.item_bytes);
         }
         done += end - start;
@@ -43,24 +61,51 @@ static void gather_task(void *context, size_t phase, size_t number, int thread) 
 
 static void run_gather(Call *call) { run_tasks(call, gather_task); }
 
-/* A task has some of the columns. Rows are added in order and as floats, which is how TensorFlow rounds. */
-static void segment_sum_task(void *context, size_t phase, size_t number, int thread) {
-    Call *call = context;
-    const SegmentSum step = *(const SegmentSum *)call->step->details;
-    const Index column = number * step.block, width = least(step.block, step.width - column);
+/* Rows are added in order and as floats, which is how TensorFlow rounds. An extreme declines a NaN. */
+INLINE void combine_segments(const Combiner combiner, Call *call, size_t number) {
+    const Segments step = *(const Segments *)call->step->details;
+    const Index column = number / step.ranges * step.block, width = least(step.block, step.width - column);
+    const Index range = divide_up(step.segments, step.ranges), first = number % step.ranges * range;
+    const Index stop = least(first + range, step.segments);
     const void *ids = address(call, step.ids);
     const float *x = (const float *)address(call, step.x) + column;
     float *y = (float *)address(call, step.y) + column;
-    for (Index segment = 0; segment < step.segments; segment++)
-        for (Index c = 0; c < width; c += LANES) store(y + segment * step.width + c, width - c, (Floats){0});
-    for (Index row = 0; row < step.count; row++, x += step.width) {
-        Index id = index_at(ids, step.index_type, row);
-        if (id >= step.segments) call->outcome = DECLINED;
-        if (id < 0 || id >= step.segments) continue;
-        float *total = y + id * step.width;
-        for (Index c = 0; c < width; c += LANES)
-            store(total + c, width - c, load(total + c, width - c) + load(x + c, width - c));
+    const Floats blank = splat(combiner == SUM ? 0 : combiner == MAXIMUM ? -FLT_MAX : FLT_MAX);
+    for (Index segment = first; segment < stop; segment++)
+        for (Index c = 0; c < width; c += LANES) store(y + segment * step.width + c, width - c, blank);
+
+    Ints has_nan = {0};
+    for (Index start = 0; start < step.count; start += IDS_AT_A_TIME) {
+        /* The task's own rows are listed first, since a branch on each id would often be mispredicted. */
+        Index rows[IDS_AT_A_TIME], count = 0;
+        for (Index row = start; row < least(start + IDS_AT_A_TIME, step.count); row++) {
+            const Index id = index_at(ids, step.index_type, row);
+            if (id >= step.segments) call->outcome = DECLINED;
+            rows[count] = row;
+            count += (id >= first) & (id < stop);
+        }
+        for (Index i = 0; i < count; i++) {
+            const Index later = rows[least(i + ITEMS_AHEAD, count - 1)];
+            prefetch_item((uintptr_t)(x + later * step.width), width * sizeof(float));
+            const Index id = index_at(ids, step.index_type, rows[i]);
+            if (id < first || id >= stop) continue; /* Another thread of the caller's may have changed it. */
+            float *total = y + id * step.width;
+            for (Index c = 0; c < width; c += LANES) {
+                const Floats values = load(x + rows[i] * step.width + c, width - c);
+                if (combiner != SUM) has_nan |= values != values;
+                store(total + c, width - c, combine(combiner, load(total + c, width - c), values));
+            }
+        }
     }
+    if (any(has_nan)) call->outcome = DECLINED;
 }
 
-static void run_segment_sum(Call *call) { run_tasks(call, segment_sum_task); }
+static void segments_task(void *context, size_t phase, size_t number, int thread) {
+    Call *call = context;
+    const Combiner combiner = ((const Segments *)call->step->details)->combiner;
+    if (combiner == SUM) combine_segments(SUM, call, number);
+    else if (combiner == MAXIMUM) combine_segments(MAXIMUM, call, number);
+    else combine_segments(MINIMUM, call, number);
+}
+
+static void run_segments(Call *call) { run_tasks(call, segments_task); }

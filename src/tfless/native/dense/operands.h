@@ -95,6 +95,15 @@ INLINE void write_run(void *to, const void *from, Type type, Index stride, Index
             store((float *)to + i, count - i, AT((const float *)from + i));
 }
 
+/* For rows too short to pay for a loop of their own. */
+INLINE void copy_down_columns(
+    Word *to, Index to_row, Index to_column, const Word *from, Index from_row, Index from_column, Index rows,
+    Index columns
+) {
+    for (; columns; columns--, to += to_column, from += from_column)
+        for (Index i = 0; i < rows; i++) to[i * to_row] = from[i * from_row];
+}
+
 /* Fills a vector with its first element. */
 INLINE void spread_first(void *vector, int holds_integers) {
     if (holds_integers) {

@@ -2,48 +2,49 @@
 
 #pragma once
 
-/* X(name, number of operands, value), on vectors of floats named a, b and c. See functions.h. */
-#define VECTOR_OPERATIONS(X)                              \
-    X(add, 2, a + b)                                      \
-    X(subtract, 2, a - b)                                 \
-    X(multiply, 2, a * b)                                 \
-    X(divide, 2, a / b)                                   \
-    X(maximum, 2, maximum(a, b))                          \
-    X(minimum, 2, minimum(a, b))                          \
-    X(less, 2, truth(a < b))                              \
-    X(less_equal, 2, truth(a <= b))                       \
-    X(equal, 2, truth(a == b))                            \
-    X(not_equal, 2, truth(a != b))                        \
-    X(select, 3, choose(a != 0, b, c))                    \
-    X(negative, 1, -a)                                    \
-    X(absolute, 1, magnitude(a))                          \
-    X(floor, 1, round_down(a))                            \
-    X(ceil, 1, -round_down(-a))                           \
-    X(rint, 1, round_to_even(a))                          \
-    X(round_float16, 1, round_to_float16(a))              \
-    X(round_bfloat16, 1, round_to_bfloat16(a))            \
-    X(sqrt, 1, square_root(a))                            \
-    X(hypot, 2, hypotenuse(a, b))                         \
-    X(exp, 1, vector_exp(a))                              \
-    X(expm1, 1, vector_expm1(a))                          \
-    X(log, 1, vector_log(a))                              \
-    X(log1p, 1, vector_log1p(a))                          \
-    X(power, 2, vector_power(a, b))                       \
-    X(sigmoid, 1, vector_sigmoid(a))                      \
-    X(erf, 1, vector_erf(a))                              \
-    X(erfc, 1, vector_erfc(a))                            \
-    X(inverse_erf, 2, vector_inverse_erf(a, b))           \
-    X(lgamma, 1, vector_lgamma(a))                        \
-    X(digamma, 1, vector_digamma(a))                      \
-    X(sin, 1, vector_sin(a))                              \
-    X(cos, 1, vector_cos(a))                              \
-    X(arctan2, 2, vector_atan2(a, b))                     \
-    X(sinh, 1, vector_sinh(a))                            \
-    X(cosh, 1, vector_cosh(a))                            \
-    X(tanh, 1, vector_tanh(a))                            \
-    X(arcsinh, 1, vector_asinh(a))                        \
-    X(arccosh, 1, vector_acosh(a))                        \
-    X(arctanh, 1, vector_atanh(a))
+/* X(name, number of operands, vectors at a time, value), on vectors of floats named a, b and c.
+ * Only the usual operations take several at a time, which is quicker but makes more code. See functions.h. */
+#define VECTOR_OPERATIONS(X)                         \
+    X(add, 2, 4, a + b)                              \
+    X(subtract, 2, 4, a - b)                         \
+    X(multiply, 2, 4, a * b)                         \
+    X(divide, 2, 1, a / b)                           \
+    X(maximum, 2, 4, maximum(a, b))                  \
+    X(minimum, 2, 4, minimum(a, b))                  \
+    X(less, 2, 4, truth(a < b))                      \
+    X(less_equal, 2, 1, truth(a <= b))               \
+    X(equal, 2, 1, truth(a == b))                    \
+    X(not_equal, 2, 1, truth(a != b))                \
+    X(select, 3, 4, choose(a != 0, b, c))            \
+    X(negative, 1, 4, -a)                            \
+    X(absolute, 1, 1, magnitude(a))                  \
+    X(floor, 1, 1, round_down(a))                    \
+    X(ceil, 1, 1, -round_down(-a))                   \
+    X(rint, 1, 1, round_to_even(a))                  \
+    X(round_float16, 1, 1, round_to_float16(a))      \
+    X(round_bfloat16, 1, 1, round_to_bfloat16(a))    \
+    X(sqrt, 1, 1, square_root(a))                    \
+    X(hypot, 2, 1, hypotenuse(a, b))                 \
+    X(exp, 1, 4, vector_exp(a))                      \
+    X(expm1, 1, 4, vector_expm1(a))                  \
+    X(log, 1, 4, vector_log(a))                      \
+    X(log1p, 1, 1, vector_log1p(a))                  \
+    X(power, 2, 1, vector_power(a, b))               \
+    X(sigmoid, 1, 4, vector_sigmoid(a))              \
+    X(erf, 1, 4, vector_erf(a))                      \
+    X(erfc, 1, 4, vector_erfc(a))                    \
+    X(inverse_erf, 2, 1, vector_inverse_erf(a, b))   \
+    X(lgamma, 1, 1, vector_lgamma(a))                \
+    X(digamma, 1, 1, vector_digamma(a))              \
+    X(sin, 1, 1, vector_sin(a))                      \
+    X(cos, 1, 1, vector_cos(a))                      \
+    X(arctan2, 2, 1, vector_atan2(a, b))             \
+    X(sinh, 1, 1, vector_sinh(a))                    \
+    X(cosh, 1, 1, vector_cosh(a))                    \
+    X(tanh, 1, 4, vector_tanh(a))                    \
+    X(arcsinh, 1, 1, vector_asinh(a))                \
+    X(arccosh, 1, 1, vector_acosh(a))                \
+    X(arctanh, 1, 1, vector_atanh(a))
 
 /* X(name, number of operands, the type of the result, of a, of b and c, value), on one element at a time. */
 #define LANE_OPERATIONS(X)                                                       \
@@ -77,6 +78,7 @@
     X(float_constant, 0)     \
     X(integer_constant, 0)   \
     X(position, 0)           \
+    X(spread, 1)             \
     X(require_nonzero, 1)    \
     X(row_sum, 1)            \
     X(row_maximum, 1)        \

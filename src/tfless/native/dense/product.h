@@ -4,6 +4,8 @@
 
 #include "taps.h"
 
+enum { CACHED_SUMS = 1 << 17 }; /* A larger result is not likely to be in the second-level cache. */
+
 static void pack_task(void *context, size_t phase, size_t number, int thread) {
     const Call *call = context;
     const Pack *pack = call->step->details;
@@ -55,9 +57,9 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
     const Index pass_lines = divide_up(lines, passes);
     const Index first_output_row = product->has_window ? 0 : share.matrix * product->rows;
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
+    const int is_packed = product->arrangement == IN_PANELS;
     const float *panel = address(call, product->weights);
-    panel += offset_of(&product->weight_batch, share.matrix) +
-             column * (product->weight_stride ? 1 : lines * line);
+    panel += offset_of(&product->weight_batch, share.matrix) + column * (is_packed ? lines * line : 1);
 
     Sums s = {
         .table = (const float **)(scratch + epilogue->scratch_bytes),
@@ -66,25 +68,27 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
         .out_stride = output->y_stride,
         .columns = least(PANEL, product->columns - column),
         .column = column + (product->has_window ? share.matrix * product->columns : 0),
+        .prefetches_finish =
+            product->finish.y.buffer != OUTGOING && product->rows * output->y_stride > CACHED_SUMS,
     };
-    s.weight_stride = product->weight_stride ? product->weight_stride : round_up(s.columns, LANES);
+    s.weight_stride = is_packed ? round_up(s.columns, LANES) : product->weight_stride;
     Taps taps = {window, x, product->depth};
     taps.may_join = window->columns.dilation == 1 && window->pitch == product->depth;
 
     for (taps.first_line = 0; taps.first_line < lines; taps.first_line = taps.stop_line) {
         taps.stop_line = least(taps.first_line + pass_lines, lines);
-        const Index depth = s.run = (taps.stop_line - taps.first_line) * line;
-        s.weights = s.prefetched = panel + taps.first_line * line * s.weight_stride;
+        s.run = (taps.stop_line - taps.first_line) * line;
+        start_pass(&s, panel + taps.first_line * line * s.weight_stride, is_packed ? s.run : 0);
         s.adds_to_out = taps.first_line > 0;
         s.output = taps.stop_line == lines ? output : NULL;
         Pixel at = product->has_window ? output_pixel(window, share.first_row) : (Pixel){0};
         Tile finished = {first_output_row + share.first_row, 0, s.column, s.columns};
-        for (Index row = share.first_row, tile = 0; row < share.stop_row; tile++) {
-            s.rows = next_tile_rows(share.stop_row - row);
+        for (Index row = share.first_row; row < share.stop_row;) {
+            s.rows = next_rows(share.stop_row - row);
+            if (s.output && epilogue->length)
+                s.rows = least(s.rows, rows_before_epilogue(epilogue, &finished));
             s.row = first_output_row + row;
             s.out = output->y + s.row * s.out_stride + s.column;
-            if (!product->weight_stride)
-                s.prefetched = prefetch_start(s.weights, depth, s.weight_stride, tile);
             if (product->has_window) find_taps(&taps, &at, &s);
             else
                 point_at_rows(
@@ -93,22 +97,80 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
             multiply(&s);
             row += s.rows;
             finished.rows += s.rows;
-            if (s.output && epilogue->length && (finished.rows >= EPILOGUE_ROWS || row == share.stop_row)) {
-                map_part(call, epilogue, finished, scratch);
-                finished.row += finished.rows;
-                finished.rows = 0;
-            }
+            if (s.output) run_epilogue(call, epilogue, &finished, row == share.stop_row, scratch);
         }
+    }
+}
+
+/* The dot products of one row with `count` columns, which are `stride` apart. */
+INLINE Floats dot_products(const float *x, const float *weights, Index stride, Index depth, Index count) {
+    /* Short columns are fetched as one stream, and long ones as a stream each. */
+    const int are_short = depth == stride && depth < 16 * LINE_FLOATS;
+    const float *next = weights + LANES * stride;
+    Floats sums[LANES] = {0};
+    for (Index k = 0; k < depth; k += LANES) {
+        const Floats factors = load(x + k, depth - k);
+        const float *column = weights + k, *prefetched = next + (are_short ? k * LANES : k);
+        UNROLL EACH_LANE {
+            __builtin_prefetch(prefetched, 0, 2);
+            sums[lane] += factors * load(column, depth - k);
+            column += lane + 1 < count ? stride : 0;
+            prefetched += are_short ? LANES : stride;
+        }
+    }
+    return combine_each(SUM, sums);
+}
+
+/* For a few rows, weights that lie column by column are read where they are. */
+static void multiply_columns(Call *call, const Output *output, Share share, char *scratch) {
+    const Product *product = call->step->details;
+    const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
+    const float *weights = address(call, product->weights);
+    const Index stride = product->weight_stride, first_output_row = share.matrix * product->rows;
+    weights += offset_of(&product->weight_batch, share.matrix);
+    for (Index column = share.first_column; column < share.stop_column; column += LANES)
+        for (Index row = share.first_row; row < share.stop_row; row++) {
+            const Index count = share.stop_column - column;
+            const Floats sums = dot_products(
+                x + row * product->row_stride, weights + column * stride, stride, product->depth, count
+            );
+            finish_vector(output, first_output_row + row, column, count, sums);
+        }
+    Tile finished = {
+        first_output_row + share.first_row, share.stop_row - share.first_row,
+        share.first_column, share.stop_column - share.first_column,
+    };
+    run_epilogue(call, &product->finish.epilogue, &finished, 1, scratch);
+}
+
+static void multiply_share(Call *call, Share share, char *scratch) {
+    const Product *product = call->step->details;
+    const Output output = output_of(call, &product->finish);
+    if (product->arrangement == BY_COLUMNS) return multiply_columns(call, &output, share, scratch);
+    for (Index column = share.first_column; column < share.stop_column; column += PANEL)
+        multiply_panel(call, &output, share, column, scratch);
+}
+
+/* The result's rows run through a batch of matrices, but across a convolution's groups. */
+static void product_rows(Call *call, Index first, Index stop, char *scratch) {
+    const Product *product = call->step->details;
+    if (product->has_window) {
+        for (Index group = 0; group < product->batch; group++)
+            multiply_share(call, (Share){group, first, stop, 0, product->columns}, scratch);
+        return;
+    }
+    for (Index matrix = first / product->rows; matrix * product->rows < stop; matrix++) {
+        const Index start = matrix * product->rows;
+        const Share share = {
+            matrix, greatest(first - start, 0), least(stop - start, product->rows), 0, product->columns
+        };
+        multiply_share(call, share, scratch);
     }
 }
 
 static void product_task(void *context, size_t phase, size_t number, int thread) {
     Call *call = context;
-    const Product *product = call->step->details;
-    const Output output = output_of(call, &product->finish);
-    const Share share = share_of(product, number);
-    for (Index column = share.first_column; column < share.stop_column; column += PANEL)
-        multiply_panel(call, &output, share, column, scratch_of(call, thread));
+    multiply_share(call, share_of(call->step->details, number), scratch_of(call, thread));
 }
 
 static void run_product(Call *call) { run_tasks(call, product_task); }

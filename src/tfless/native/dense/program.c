@@ -34,8 +34,6 @@ const char *const dense_type_names[] = {
     "float32", "float16", "bfloat16", "bool", "int8", "uint8", "int16", "uint16", "int32", "int64", NULL,
 };
 
-static const void *(*const readers[])(Reader *, Step *) = {STEP_KINDS(AS_READER)};
-
 int dense_widest_lanes(void) {
 #if defined(__x86_64__)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 4;
@@ -73,6 +71,35 @@ void *allocate(Reader *reader, Index bytes) {
     return chunk->bytes + chunk->free_bytes;
 }
 
+static const void *read_loop(Reader *reader, Step *step) {
+    require(reader, !reader->is_in_loop, "a loop is inside another");
+    Loop *loop = NEW(reader, Loop);
+    loop->trips = reader->trips = read_size(reader);
+    step->inner_steps = read_between(reader, 0, reader->last_step - step);
+    const Step *last_step = reader->last_step;
+    reader->last_step = step + step->inner_steps;
+    reader->is_in_loop = 1;
+    for (Step *inner = step + 1; inner <= reader->last_step; inner += 1 + inner->inner_steps) {
+        read_step(reader, inner, STEP_KIND_COUNT - 1);
+        reader->program->work += (double)inner->work * loop->trips;
+    }
+    reader->last_step = last_step;
+    reader->is_in_loop = 0;
+    reader->trips = 1;
+    return loop;
+}
+
+void read_step(Reader *reader, Step *step, StepKind last_kind) {
+    static const void *(*const readers[])(Reader *, Step *) = {STEP_KINDS(AS_READER) read_loop};
+    Program *program = reader->program;
+    step->kind = read_between(reader, 0, last_kind);
+    step->details = readers[step->kind](reader, step);
+    step->work += STEP_WORK;
+    step->scratch_bytes = round_up(step->scratch_bytes, step->threads > 1 ? PAGE_BYTES : CACHE_LINE);
+    program->scratch_bytes =
+        greatest(program->scratch_bytes, times(reader, step->threads, step->scratch_bytes));
+}
+
 static void read_steps(Reader *reader) {
     Program *program = reader->program;
     program->kernels = kernels_for(reader->lanes);
@@ -80,26 +107,10 @@ static void read_steps(Reader *reader) {
     require(reader, reader->threads > 0, "a program needs a thread");
     program->step_count = read_between(reader, 0, reader->end - reader->words);
     program->steps = allocate(reader, program->step_count * sizeof(Step));
-    Index loop_end = 0;
-    for (Index number = 0; number < program->step_count; number++) {
-        Step *step = program->steps + number;
-        if (number == loop_end) reader->trips = 1;
-        step->kind = read_between(reader, 0, STEP_KIND_COUNT - 1);
-        if (step->kind == STEP_loop) {
-            require(reader, number >= loop_end, "a loop is inside another");
-            Loop *loop = NEW(reader, Loop);
-            loop->trips = reader->trips = read_size(reader);
-            loop->length = read_between(reader, 0, program->step_count - number - 1);
-            loop_end = number + 1 + loop->length;
-            step->details = loop;
-            continue;
-        }
-        step->details = readers[step->kind](reader, step);
-        step->work += STEP_WORK;
-        step->scratch_bytes = round_up(step->scratch_bytes, step->threads > 1 ? PAGE_BYTES : CACHE_LINE);
-        program->scratch_bytes =
-            greatest(program->scratch_bytes, times(reader, step->threads, step->scratch_bytes));
-        program->work += (double)step->work * reader->trips;
+    reader->last_step = program->steps + program->step_count - 1;
+    for (Step *step = program->steps; step <= reader->last_step; step += 1 + step->inner_steps) {
+        read_step(reader, step, STEP_KIND_COUNT - 1);
+        program->work += step->work;
     }
     require(reader, reader->words == reader->end, "the program goes on after its last step");
 }
@@ -137,7 +148,7 @@ Index dense_step_count(const Program *program) { return program->step_count; }
 Index dense_scratch_bytes(const Program *program) { return program->scratch_bytes; }
 double dense_work(const Program *program) { return program->work; }
 
-static double seconds_now(void) {
+double dense_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;
@@ -145,15 +156,16 @@ static double seconds_now(void) {
 
 /* `unchecked` is the work done since the host was last asked whether to stop. */
 static void run_steps(const Program *program, const Step *step, Index count, Call *call, Index *unchecked) {
-    for (const Step *end = step + count; step < end && call->outcome == FINISHED; step++) {
+    const Step *end = step + count;
+    for (; step < end && call->outcome == FINISHED; step += 1 + step->inner_steps) {
         if (step->kind == STEP_loop) {
             const Loop *loop = step->details;
-            for (Index trip = 0; loop->length && trip < loop->trips && call->outcome == FINISHED; trip++) {
+            for (Index trip = 0; step->inner_steps && trip < loop->trips && call->outcome == FINISHED;
+                 trip++) {
                 call->trip = trip;
-                run_steps(program, step + 1, loop->length, call, unchecked);
+                run_steps(program, step + 1, step->inner_steps, call, unchecked);
             }
             call->trip = 0;
-            step += loop->length;
             continue;
         }
         if (*unchecked > WORK_BETWEEN_CHECKS) {
@@ -164,10 +176,10 @@ static void run_steps(const Program *program, const Step *step, Index count, Cal
             }
         }
         call->step = step;
-        double *seconds = call->host->step_seconds;
-        if (seconds) seconds[step - program->steps] -= seconds_now();
+        if (call->host->step_seconds) call->seconds = call->host->step_seconds + (step - program->steps);
+        const double start = call->seconds ? dense_seconds() : 0;
         program->kernels[step->kind](call);
-        if (seconds) seconds[step - program->steps] += seconds_now();
+        if (call->seconds) *call->seconds += dense_seconds() - start;
         *unchecked += step->work;
     }
 }

@@ -3,8 +3,7 @@
 #include "reader.h"
 
 enum {
-    LINE_FLOATS = 16,   /* No two threads should write one cache line, */
-    PAGE_FLOATS = 1024, /* nor one page, within which one thread's prefetching takes lines from another. */
+    PAGE_FLOATS = 1024, /* No two threads should write one page, which prefetchers read ahead in. */
     FEWEST_ROWS = 4,    /* With fewer, reading the weights would cost more than multiplying by them. */
     MOST_ROWS = 24,     /* With more, a task's gates would leave the cache. */
     CACHED_WEIGHTS = 1 << 18,

@@ -2,7 +2,13 @@
 
 #include "reader.h"
 
-enum { LONGEST_TRANSFORM = 1 << 16 };
+enum {
+    LONGEST_TRANSFORM = 1 << 16,
+    FEW_LINES = 16,
+    MOST_PARTS = 32,
+    PART_ELEMENTS = 1 << 14,
+    SHORTEST_PART = 64,
+};
 
 static Type read_index_type(Reader *reader) { return read_between(reader, INT32, INT64); }
 
@@ -22,6 +28,17 @@ static const Reduce *read_lines(Reader *reader, Step *step, int keeps_length) {
     reduce->y = read_tensor(reader, reduce->type, keeps_length ? count : results, WRITTEN);
     const Index lines = reduce->outer * divide_up(reduce->inner, STRIP_VECTORS * reader->lanes);
     reduce->block = divide_items(reader, step, lines, count * MEMORY_WORK);
+    /* The parts do not depend on the threads, so neither does the rounding. Products overflow in order. */
+    reduce->parts = 1;
+    if (!keeps_length && reduce->combiner != PRODUCT && lines < FEW_LINES) {
+        const Index parts =
+            least(reduce->length * reduce->inner / PART_ELEMENTS, reduce->length / SHORTEST_PART);
+        reduce->parts = greatest(least(parts, MOST_PARTS) & ~1, 1);
+    }
+    if (reduce->parts > 1) {
+        step->tasks = reduce->parts * reduce->outer;
+        step->scratch_bytes = reduce->parts * results * item_size(reduce->type);
+    }
     return reduce;
 }
 
@@ -47,19 +64,23 @@ const void *read_gather(Reader *reader, Step *step) {
     return gather;
 }
 
-const void *read_segment_sum(Reader *reader, Step *step) {
-    SegmentSum *sum = NEW(reader, SegmentSum);
-    sum->index_type = read_index_type(reader);
-    sum->count = read_size(reader);
-    sum->segments = read_size(reader);
-    sum->width = read_size(reader);
-    sum->x = read_tensor(reader, FLOAT32, times(reader, sum->count, sum->width), READ);
-    sum->ids = read_tensor(reader, sum->index_type, sum->count, READ);
-    sum->y = read_tensor(reader, FLOAT32, times(reader, sum->segments, sum->width), WRITTEN);
-    choose_threads(reader, step, (2 * sum->count + sum->segments) * sum->width * MEMORY_WORK);
-    sum->block = round_up(divide_up(sum->width, step->threads), 4 * CACHE_LINE / sizeof(float));
-    step->tasks = divide_up(sum->width, sum->block);
-    return sum;
+const void *read_segments(Reader *reader, Step *step) {
+    Segments *rows = NEW(reader, Segments);
+    rows->combiner = read_between(reader, SUM, MINIMUM);
+    rows->index_type = read_index_type(reader);
+    rows->count = read_size(reader);
+    rows->segments = read_size(reader);
+    rows->width = read_size(reader);
+    rows->x = read_tensor(reader, FLOAT32, times(reader, rows->count, rows->width), READ);
+    rows->ids = read_tensor(reader, rows->index_type, rows->count, READ);
+    rows->y = read_tensor(reader, FLOAT32, times(reader, rows->segments, rows->width), WRITTEN);
+    choose_threads(reader, step, (2 * rows->count + rows->segments) * rows->width * MEMORY_WORK);
+    rows->block = round_up(divide_up(rows->width, step->threads), 4 * CACHE_LINE / sizeof(float));
+    const Index blocks = divide_up(rows->width, rows->block);
+    /* Each range goes through all the ids, which pays only for rows of a cache line or more. */
+    rows->ranges = rows->width < LINE_FLOATS ? 1 : least(greatest(step->threads / blocks, 1), rows->segments);
+    step->tasks = blocks * rows->ranges;
+    return rows;
 }
 
 const void *read_interpolate(Reader *reader, Step *step) {

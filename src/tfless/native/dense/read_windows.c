@@ -54,6 +54,7 @@ static Place read_matrix(Reader *reader, Index rows, Index columns, Index *strid
     Reach reach = {0, columns - 1};
     *stride = read_between(reader, 0, LARGEST_SIZE);
     extend(reader, &reach, rows, *stride);
+    if (use & WRITTEN && *stride == columns) use |= MAY_BE_OUTGOING;
     return read_place(reader, FLOAT32, reach, use);
 }
 
@@ -65,7 +66,7 @@ static Index read_finish(Reader *reader, Finish *finish, Index rows, Index colum
     finish->addend = read_matrix(reader, rows, columns, &finish->addend_stride, OPTIONAL);
     finish->low = read_float(reader);
     finish->high = read_float(reader);
-    Index work = read_instructions(reader, &finish->epilogue, widest);
+    Index work = read_instructions(reader, &finish->epilogue, widest, MAY_BE_OUTGOING);
     int agrees = finish->epilogue.rows == rows && finish->epilogue.columns == columns;
     require(reader, agrees, "an epilogue has another shape than its sums");
     return work;
@@ -99,10 +100,15 @@ static void read_weights(Reader *reader, Product *product, Index depth) {
     product->columns = read_size(reader);
     product->batch = read_axes(reader, &product->weight_batch, &reach);
     require(reader, product->batch > 0, "a batch is empty");
+    product->arrangement = read_between(reader, IN_PANELS, product->has_window ? BY_ROWS : BY_COLUMNS);
     product->weight_stride = read_between(reader, 0, LARGEST_SIZE);
-    if (product->weight_stride) {
+    if (product->arrangement == BY_ROWS) {
         extend(reader, &reach, depth, product->weight_stride);
         extend(reader, &reach, round_up(product->columns, reader->lanes), 1);
+    } else if (product->arrangement == BY_COLUMNS) {
+        require(reader, product->depth_stride == 1, "dot products need adjacent floats");
+        extend(reader, &reach, product->columns, product->weight_stride);
+        extend(reader, &reach, depth, 1);
     } else {
         extend(reader, &reach, packed_floats(reader, depth, product->columns), 1);
     }
@@ -115,7 +121,7 @@ static Index one_matrix = 1;
 static void read_convolution(Reader *reader, Product *product) {
     const Index inputs = read_window(reader, &product->window, 0);
     product->depth = read_size(reader);
-    product->x = read_tensor(reader, FLOAT32, inputs, READ);
+    product->x = read_tensor(reader, FLOAT32, inputs, MAY_BE_INCOMING);
     product->rows = product->window.pixels;
     product->depth_stride = 1;
     product->x_batch = (Axes){1, &one_matrix, &product->depth};
@@ -151,6 +157,14 @@ static Index product_work(Index rows, Index weights) {
     return (Index)((double)rows * weights < 1e18 ? (double)rows * weights : 1e18);
 }
 
+static int has_adjacent_rows(Reader *reader, const Product *product) {
+    const Axes *batch = &product->x_batch;
+    const Index matrix = times(reader, product->rows, product->depth);
+    const int are_matrices_adjacent = batch->sizes[0] == 1 || batch->strides[0] == matrix;
+    const int are_rows_adjacent = product->rows == 1 || product->row_stride == product->depth;
+    return batch->count == 1 && are_matrices_adjacent && are_rows_adjacent && product->depth_stride == 1;
+}
+
 const void *read_product(Reader *reader, Step *step) {
     Product *product = NEW(reader, Product);
     product->has_window = read_between(reader, 0, 1);
@@ -174,7 +188,8 @@ const void *read_product(Reader *reader, Step *step) {
         product->depth_stride = read_size(reader);
         extend(reader, &reach, product->rows, product->row_stride);
         extend(reader, &reach, depth, product->depth_stride);
-        product->x = read_place(reader, FLOAT32, reach, READ);
+        const Use use = has_adjacent_rows(reader, product) ? MAY_BE_INCOMING : READ;
+        product->x = read_place(reader, FLOAT32, reach, use);
         read_weights(reader, product, depth);
         require(reader, product->batch == batch, "the operands of a product have different batches");
         product->window.taps = 1;
@@ -202,7 +217,8 @@ const void *read_winograd(Reader *reader, Step *step) {
     read_convolution(reader, product);
     read_weights(reader, product, times(reader, 16, product->depth));
     int is_flat = window->planes.inputs == 1 && window->planes.outputs == 1 && window->planes.size == 1;
-    int is_plain = product->batch == 1 && product->depth == window->pitch && !product->weight_stride;
+    int is_plain =
+        product->batch == 1 && product->depth == window->pitch && product->arrangement == IN_PANELS;
     require(
         reader, is_flat && is_plain && suits_winograd(&window->rows) && suits_winograd(&window->columns),
         "a convolution does not suit Winograd's method"
@@ -214,7 +230,8 @@ const void *read_winograd(Reader *reader, Step *step) {
     const Index weights = packed_floats(reader, 16 * product->depth, product->columns);
     choose_threads(reader, step, product_work(product->rows, weights) + epilogue_work);
 
-    const Index blocks = divide_up(product->rows, MOST_SQUARES);
+    const int is_narrow = product->columns <= reader->panel / 2;
+    const Index blocks = divide_up(product->rows, is_narrow ? 2 * TALL_ROWS : MOST_SQUARES);
     product->groups = least(divide_up(step->threads, blocks), divide_up(product->columns, reader->panel));
     set_tasks(
         step, product,
@@ -234,13 +251,13 @@ const void *read_depthwise(Reader *reader, Step *step) {
     const float blank = read_float(reader);
     const Index inputs = read_window(reader, &depthwise->window, blank);
     const Index channels = window->pitch;
-    depthwise->x = read_tensor(reader, FLOAT32, inputs, READ);
+    depthwise->x = read_tensor(reader, FLOAT32, inputs, MAY_BE_INCOMING);
     depthwise->weights =
         read_tensor(reader, FLOAT32, window->taps * channels, combiner == WEIGHTED_SUM ? READ : OPTIONAL);
     Index work = read_finish(reader, &depthwise->finish, window->pixels, channels, channels);
     work += product_work(window->pixels, MEMORY_WORK * packed_floats(reader, window->taps, channels));
-    depthwise->block_rows =
-        TILE_ROWS * divide_items(reader, step, divide_up(window->pixels, TILE_ROWS), work);
+    const Index unit = is_one_line(window) ? 2 * TALL_ROWS : window->columns.outputs;
+    depthwise->block_rows = unit * divide_items(reader, step, divide_up(window->pixels, unit), work);
     step->scratch_bytes = depthwise->finish.epilogue.scratch_bytes + table_bytes(window);
     return depthwise;
 }

@@ -54,9 +54,18 @@ Index read_axes(Reader *reader, Axes *axes, Reach *reach) {
 
 /* A reach that ends before it starts touches nothing. */
 Place read_place(Reader *reader, Type type, Reach reach, Use use) {
-    const Index buffer = read_between(reader, use & OPTIONAL ? -1 : 0, reader->buffer_count - 1);
+    const Index buffer = read_between(reader, OUTGOING, reader->buffer_count - 1);
     const Index offset = read_stride(reader), per_trip = read_stride(reader), item = item_size(type);
-    if (buffer >= 0 && reach.low <= reach.high) {
+    if (buffer == ABSENT) {
+        require(reader, use & OPTIONAL, "a tensor is missing");
+    } else if (buffer < 0) {
+        const int is_all_incoming = reader->incoming_floats && reach.high + 1 == reader->incoming_floats;
+        const int is_there = buffer == INCOMING ? use & MAY_BE_INCOMING && is_all_incoming
+                                                : use & MAY_BE_OUTGOING && reader->has_outgoing;
+        require(
+            reader, is_there && type == FLOAT32 && !offset && !per_trip, "a tensor does not fit its link"
+        );
+    } else if (reach.low <= reach.high) {
         extend(reader, &reach, reader->trips, per_trip);
         int fits =
             offset + reach.low >= 0 && (offset + reach.high + 1) * item <= reader->buffers[buffer].bytes;

@@ -19,6 +19,10 @@ typedef struct {
     const Buffer *buffers;
     Index buffer_count;
     Index trips; /* of the loop being read, or 1 */
+    int is_in_loop;
+    const Step *last_step; /* of the loop being read, or of the program */
+    Index incoming_floats; /* in the link that the step being read may read, or 0 */
+    int has_outgoing;
     int lanes, panel, threads;
     Program *program;
     const char **fault;
@@ -30,7 +34,8 @@ typedef struct {
     Index low, high;
 } Reach;
 
-typedef enum { READ = 0, WRITTEN = 1, OPTIONAL = 2 } Use;
+/* A link holds only some rows, so a tensor may lie in one only if the step goes through it row by row. */
+typedef enum { READ = 0, WRITTEN = 1, OPTIONAL = 2, MAY_BE_INCOMING = 4, MAY_BE_OUTGOING = 8 } Use;
 
 void require(Reader *reader, int holds, const char *fault);
 
@@ -57,8 +62,10 @@ void choose_threads(Reader *reader, Step *step, Index work);
 /* Also divides `items` of equal work into tasks. Gives the items in one. */
 Index divide_items(Reader *reader, Step *step, Index items, Index work);
 
-/* Its tiles are no wider than `widest`, unless it reduces rows. Gives its work. */
-Index read_instructions(Reader *reader, Map *map, Index widest);
+/* Its tiles are no wider than `widest`, unless it reduces rows. It may use the `links`. Gives its work. */
+Index read_instructions(Reader *reader, Map *map, Index widest, Use links);
+
+void read_step(Reader *reader, Step *step, StepKind last_kind);
 
 #define DECLARE_READER(name) const void *read_##name(Reader *reader, Step *step);
 STEP_KINDS(DECLARE_READER)

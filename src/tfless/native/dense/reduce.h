@@ -9,10 +9,10 @@
 enum { ROW_PIECE = 1 << 14 }; /* The sums of pieces this long are added up as doubles. */
 
 INLINE float reduce_row(const Combiner combiner, const float *x, Index length) {
-    if (combiner != SUM) return combine_row(combiner, x, LANES, length)[0];
+    if (combiner != SUM) return combine_row(combiner, x, length);
     double total = 0;
     for (Index done = 0; done < length; done += ROW_PIECE)
-        total += combine_row(SUM, x + done, LANES, least(ROW_PIECE, length - done))[0];
+        total += combine_row(SUM, x + done, least(ROW_PIECE, length - done));
     return total;
 }
 
@@ -96,5 +96,33 @@ static void lines_task(void *context, size_t phase, size_t number, int thread) {
     }
 }
 
-static void run_reduce(Call *call) { run_tasks(call, lines_task); }
+/* The parts' results are [parts, outer, inner], at the start of scratch memory. */
+static void part_task(void *context, size_t phase, size_t number, int thread) {
+    const Call *call = context;
+    const Reduce *step = call->step->details;
+    const Index part = number / step->outer, outer = number % step->outer, item = item_size(step->type);
+    const Index first = step->length * part / step->parts, strip = STRIP_VECTORS * LANES;
+    const char *x =
+        (const char *)address(call, step->x) + (outer * step->length + first) * step->inner * item;
+    char *y = call->scratch + number * step->inner * item;
+    Reduce shorter = *step;
+    shorter.length = step->length * (part + 1) / step->parts - first;
+    for (Index column = 0; column < step->inner; column += strip)
+        reduce_line(&shorter, x + column * item, least(strip, step->inner - column), y + column * item);
+}
+
+static void run_reduce(Call *call) {
+    const Reduce *step = call->step->details;
+    if (step->parts == 1) return run_tasks(call, lines_task);
+    run_tasks(call, part_task);
+    const Index item = item_size(step->type), strip = STRIP_VECTORS * LANES;
+    const Reduce parts = {
+        step->combiner, step->type, .length = step->parts, .inner = step->outer * step->inner};
+    char *y = address(call, step->y);
+    for (Index column = 0; column < parts.inner; column += strip)
+        reduce_line(
+            &parts, call->scratch + column * item, least(strip, parts.inner - column), y + column * item
+        );
+}
+
 static void run_scan(Call *call) { run_tasks(call, lines_task); }

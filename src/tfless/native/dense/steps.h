@@ -8,9 +8,9 @@
 #include "operations.h"
 
 /* Each has a reader `read_NAME`, and a kernel `run_NAME`. */
-#define STEP_KINDS(X) \
+#define STEP_KINDS(X)                                                                                   \
     X(map) X(pack) X(product) X(winograd) X(depthwise) X(max_pool_gradient) X(reduce) X(scan) X(gather) \
-    X(segment_sum) X(interpolate) X(top_k) X(fourier) X(recurrent)
+    X(segments) X(interpolate) X(top_k) X(fourier) X(recurrent) X(chain)
 
 #define AS_STEP_KIND(name) STEP_##name,
 typedef enum { STEP_KINDS(AS_STEP_KIND) STEP_loop, STEP_KIND_COUNT } StepKind;
@@ -24,9 +24,11 @@ enum {
     MOST_AXES = 8,
     MOST_REGISTERS = 64,
     CACHE_LINE = 64,
+    LINE_FLOATS = 16,
     TILE_ROWS = 6,     /* the rows of a product whose sums are in registers together */
+    TALL_ROWS = 12,    /* likewise, if the panel is no more than half as wide */
     TABLE_ROW = 8,     /* the pointers that a table of taps has room for at each tap */
-    EPILOGUE_ROWS = 24, /* the rows that a product finishes before its epilogue runs on them */
+    MOST_STAGES = 16,
     SKEW = 16,         /* floats between planes that would otherwise share cache sets */
     STRIP_VECTORS = 4, /* the width of the columns that a reduction goes down together */
     WORK_BETWEEN_CHECKS = 1 << 29, /* for a time-out or Ctrl-C */
@@ -35,9 +37,12 @@ enum {
 /* As many as leave a tile's sums in registers. AVX2 has half the registers of the others. */
 #define PANEL_VECTORS(lanes) ((lanes) == 8 ? 2 : 4)
 
+/* In place of a buffer's number: a tensor that is not there, and the links of a stage in a chain. */
+enum { ABSENT = -1, INCOMING = -2, OUTGOING = -3 };
+
 /* Where a tensor starts, in bytes. Inside a loop that may differ from trip to trip. */
 typedef struct {
-    Index buffer; /* -1 for a tensor that is not there */
+    Index buffer;
     Index offset, per_trip;
 } Place;
 
@@ -53,9 +58,10 @@ typedef struct {
     Type type;
     Axes rows;
     Index column_stride;
+    Index readable; /* the elements from its place to the end of its buffer */
 } Operand;
 
-/* A narrow instruction has one value for each row. A wide one has one for each element. */
+/* A narrow instruction has one value for each row, side by side. A wide one has one for each element. */
 typedef struct {
     uint8_t opcode, is_narrow, gives_integers, result, inputs[3];
     union {
@@ -99,15 +105,19 @@ typedef struct {
     Index depth, columns, depth_stride, column_stride;
 } Pack;
 
+/* How a matrix of weights lies: packed, or with adjacent floats along each row, or down each column. */
+typedef enum { IN_PANELS, BY_ROWS, BY_COLUMNS } Arrangement;
+
 /* A batch of [rows, depth] matrices times [depth, columns] weights.
  *
  * With a window it is a convolution: a row is the `depth` channels under each tap, and the batch counts the
- * groups, whose results lie side by side. The weights are in panels, unless `weight_stride` is not 0.
+ * groups, whose results lie side by side. Weights that are not packed have a `weight_stride`.
  * A task is one of `blocks` of rows by one of `groups` of panels. Winograd's rows are squares of four. */
 typedef struct {
     Place x, weights;
     Axes x_batch, weight_batch;
     Index batch, rows, depth, columns, row_stride, depth_stride, weight_stride;
+    Arrangement arrangement;
     int has_window;
     Window window;
     Finish finish;
@@ -129,12 +139,13 @@ typedef struct {
     Window window;
 } MaxPoolGradient;
 
-/* Combines, or scans, the middle axis of [outer, length, inner]. */
+/* Combines, or scans, the middle axis of [outer, length, inner].
+ * A few long lines are each combined in `parts`, so that threads can share them. */
 typedef struct {
     Combiner combiner;
     Type type;
     Place x, y;
-    Index outer, length, inner, block;
+    Index outer, length, inner, parts, block;
 } Reduce;
 
 /* y[batch, outer, i] = x[batch, outer, indices[batch, i]], where each item is `item_bytes` long. */
@@ -144,12 +155,14 @@ typedef struct {
     Index batch, outer, length, count, item_bytes, block;
 } Gather;
 
-/* y[ids[i]] += x[i], for rows of `width` floats. Rows with a negative id are dropped. */
+/* Combines each row x[i] of `width` floats into y[ids[i]]. Rows with a negative id are dropped.
+ * A task has `block` of the columns, or else one of `ranges` of the segments. */
 typedef struct {
+    Combiner combiner;
     Type index_type;
     Place x, ids, y;
-    Index count, segments, width, block;
-} SegmentSum;
+    Index count, segments, width, block, ranges;
+} Segments;
 
 /* Reads pictures [samples, rows, columns, channels], of floats or bytes, between their pixels.
  * Each output row and column has a position in the input, as a float. */
@@ -192,14 +205,34 @@ typedef struct {
     Index groups, group_rows, span, state_floats, gates_offset, slab_floats, group_floats;
 } Recurrent;
 
-/* Repeats the next `length` steps. */
+/* One step of a chain. Its result is [rows, columns], and it computes at most `piece` rows at a time.
+ *
+ * The rows fall into samples of `period`. A piece starts a whole number of `unit` rows into a sample.
+ * Without a window, each row of the result is made from one row of `input_columns` floats. */
 typedef struct {
-    Index trips, length;
+    const Window *window;
+    Index rows, columns, input_columns, period, unit, piece;
+    Index lines; /* of a picture, in a unit; or 0 if the window moves along only one line */
+    Index link_offset; /* where in scratch memory its latest piece is held for the next stage */
+} Stage;
+
+/* Runs the steps that follow it depth first. Each passes its result to the next through a link, which holds
+ * only the few rows that are needed just now, and so stays in the cache.
+ * A task is `block` of the last step's rows. */
+typedef struct {
+    Stage stages[MOST_STAGES];
+    Index block;
+} Chain;
+
+/* Repeats the steps that follow it. */
+typedef struct {
+    Index trips;
 } Loop;
 
 typedef struct {
     StepKind kind;
     int threads;
+    Index inner_steps; /* of a chain or a loop */
     Index tasks, work;
     Index scratch_bytes; /* for each thread */
     const void *details; /* one of the structs above */
@@ -210,13 +243,17 @@ typedef struct {
     const Step *step;
     char *const *buffers;
     char *scratch;
+    char *incoming, *outgoing; /* where the links' first rows would lie */
     Index trip;
     const Host *host;
+    double *seconds; /* this step's place among the host's totals, or NULL */
     atomic_int outcome;
 } Call;
 
 typedef void (*Kernel)(Call *call);
 extern const Kernel dense_kernels_4[], dense_kernels_8[], dense_kernels_16[];
+
+double dense_seconds(void);
 
 static inline Index least(Index a, Index b) { return a < b ? a : b; }
 static inline Index greatest(Index a, Index b) { return a > b ? a : b; }
@@ -230,8 +267,13 @@ static inline Index item_size(Type type) {
     return sizes[type];
 }
 
+static inline int is_one_line(const Window *window) {
+    return window->rows.inputs == 1 && window->rows.outputs == 1;
+}
+
 static inline void *address(const Call *call, Place place) {
-    if (place.buffer < 0) return NULL;
+    if (place.buffer == ABSENT) return NULL;
+    if (place.buffer < 0) return place.buffer == INCOMING ? call->incoming : call->outgoing;
     return call->buffers[place.buffer] + place.offset + call->trip * place.per_trip;
 }
 

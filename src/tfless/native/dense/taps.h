@@ -36,6 +36,29 @@ INLINE void advance(Pixel *at, Index planes, Index rows, Index columns) {
     at->sample++;
 }
 
+/* How far one of a window's lines lies behind and below its first. */
+typedef struct {
+    Index number, back, down;
+} WindowLine;
+
+INLINE WindowLine line_at(const Window *window, Index number) {
+    const Index plane = number < window->rows.size ? 0 : number / window->rows.size;
+    const Index row = number - plane * window->rows.size;
+    return (WindowLine){number, plane * window->planes.dilation, row * window->rows.dilation};
+}
+
+INLINE void next_line(const Window *window, WindowLine *line) {
+    line->number++;
+    line->down += window->rows.dilation;
+    if (line->down < window->rows.size * window->rows.dilation) return;
+    line->down = 0;
+    line->back += window->planes.dilation;
+}
+
+#define EACH_LINE(line, taps)                                                                            \
+    for (WindowLine line = line_at((taps)->window, (taps)->first_line); line.number < (taps)->stop_line; \
+         next_line((taps)->window, &line))
+
 INLINE Index window_start(const Span *span, Index position) { return position * span->stride - span->before; }
 
 INLINE int is_inside(const Span *span, Index first, Index last) {
@@ -43,18 +66,23 @@ INLINE int is_inside(const Span *span, Index first, Index last) {
            window_start(span, last) + (span->size - 1) * span->dilation < span->inputs;
 }
 
-/* The usual case: a flat window, wholly inside the input, for pixels that are in one row. */
+/* The usual case: whole tiles of pixels that are in one row, with their windows wholly inside the input. */
 INLINE int find_inner_taps(const Taps *taps, Pixel *at, Sums *s) {
     const Window *window = taps->window;
-    const Span *down = &window->rows, *across = &window->columns;
-    if (window->planes.inputs * window->planes.outputs * window->planes.size > 1 || window->planes.before ||
-        at->column + TILE_ROWS >= across->outputs || !is_inside(down, at->row, at->row) ||
-        !is_inside(across, at->column, at->column + TILE_ROWS - 1))
+    const Span *back = &window->planes, *down = &window->rows, *across = &window->columns;
+    if (s->rows < TILE_ROWS || at->column + TILE_ROWS > across->outputs ||
+        !is_inside(down, at->row, at->row) || !is_inside(across, at->column, at->column + TILE_ROWS - 1) ||
+        !is_inside(back, at->plane, at->plane))
         return 0;
+    const Index most = least(s->rows, across->outputs - at->column);
+    s->rows = TILE_ROWS;
+    while (s->rows + TILE_ROWS <= most && is_inside(across, at->column, at->column + s->rows + TILE_ROWS - 1))
+        s->rows += TILE_ROWS;
+
     const Index pixel_bytes = window->pitch * sizeof(float), columns = taps->may_join ? 1 : across->size;
-    const Index next_line = down->dilation * across->inputs * pixel_bytes;
     const Index next_column = across->dilation * pixel_bytes;
-    const Index top = at->sample * down->inputs + window_start(down, at->row);
+    const Index front = at->sample * back->inputs + window_start(back, at->plane);
+    const Index top = front * down->inputs + window_start(down, at->row);
     const Index corner =
         (intptr_t)taps->x + (top * across->inputs + window_start(across, at->column)) * pixel_bytes;
     Addresses numbers;
@@ -62,19 +90,24 @@ INLINE int find_inner_taps(const Taps *taps, Pixel *at, Sums *s) {
     for (int i = 0; i < TILE_ROWS; i += ADDRESSES, numbers += ADDRESSES) {
         Addresses corners = corner + numbers * (across->stride * pixel_bytes);
         const float **entry = s->table + i;
-        for (Index line = taps->first_line; line < taps->stop_line; line++)
+        EACH_LINE(line, taps) {
+            const Index offset = (line.back * down->inputs + line.down) * across->inputs * pixel_bytes;
             for (Index column = 0; column < columns; column++, entry += TABLE_ROW)
-                *(Addresses *)entry = corners + (line * next_line + column * next_column);
+                *(Addresses *)entry = corners + (offset + column * next_column);
+        }
     }
     s->taps = (taps->stop_line - taps->first_line) * columns;
     s->run = taps->may_join ? across->size * taps->depth : taps->depth;
-    at->column += s->rows;
+    s->x_advance = TILE_ROWS * across->stride * window->pitch;
+    at->column += s->rows - 1;
+    advance(at, back->outputs, down->outputs, across->outputs);
     return 1;
 }
 
-/* Fills the table for the next `s->rows` pixels, and moves `at` past them. */
+/* Fills the table for the next `s->rows` pixels or for fewer, and moves `at` past them. */
 INLINE void find_taps(const Taps *taps, Pixel *at, Sums *s) {
     if (find_inner_taps(taps, at, s)) return;
+    s->rows = least(s->rows, TILE_ROWS);
     const Window *window = taps->window;
     const Span back = window->planes, down = window->rows, across = window->columns;
     const Index pixel_bytes = window->pitch * sizeof(float);
@@ -98,9 +131,8 @@ INLINE void find_taps(const Taps *taps, Pixel *at, Sums *s) {
     s->run = joins ? across.size * taps->depth : taps->depth;
     for (int i = 0; i < TILE_ROWS; i += ADDRESSES) {
         const float **entry = s->table + i;
-        for (Index line = taps->first_line; line < taps->stop_line; line++) {
-            Index plane = back.size > 1 ? line / down.size : 0;
-            Index dz = plane * back.dilation, dy = (line - plane * down.size) * down.dilation;
+        EACH_LINE(line, taps) {
+            const Index dz = line.back, dy = line.down;
             Addresses z = *(Addresses *)(fronts + i) + dz, y = *(Addresses *)(tops + i) + dy;
             /* Negative if a coordinate is outside the input. Such a tap points at the blank. */
             Addresses margins = z | y | (back.inputs - 1 - z) | (down.inputs - 1 - y);

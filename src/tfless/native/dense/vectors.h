@@ -8,7 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define NOT_INLINE static __attribute__((noinline))
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 32")
 #define EACH_LANE for (int lane = 0; lane < LANES; lane++)
 
 typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -144,11 +144,35 @@ INLINE Floats times_power_of_two(Floats x, Floats n) {
 #endif
 }
 
+/* 1 / x within an ulp, for an x of at least 1. AVX-512 divides slowly, so it refines an estimate. */
+INLINE Floats reciprocal(Floats x) {
+#if defined(USE_AVX512)
+    Floats estimate = _mm512_rcp14_ps(x);
+    Floats error = _mm512_fnmadd_ps(x, estimate, splat(1));
+    return _mm512_fmadd_ps(at_most(error, splat(1)), estimate, estimate); /* infinity's error is NaN */
+#else
+    return 1.0f / x;
+#endif
+}
+
 /* Without this the compiler may load a vector again for each use. */
 #if defined(USE_AVX512) || defined(USE_AVX2)
 #define KEEP_IN_REGISTER(x) __asm__("" : "+v"(x))
 #else
 #define KEEP_IN_REGISTER(x)
+#endif
+
+/* Without this the compiler works out more addresses ahead of their use than there are registers for. */
+#define KEEP_APART(index) __asm__("" : "+r"(index))
+
+/* INTERLEAVED has GCC interleave independent vectors, whose long chains would fill the processor's queue.
+ * TIGHT_LOOPS keeps it from moving sums from register to register in an inner loop. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
+#define TIGHT_LOOPS __attribute__((optimize("ira-region=all")))
+#else
+#define INTERLEAVED
+#define TIGHT_LOOPS
 #endif
 
 /* These two touch a whole vector, or only the `count` floats that are left. */

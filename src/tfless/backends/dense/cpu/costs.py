@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tfless.backends.dense.cpu.schedule import Step
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.backends.promotion import StepCost
+from tfless.ir.sizes import hint_of
 
 _MOST_NAMED_MAPS = 6
 
@@ -33,17 +34,26 @@ class Summary(NamedTuple):
 
 
 def summarize(step: Step, kind: str, stored: set[Tensor]) -> Summary:
+    if step.stages:
+        return summarize(step.stages[-1], "the upkeep of a chain, up to a step", stored)._replace(
+            maps=[], multiplications=0, memory_bytes=0
+        )
+    if kind == "pack" and step.head is not None:
+        weights = step.head.inputs[1]
+        return Summary(step.head.origin or "", "packing", [weights.shape], [], 0, 2 * _bytes_of([weights]))
     made = [step.head, *step.members] if step.head else step.members
     targets = [store.target for store in step.stores]
     operands = step.head.inputs[:2] if step.head else []
     first = next(iter(made or targets))
-    shapes = [x.shape for x in operands or [max(made or targets, key=lambda x: x.rank)]]
+    shapes = [x.shape for x in operands or [max(made or targets, key=lambda x: hint_of(x.count))]]
     maps = [x.attrs.get("function") or x.attrs["combiner"] for x in step.members]
     if step.stores:
         maps.append("copy")
 
     read = {x.base: x for tensor in made for x in tensor.inputs if not step.makes(x.base)}
     copied = [store.value for store in step.stores]
+    if step.head is not None and step.head.op == "gather":
+        read[step.head.inputs[0].base] = step.head  # only the rows that it picks
     touched = [*read.values(), *(x for x in made if x in stored), *copied]
     touched += [x for x in copied if not step.makes(x.base)]
     return Summary(first.origin or "", kind, shapes, maps, _multiplications(step.head), _bytes_of(touched))
@@ -59,7 +69,9 @@ def _multiplications(head: Tensor | None) -> int:
         return head.count * math.prod(head.inputs[1].shape[:-1])
     if head.op == "recurrent":
         cell = head.attrs["cell"]
-        return math.prod(head.shape[:2]) * sum(matrix.size for matrix in (*cell.kernels, *cell.recurrent_kernels))
+        return math.prod(head.shape[:2]) * sum(
+            matrix.size for matrix in (*cell.kernels, *cell.recurrent_kernels)
+        )
     return 0
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfless.backends.dense.cpu.chains import form_chains
 from tfless.backends.dense.cpu.costs import summarize
 from tfless.backends.dense.cpu.schedule import schedule
 from tfless.backends.dense.cpu.steps import write_steps
@@ -35,14 +36,15 @@ class Executable:
         self._inputs = [(x.shape, x.dtype) for x in lowered.inputs]
         self._results = [(x.shape, x.dtype) for x in lowered.results]
         results = _own_tensors(lowered.results)
-        plan = schedule([x for x in results if x is not None] + lowered.kept)
+        roots = [x for x in results if x is not None] + lowered.kept
+        plan = schedule(roots)
 
         writer = Writer(Weights(self.lanes, threads), plan.stored, plan.homes, self.lanes, threads)
         boundaries = [x.tensor for x in lowered.inputs] + results
         for number, tensor in enumerate(boundaries):
             if tensor is not None:
                 writer.buffers[plan.homes.get(tensor, tensor)] = Buffer(number=number)
-        write_steps(writer, plan.steps)
+        write_steps(writer, form_chains(plan.steps, plan.stored, set(roots), threads))
         writer.weights.finish()
 
         self.step_count = writer.step_count

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
-import numpy as np
-
-from tfless.backends.dense.cpu.schedule import Step, Store, is_immediate, operand_layout
+from tfless.backends.dense.cpu.schedule import Step, Store, is_immediate, longest_rows, operand_layout
 from tfless.backends.dense.cpu.writer import Buffer, Writer, float_bits
 from tfless.backends.dense.ir.layouts import Layout
-from tfless.backends.dense.ir.reference import strided
 from tfless.backends.dense.ir.tensors import Tensor
-from tfless.ir.dtypes import INT32, Array, DType
-from tfless.ir.sizes import divides, hint_of, is_symbolic, same
+from tfless.ir.dtypes import INT32, DType
+from tfless.ir.sizes import divides, hint_of
 from tfless.native.dense.engine import OPERATIONS
 
 _MAY_OVERFLOW = frozenset({"add", "subtract", "multiply", "divide", "floor_divide"})
 _MOST_LOADS_KEPT = 16
+_FEWEST_JOINED = 1 << 11
 
 
 @dataclass(eq=False)
@@ -29,8 +29,6 @@ class Memory:
     buffer: Buffer
     layout: Layout
     dtype: DType
-    constant: Array | None = None
-    """What the buffer holds, if that is known."""
 
 
 @dataclass(eq=False)
@@ -55,6 +53,8 @@ class Code:
     instructions: list[Instruction] = field(default_factory=list)
     values: dict[Tensor, Instruction] = field(default_factory=dict)
     loads: dict[tuple[Tensor, bool], Instruction] = field(default_factory=dict)
+    spread: dict[Instruction, Instruction] = field(default_factory=dict)
+    """Narrow values, repeated along their rows."""
 
     def add(self, operation: str, is_narrow: bool, *inputs: Instruction, **details: Any) -> Instruction:
         self.instructions.append(Instruction(operation, is_narrow, inputs, **details))
@@ -89,20 +89,24 @@ class Code:
 
     def _read(self, x: Tensor, layout: Layout, is_narrow: bool) -> Instruction:
         if x.base in self.values:
-            return self.values[x.base]
+            return self.values[x.base] if is_narrow else self._widened(self.values[x.base])
         if is_immediate(x):
             return self.number(x.base.attrs["entries"].item() if x.scalar is None else x.scalar, x.dtype)
         # Only what is not broadcast is sure to be read alike by every member.
         is_whole = hint_of(math.prod(layout.shape)) == hint_of(x.count)
         if is_whole and (x, is_narrow) in self.loads:
             return self.loads[x, is_narrow]
-        known = x.base.value if x.base.is_constant else None
-        load = self.add(
-            "load", is_narrow, memory=Memory(self.writer.buffer_of(x.base), layout, x.dtype, known)
-        )
+        load = self.add("load", is_narrow, memory=Memory(self.writer.buffer_of(x.base), layout, x.dtype))
         if is_whole and len(self.loads) < _MOST_LOADS_KEPT:
             self.loads[x, is_narrow] = load
         return load
+
+    def _widened(self, value: Instruction) -> Instruction:
+        if not value.is_narrow:
+            return value
+        if value not in self.spread:
+            self.spread[value] = self.add("spread", False, value)
+        return self.spread[value]
 
     def _compute(self, member: Tensor, is_narrow: bool) -> Instruction:
         reads_narrow = is_narrow and member.op == "map"
@@ -136,21 +140,43 @@ class Code:
     def join_short_rows(self) -> None:
         """Rows shorter than a vector, such as a picture's pixels, are taken several at a time if they can be.
 
-        A constant that is the same in every row is repeated to match.
+        A small operand that would keep them apart is first copied out with its repeats.
         """
-        lanes, columns = self.writer.lanes, self.columns
-        if is_symbolic([columns]) or not 1 < columns < lanes or not divides(lanes * columns, self.count):
+        lanes = self.writer.lanes
+        if hint_of(self.columns) >= lanes or hint_of(self.count) < _FEWEST_JOINED:
             return
-        memories = [instruction.memory for instruction in self.instructions if instruction.memory is not None]
-        periodic = [memory for memory in memories if memory.layout.as_matrix(lanes * columns) is None]
-        rows = [common_row(memory.constant, memory.layout, columns) for memory in periodic]
-        if any(row is None for row in rows):
-            return
-        self.columns = lanes * columns
-        for memory, row in zip(periodic, rows):
-            assert row is not None
-            memory.buffer = self.writer.constant(self.writer.weights.plain(np.tile(row, lanes), memory.dtype))
-            memory.layout = Layout((self.count // self.columns, self.columns), (0, 1))
+        uses = [(x.operation, x.memory) for x in self.instructions if x.memory is not None]
+        lengths = [length for _, memory in uses for length in _lengths_of_runs(memory.layout)]
+        for columns in sorted([*lengths, lanes * self.columns], key=hint_of):
+            if hint_of(columns) < 2 * lanes or not divides(columns, self.count):
+                continue
+            apart = [use for use in uses if use[1].layout.as_matrix(columns) is None]
+            if all(operation == "load" and self._is_small(memory, columns) for operation, memory in apart):
+                for _, memory in apart:
+                    self._copy_out(memory, columns)
+                self.columns = columns
+                return
+
+    def _is_small(self, memory: Memory, columns: int) -> bool:
+        if (halves := memory.layout.split(columns)) is None:
+            return False
+        distinct_rows = math.prod(size for size, _ in halves[0].distinct_axes())
+        return 8 * hint_of(distinct_rows * columns) <= hint_of(self.count)
+
+    def _copy_out(self, memory: Memory, columns: int) -> None:
+        halves = memory.layout.split(columns)
+        assert halves is not None
+        outer, inner = halves
+        source = memory.layout.with_axes(outer.distinct_axes() + inner.axes())
+        count = math.prod(source.shape)
+        buffer = self.writer.temporary(count * memory.dtype.itemsize)
+        code = Code(self.writer, count, self.columns)
+        load = code.add("load", False, memory=Memory(memory.buffer, source, memory.dtype))
+        code.add("store", False, load, memory=Memory(buffer, Layout.contiguous(source.shape), memory.dtype))
+        self.writer.begin("map")
+        code.write()
+        memory.buffer = buffer
+        memory.layout = Layout.contiguous(source.shape).broadcast_to(outer.shape + inner.shape)
 
     def write(self) -> None:
         writer = self.writer
@@ -171,9 +197,9 @@ class Code:
 
 
 def write_map(writer: Writer, step: Step) -> None:
-    code = Code(writer, step.count, _longest_rows(step) if step.columns is None else step.columns)
+    code = Code(writer, step.count, longest_rows(step) if step.columns is None else step.columns)
     code.add_members(step, step.members)
-    if not step.narrow:
+    if step.columns is None:
         code.join_short_rows()
     writer.begin("map")
     code.write()
@@ -187,26 +213,13 @@ def write_sizes(writer: Writer, sizes: Tensor) -> None:
     code.write()
 
 
-def common_row(constant: Array | None, layout: Layout, columns: int) -> Array | None:
-    """The row that a view of a constant repeats, if every row is the same."""
-    matrix = layout.as_matrix(columns)
-    if constant is None or matrix is None or not all(same(stride, 0) for _, stride in matrix[0]):
-        return None
-    row = layout.with_axes([(columns, matrix[1])])
-    return strided(constant, row) if row.is_fixed() else None
+def _lengths_of_runs(layout: Layout) -> Iterator[int]:
+    """The elements in its last run, in its last two, and so on."""
+    return accumulate((size for size, _ in reversed(layout.runs())), operator.mul)
 
 
 def _is_integer(dtype: DType) -> bool:
     return dtype.kind in "iu"
-
-
-def _longest_rows(step: Step) -> int:
-    """The most columns along which everything that the step touches has one stride."""
-    lengths = [runs[-1][0] for layout in step.layouts if (runs := layout.runs())]
-    for columns in sorted([step.count, *lengths], key=hint_of, reverse=True):
-        if all(layout.as_matrix(columns) is not None for layout in step.layouts):
-            return columns
-    return 1
 
 
 def _allocate_registers(instructions: Sequence[Instruction]) -> None:

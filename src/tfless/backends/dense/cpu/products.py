@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from tfless.backends.dense.cpu.epilogues import write_finish
 from tfless.backends.dense.cpu.schedule import Step
 from tfless.backends.dense.cpu.weights import pack_words, round_up
-from tfless.backends.dense.cpu.writer import Buffer, Writer, float_bits
+from tfless.backends.dense.cpu.writer import Matrices, Writer, float_bits
 from tfless.backends.dense.ir.functions import COMBINERS
-from tfless.backends.dense.ir.layouts import Layout, Run
+from tfless.backends.dense.ir.layouts import Layout
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.sizes import Size, hint_of, same
 from tfless.kernels.nn.windows import Span
@@ -19,68 +18,108 @@ from tfless.kernels.nn.windows import Span
 _WEIGHTED_SUM = len(COMBINERS)
 _NO_AXIS = Span(length=1, size=1, stride=1, dilation=1, before=0, after=0, positions=1)
 
+_ARRANGEMENTS = ("in_panels", "by_rows", "by_columns")
+
+_LARGE_MATRIX = 1 << 18
+_SHORTEST_DOT, _LONGEST_DOT = 32, 1 << 14
+"""A shorter dot product is mostly the adding up of its lanes, and a longer one would drift."""
 _FEW_ROWS = 12
 _SMALL_MATRIX = 1 << 14
 """With so few rows, or so small a matrix, packing computed weights would cost more than it saves."""
-_FEWEST_WINOGRAD_PIXELS = 144
+_FEWEST_WINOGRAD_PIXELS = 49
 _FEWEST_WINOGRAD_CHANNELS = 16
 """With fewer of either, Winograd's transforms and larger weights cost more than it saves."""
 
 
-class _Matrices(NamedTuple):
-    """The right-hand side of a product."""
-
-    buffer: Buffer
-    start: Layout | None
-    columns: int
-    batch: Sequence[Run]
-    row_stride: int = 0
-    """0 if they are packed."""
-
-    def write(self, writer: Writer) -> None:
-        writer.write(self.columns)
-        writer.write_axes(self.batch)
-        writer.write(self.row_stride)
-        writer.write_place(self.buffer, self.start)
+def prepare_weights(writer: Writer, head: Tensor) -> None:
+    """For a product or a convolution. Computed weights may need a step that packs them, which this writes."""
+    if head.op in ("product", "convolution") and head not in writer.matrices:
+        writer.matrices[head] = (_product_weights if head.op == "product" else _filters)(writer, head)
 
 
-def _matrices(writer: Writer, base: Tensor, layout: Layout, rows: int) -> _Matrices:
-    """From [batch..., depth, columns]. Computed ones may need a step that packs them, which this writes."""
-    *batch, (depth, row_stride), (columns, column_stride) = layout.axes()
-    distinct = layout.with_axes(
-        [(1 if same(stride, 0) else size, stride) for size, stride in batch] + layout.axes()[-2:]
+def _product_weights(writer: Writer, product: Tensor) -> Matrices:
+    a, b = product.inputs
+    rows = a.shape[-2]
+    *batch, (depth, depth_stride), (columns, column_stride) = b.layout.axes()
+    # A large constant is not worth a packed copy for a single row, which is as quick without.
+    is_lean = hint_of(b.count) > _LARGE_MATRIX and same(rows, 1) if b.is_constant else hint_of(rows) <= 2
+    if (
+        is_lean
+        and hint_of(depth) >= _SHORTEST_DOT
+        and same(depth_stride, 1)
+        and same(a.layout.strides[-1], 1)
+        and column_stride >= 0
+        and depth <= _LONGEST_DOT
+    ):
+        runs = b.layout.with_axes(batch).runs()
+        return Matrices(writer.buffer_of(b.base), b.layout, columns, runs, "by_columns", column_stride)
+    return _matrices(writer, b.base, b.layout, rows)
+
+
+def _filters(writer: Writer, convolution: Tensor) -> Matrices:
+    x, filters = convolution.inputs
+    depth, outputs = filters.shape[-2:]
+    if _suits_winograd(convolution):
+        return Matrices(writer.constant(writer.weights.for_winograd(filters)), None, outputs, [])
+    groups = x.shape[-1] // depth
+    shape = (math.prod(filters.shape[:-1]), groups, outputs // groups)
+    if (by_group := filters.layout.reshaped(shape)) is not None:
+        return _matrices(
+            writer, filters.base, by_group.permuted((1, 0, 2)), math.prod(convolution.shape[:-1])
+        )
+    rows, groups, columns = map(int, shape)
+    panels = writer.weights.packed_copy(
+        filters, Layout.contiguous((rows, groups, columns)).permuted((1, 0, 2))
     )
+    return Matrices(
+        writer.constant(panels), None, columns, [(groups, rows * round_up(columns, writer.lanes))]
+    )
+
+
+def _matrices(writer: Writer, base: Tensor, layout: Layout, rows: int) -> Matrices:
+    """From [batch..., depth, columns]."""
+    *batch, (depth, row_stride), (columns, column_stride) = layout.axes()
+    distinct = layout.with_axes(layout.with_axes(batch).distinct_axes() + layout.axes()[-2:])
     matrix_floats = depth * round_up(columns, writer.lanes)
     in_panels = Layout.contiguous((*distinct.shape[:-2], matrix_floats)).broadcast_to((*layout.shape[:-2], 1))
     packed_batch = in_panels.runs()
     if base.is_constant and distinct.is_fixed():
-        return _Matrices(writer.constant(writer.weights.packed(base, distinct)), None, columns, packed_batch)
+        return Matrices(writer.constant(writer.weights.packed(base, distinct)), None, columns, packed_batch)
 
     has_whole_vectors = (
         not isinstance(columns, Size) and columns % writer.lanes == 0 and same(column_stride, 1)
     )
     is_little_work = hint_of(rows) <= _FEW_ROWS or hint_of(depth * row_stride) <= _SMALL_MATRIX
     if has_whole_vectors and is_little_work and row_stride > 0:
-        return _Matrices(writer.buffer_of(base), layout, columns, layout.with_axes(batch).runs(), row_stride)
+        runs = layout.with_axes(batch).runs()
+        return Matrices(writer.buffer_of(base), layout, columns, runs, "by_rows", row_stride)
 
     panels = writer.temporary(4 * math.prod(distinct.shape[:-2]) * matrix_floats)
     writer.begin("pack")
     writer.write(*pack_words(distinct))
     writer.write_place(writer.buffer_of(base), layout)
     writer.write_place(panels)
-    return _Matrices(panels, None, columns, packed_batch)
+    return Matrices(panels, None, columns, packed_batch)
+
+
+def _write_matrices(writer: Writer, head: Tensor) -> None:
+    matrices = writer.matrices[head]
+    writer.write(matrices.columns)
+    writer.write_axes(matrices.batch)
+    writer.write(_ARRANGEMENTS.index(matrices.arrangement), matrices.stride)
+    writer.write_place(matrices.buffer, matrices.start)
 
 
 def write_product(writer: Writer, step: Step, product: Tensor) -> None:
-    a, b = product.inputs
+    a = product.inputs[0]
     *batch, (rows, row_stride), (depth, depth_stride) = a.layout.axes()
-    matrices = _matrices(writer, b.base, b.layout, rows)
+    prepare_weights(writer, product)
     writer.begin("product")
     writer.write(0)
     writer.write_axes(a.layout.with_axes(batch).runs())
     writer.write(rows, row_stride, depth, 1 if same(depth, 1) else depth_stride)
     writer.write_tensor(a)
-    matrices.write(writer)
+    _write_matrices(writer, product)
     write_finish(writer, step)
 
 
@@ -104,23 +143,16 @@ def _suits_winograd(convolution: Tensor) -> bool:
 
 def write_convolution(writer: Writer, step: Step, convolution: Tensor) -> None:
     x, filters = convolution.inputs
-    depth, outputs = filters.shape[-2:]
+    prepare_weights(writer, convolution)
     if _suits_winograd(convolution):
-        matrices = _Matrices(writer.constant(writer.weights.for_winograd(filters)), None, outputs, [])
         writer.begin("winograd")
     else:
-        groups = x.shape[-1] // depth
-        by_group = filters.layout.reshaped((math.prod(filters.shape[:-1]), groups, outputs // groups))
-        assert by_group is not None
-        matrices = _matrices(
-            writer, filters.base, by_group.permuted((1, 0, 2)), math.prod(convolution.shape[:-1])
-        )
         writer.begin("product")
         writer.write(1)
     _write_window(writer, x, convolution.attrs["spans"])
-    writer.write(depth)
+    writer.write(filters.shape[-2])
     writer.write_tensor(x)
-    matrices.write(writer)
+    _write_matrices(writer, convolution)
     write_finish(writer, step)
 
 

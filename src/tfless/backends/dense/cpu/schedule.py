@@ -53,6 +53,10 @@ class Step:
     body: list[Step] = field(default_factory=list)
     collected: list[Tensor] = field(default_factory=list)
     """For a loop: where each of its items is stored, trip after trip."""
+    stages: list[Step] = field(default_factory=list)
+    """For a chain, which has no work of its own."""
+    link: Tensor | None = None
+    """For a stage of a chain, what it passes to the next."""
     is_read: bool = False
     """Whether a later step reads from it. If none does, it can still move to the end."""
 
@@ -98,8 +102,17 @@ def _reduces_rows(x: Tensor) -> bool:
     return same(inner, 1) and hint_of(length) <= _LONGEST_FUSED_ROW and length <= _LONGEST_FUSED_ROW
 
 
-def _all_split(layouts: Iterable[Layout], columns: int) -> bool:
+def all_split(layouts: Iterable[Layout], columns: int) -> bool:
     return all(layout.as_matrix(columns) is not None for layout in layouts)
+
+
+def longest_rows(step: Step) -> int:
+    """The most columns along which everything that the step touches has one stride."""
+    lengths = [runs[-1][0] for layout in step.layouts if (runs := layout.runs())]
+    for columns in sorted([step.count, *lengths], key=hint_of, reverse=True):
+        if all_split(step.layouts, columns):
+            return columns
+    return 1
 
 
 class _Scheduler:
@@ -192,7 +205,7 @@ class _Scheduler:
                 return False
         layouts = [] if is_narrow else [operand_layout(x, operand) for operand in from_memory]
         unchecked = layouts + step.layouts if step.columns is None else layouts
-        if columns is not None and not _all_split(unchecked, columns):
+        if columns is not None and not all_split(unchecked, columns):
             return False
 
         step.columns = columns

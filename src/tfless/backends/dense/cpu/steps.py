@@ -10,7 +10,7 @@ from tfless.backends.dense.cpu import products
 from tfless.backends.dense.cpu.maps import write_map, write_sizes
 from tfless.backends.dense.cpu.recurrent import write_recurrent
 from tfless.backends.dense.cpu.schedule import Step
-from tfless.backends.dense.cpu.writer import Writer
+from tfless.backends.dense.cpu.writer import INCOMING, OUTGOING, Buffer, Writer
 from tfless.backends.dense.ir.functions import COMBINERS
 from tfless.backends.dense.ir.tensors import Tensor, loop_parts
 from tfless.ir.dtypes import FLOAT32
@@ -19,10 +19,35 @@ from tfless.ir.dtypes import FLOAT32
 def write_steps(writer: Writer, steps: Sequence[Step]) -> None:
     for step in steps:
         writer.serving = step
-        if step.head is None:
+        if step.stages:
+            _write_chain(writer, step.stages)
+        elif step.head is None:
             write_map(writer, step)
         else:
             _WRITERS[step.head.op](writer, step, step.head)
+
+
+def _write_chain(writer: Writer, stages: Sequence[Step]) -> None:
+    chain = writer.serving
+    for stage in stages:
+        if stage.head is not None:
+            writer.serving = stage
+            products.prepare_weights(writer, stage.head)
+    writer.serving = chain
+    writer.begin("chain")
+    writer.write(len(stages))
+    start = writer.step_count
+    for stage in stages:
+        if stage.link is not None:
+            writer.buffers[stage.link] = Buffer(number=OUTGOING)
+        write_steps(writer, [stage])
+        if stage.link is not None:
+            writer.buffers[stage.link] = Buffer(number=INCOMING)
+    # The stages take turns, so all that any of them touches is alive throughout.
+    for buffer in writer.temporaries:
+        if buffer.last_step >= start:
+            buffer.first_step = min(buffer.first_step, start)
+            writer.touch(buffer)
 
 
 def _write_lines(writer: Writer, step: Step, result: Tensor) -> None:
@@ -46,9 +71,10 @@ def _write_gather(writer: Writer, step: Step, result: Tensor) -> None:
         writer.write_tensor(tensor)
 
 
-def _write_segment_sum(writer: Writer, step: Step, result: Tensor) -> None:
+def _write_segments(writer: Writer, step: Step, result: Tensor) -> None:
     x, ids = result.inputs
-    writer.begin("segment_sum")
+    writer.begin("segments")
+    writer.write(list(COMBINERS).index(result.attrs["combiner"]))
     writer.write_type(ids.dtype)
     writer.write(ids.count, *result.shape)
     for tensor in (x, ids, result):
@@ -113,7 +139,7 @@ _WRITERS: dict[str, Callable[[Writer, Step, Tensor], None]] = {
     "recurrent": write_recurrent,
     "reduce": _write_lines,
     "scan": _write_lines,
-    "segment_sum": _write_segment_sum,
+    "segments": _write_segments,
     "sizes": lambda writer, step, sizes: write_sizes(writer, sizes),
     "top_k": _write_top_k,
 }

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from tfless.backends.dense.ir.layouts import Layout
+from tfless.backends.dense.ir.layouts import Layout, Run
 from tfless.backends.dense.ir.reference import strided
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32, Array, DType
@@ -33,7 +33,7 @@ class Held:
 
 
 _HELD: WeakValueDictionary[Hashable, Held] = WeakValueDictionary()
-"""It keeps nothing alive: a constant is freed with the last program that reads it."""
+"""It keeps nothing alive. A block of constants is freed with the last program that reads any of them."""
 
 
 def round_up(size: int, multiple: int) -> int:
@@ -69,6 +69,17 @@ class Weights:
             lambda target: self._pack(source, layout, target),
         )
 
+    def packed_copy(self, view: Tensor, layout: Layout) -> Held:
+        """Likewise, where the layout refers to a contiguous copy of a constant's view, which is not kept."""
+        *batch, depth, columns = layout.shape
+        size = 4 * math.prod(batch) * depth * round_up(columns, self._lanes)
+        source, viewed = view.base.value, view.layout
+
+        def fill(target: Array) -> None:
+            self._pack(np.ascontiguousarray(strided(source, viewed)), layout, target)
+
+        return self._request(("packed copy", _identity(source), viewed, layout), source, size, fill)
+
     def for_winograd(self, filters: Tensor) -> Held:
         *_, depth, columns = filters.shape
         source, layout = filters.base.value, filters.layout
@@ -83,12 +94,13 @@ class Weights:
 
     def by_content(self, array: Array) -> Held:
         """For a contiguous array that each compilation makes anew."""
-
-        def fill(target: Array) -> None:
-            target[:] = array.reshape(-1).view(np.uint8)
-
-        # Python's hash of bytes has 64 bits and a secret key, so a file cannot make two arrays collide.
-        return self._request((array.nbytes, hash(array.tobytes())), None, array.nbytes, fill)
+        content = array.reshape(-1).view(np.uint8)
+        key = hash(content.tobytes())
+        held = _HELD.get(key)
+        if held is None or not np.array_equal(held.array, content):
+            held = _HELD[key] = Held(None, _aligned(content.size))
+            held.array[:] = content
+        return held
 
     def _request(self, key: Hashable, source: Any, size: int, fill: Callable[[Array], None]) -> Held:
         key = key, self._lanes
@@ -102,10 +114,8 @@ class Weights:
     def finish(self) -> None:
         """Fill in what has been asked for."""
         pending, self._pending = self._pending, {}
-        block = np.empty(
-            sum(round_up(size, CACHE_LINE) for _, size, _ in pending.values()) + CACHE_LINE, np.uint8
-        )
-        start = -block.ctypes.data % CACHE_LINE
+        block = _aligned(sum(round_up(size, CACHE_LINE) for _, size, _ in pending.values()))
+        start = 0
         for key, (held, size, fill) in pending.items():
             held.array = block[start : start + size]
             fill(held.array)
@@ -115,7 +125,8 @@ class Weights:
     def _pack(self, source: Array, layout: Layout, target: Array) -> None:
         """The engine does it, with a program of one step."""
         source = source.astype(FLOAT32, copy=False)
-        words = [1, STEP_KINDS["pack"], *pack_words(layout), 0, layout.offset, 0, 1, 0, 0]
+        step_count, source_place, target_place = 1, (0, layout.offset, 0), (1, 0, 0)
+        words = [step_count, STEP_KINDS["pack"], *pack_words(layout), *source_place, *target_place]
         inputs, results = [(source.shape, FLOAT32)], [(target.shape, target.dtype)]
         program = Program(
             np.array(words, np.int64),
@@ -134,8 +145,18 @@ class Weights:
 def pack_words(layout: Layout) -> list[int]:
     """What a step that packs these matrices says before its two tensors."""
     *batch, depth, columns = layout.axes()
-    runs = layout.with_axes(batch).runs() or [(1, 0)]
-    return [len(runs), *(number for run in (*runs, depth, columns) for number in run)]
+    return [*axes_words(layout.with_axes(batch).runs()), *depth, *columns]
+
+
+def axes_words(runs: Sequence[Run]) -> list[int]:
+    runs = runs or [(1, 0)]
+    return [len(runs), *(number for run in runs for number in run)]
+
+
+def _aligned(size: int) -> Array:
+    block = np.empty(size + CACHE_LINE, np.uint8)
+    bytes_to_next_line = -block.ctypes.data % CACHE_LINE
+    return block[bytes_to_next_line:][:size]
 
 
 def _identity(array: Array) -> Hashable:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfless.backends.dense.cpu.schedule import Step
-from tfless.backends.dense.cpu.weights import Held, Weights
+from tfless.backends.dense.cpu.weights import Held, Weights, axes_words
 from tfless.backends.dense.ir.layouts import Layout, Run
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import DType, name_of
 from tfless.native.dense.engine import STEP_KINDS, TYPES
+
+ABSENT, INCOMING, OUTGOING = -1, -2, -3
+"""In place of a buffer's number: a tensor that is not there, and the links of a stage in a chain."""
 
 
 @dataclass(eq=False)
@@ -24,6 +27,17 @@ class Buffer:
     first_step: int = -1
     last_step: int = -1
     number: int = -1
+
+
+class Matrices(NamedTuple):
+    """The right-hand side of a product."""
+
+    buffer: Buffer
+    start: Layout | None
+    columns: int
+    batch: Sequence[Run]
+    arrangement: str = "in_panels"
+    stride: int = 0
 
 
 def float_bits(number: float) -> int:
@@ -47,6 +61,8 @@ class Writer:
         self.buffers: dict[Tensor, Buffer] = {}
         self.constants: dict[Held, Buffer] = {}
         self.temporaries: list[Buffer] = []
+        self.matrices: dict[Tensor, Matrices] = {}
+        """The weights of each product."""
 
     @property
     def step_count(self) -> int:
@@ -64,13 +80,12 @@ class Writer:
         self.words.append(TYPES[name_of(dtype)])
 
     def write_axes(self, runs: Sequence[Run]) -> None:
-        runs = runs or [(1, 0)]
-        self.write(len(runs), *(number for run in runs for number in run))
+        self.write(*axes_words(runs))
 
     def write_place(self, buffer: Buffer | None, layout: Layout | None = None) -> None:
         """Where a tensor starts. None stands for one that is not there."""
         if buffer is None:
-            self.write(-1, 0, 0)
+            self.write(ABSENT, 0, 0)
             return
         self.touch(buffer)
         offset, per_trip = (0, None) if layout is None else (layout.offset, layout.per_trip)

@@ -12,8 +12,10 @@ from tfless.backends.dense.ir.making import constant, make, sizes, view
 from tfless.backends.dense.ir.moves import broadcast_to, contiguous, require, reshape
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import BOOL, FLOAT32, INT64, DType
-from tfless.ir.sizes import Size, same
+from tfless.ir.sizes import Size, hint_of, same
 from tfless.passes.shapes.array.dims import broadcast
+
+_SHORT_ROW = 64
 
 Operand: TypeAlias = Tensor | float
 """A number takes the dtype of the tensors beside it."""
@@ -96,16 +98,26 @@ def reduce_axes(combiner: str, x: Tensor, axes: Iterable[int]) -> Tensor:
     if not pending:
         return x
     dtype, x = x.dtype, _widened(x)
-    while pending:
-        first = pending.pop()
-        stop = first + 1
-        while pending and all(same(size, 1) for size in x.shape[pending[-1] + 1 : first]):
-            first = pending.pop()
+    for first, stop in _adjacent_axes(x.shape, pending):
         lines = _as_lines(x, first, stop)
         outer, _, inner = lines.shape
         combined = make("reduce", [contiguous(lines)], x.dtype, (outer, 1, inner), combiner=combiner)
         x = reshape(combined, (*x.shape[:first], *[1] * (stop - first), *x.shape[stop:]))
     return cast(x, dtype)
+
+
+def _adjacent_axes(shape: Sequence[int], axes: list[int]) -> list[tuple[int, int]]:
+    """The runs among these ascending axes, in the order in which to reduce them."""
+    runs = []
+    while axes:
+        first = axes.pop()
+        stop = first + 1
+        while axes and all(same(size, 1) for size in shape[axes[-1] + 1 : first]):
+            first = axes.pop()
+        runs.append((first, stop))
+    # Short rows would leave the vectors half empty, so they wait until there are fewer of them.
+    has_short_rows = hint_of(math.prod(shape[runs[0][0] :])) < _SHORT_ROW
+    return runs[::-1] if has_short_rows else runs
 
 
 def mean(x: Tensor, axes: Sequence[int]) -> Tensor:

@@ -115,6 +115,22 @@ class Layout(NamedTuple):
             return None
         return [*runs, (length // columns, stride * columns)], stride
 
+    def split(self, count: int) -> tuple[Layout, Layout] | None:
+        """The axes that count blocks of `count` elements, and the axes within a block."""
+        outer = self.runs()
+        inner: list[Run] = []
+        while not same(count, 1):
+            size, stride = outer.pop()
+            if divides(size, count):
+                count //= size
+            elif divides(count, size):
+                outer.append((size // count, stride * count))
+                size, count = count, 1
+            else:
+                return None
+            inner.insert(0, (size, stride))
+        return self.with_axes(outer), self.with_axes(inner)
+
     def row_stride(self, columns: int) -> int | None:
         """The distance between rows of this many columns, if they are contiguous and evenly spaced."""
         if (matrix := self.as_matrix(columns)) is None:

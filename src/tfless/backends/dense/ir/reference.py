@@ -133,7 +133,7 @@ def _max_pool_gradient(tensor: Tensor, x: Array, gradient: Array) -> Array:
     ):
         wins = (places >= 0) & ((under > largest) | (winners < 0))
         largest, winners = np.where(wins, under, largest), np.where(wins, places, winners)
-    return np.bincount(winners.ravel(), gradient.ravel(), x.size).reshape(x.shape)
+    return np.bincount(winners[winners >= 0], gradient[winners >= 0], x.size).reshape(x.shape)
 
 
 def _written(tensor: Tensor, parts: Sequence[Array], regions: Sequence[Layout]) -> Array:
@@ -161,11 +161,14 @@ def _gather(tensor: Tensor, x: Array, indices: Array) -> Array:
     return np.take_along_axis(x, indices[:, None, :, None], 2)
 
 
-def _segment_sum(tensor: Tensor, x: Array, ids: Array) -> Array:
+def _segments(tensor: Tensor, x: Array, ids: Array) -> Array:
     if ids.max() >= tensor.shape[0]:
         raise InvalidArgumentError("a segment id is out of range")
-    totals = np.zeros(tensor.shape, x.dtype)
-    np.add.at(totals, ids[ids >= 0], x[ids >= 0])
+    combiner, limits = tensor.attrs["combiner"], np.finfo(x.dtype)
+    totals = np.full(
+        tensor.shape, {"sum": 0, "maximum": limits.min, "minimum": limits.max}[combiner], x.dtype
+    )
+    COMBINERS[combiner].at(totals, ids[ids >= 0], x[ids >= 0])
     return totals
 
 
@@ -234,6 +237,6 @@ _OPS: dict[str, Callable[..., Any]] = {
     "recurrent": _recurrent,
     "reduce": _reduce,
     "scan": _scan,
-    "segment_sum": _segment_sum,
+    "segments": _segments,
     "top_k": _top_k,
 }

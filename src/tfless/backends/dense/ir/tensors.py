@@ -15,7 +15,7 @@
 | assemble | parts | regions | Each part written to its region, a layout. The regions cover the result |
 | pad | x, filler | region | x written to its region, with the filler elsewhere |
 | gather | x, indices | | [batch, outer, length, inner] at [batch, count] |
-| segment_sum | x, ids | | The rows of x, added up by id |
+| segments | x, ids | combiner | The rows of x, combined by id. An extreme starts from a finite limit |
 | interpolate | x, rows, columns | | Pictures, read bilinearly at these positions |
 | top_k | x | | The positions of each row's largest elements |
 | fourier | real, imaginary? | | [2, rows, bins]: the parts of each row's first frequencies |

@@ -33,9 +33,10 @@ def convolution(x: Tensor, filters: Tensor, spans: Sequence[Span]) -> Tensor:
     if same(depth, channels) and all(map(_reads_each_input_once, spans)):
         return matmul(x, reshape(filters, (depth, outputs)))
     x, spans = _absorb_padding(x, spans, 0)
-    # The engine reads the filters as one matrix, so a view that cannot be one is copied here.
-    matrix = reshape(filters, (math.prod(taps) * depth, outputs))
-    return _window("convolution", [contiguous(x), reshape(matrix, filters.shape)], spans, outputs)
+    if not filters.is_constant:
+        # The engine reads the filters as one matrix, so a view that cannot be one is copied here.
+        filters = reshape(reshape(filters, (math.prod(taps) * depth, outputs)), filters.shape)
+    return _window("convolution", [contiguous(x), filters], spans, outputs)
 
 
 def depthwise(x: Tensor, filters: Tensor, spans: Sequence[Span]) -> Tensor:

@@ -15,7 +15,9 @@ from tfless.backends.dense.ir.moves import (
     assemble,
     broadcast_to,
     expand_dims,
+    flip,
     move_axis,
+    narrow,
     pad,
     require,
     require_shape,
@@ -26,9 +28,11 @@ from tfless.backends.dense.ir.tensors import Tensor
 from tfless.backends.dense.lowering.table import HEAVY, lowering
 from tfless.ir.dtypes import FLOAT32
 from tfless.ir.graph import Attrs
+from tfless.ir.sizes import hint_of
 from tfless.kernels.nn.windows import Sliding, Span
 
 _MOST_PHASES = 256
+_FEW_CHANNELS = 8
 
 
 def channels_last(x: Tensor, sliding: Sliding) -> Tensor:
@@ -119,6 +123,37 @@ def input_gradient(
     return parts[0] if len(parts) == 1 else assemble(parts, regions, whole.shape)
 
 
+def _tiles_evenly(span: Span) -> bool:
+    """Whether each phase has as many taps as the others, and every input lies under some window."""
+    reach = (span.positions - 1) * span.stride + span.size
+    return span.dilation == 1 and span.size % span.stride == 0 and span.before + span.length <= reach
+
+
+def _phases_side_by_side(gradient: Tensor, filters: Tensor, spans: Sequence[Span]) -> Tensor:
+    """One convolution for all the phases, whose few channels each would leave the vectors mostly empty."""
+    rank, (depth, channels) = len(spans), filters.shape[-2:]
+    strides, taps = [span.stride for span in spans], [span.size // span.stride for span in spans]
+    filters = reshape(filters, (*itertools.chain(*zip(taps, strides)), depth, channels))
+    tap_axes, phase_axes = range(0, 2 * rank, 2), range(1, 2 * rank, 2)
+    for axis in tap_axes:
+        filters = flip(filters, axis)
+    filters = transpose(filters, (*tap_axes, 2 * rank, *phase_axes, 2 * rank + 1))
+    backwards = [
+        Span(span.positions, size, 1, 1, size - 1, size - 1, span.positions + size - 1)
+        for span, size in zip(spans, taps)
+    ]
+    joined = reshape(filters, (*taps, depth, math.prod(strides) * channels))
+    phases = windows.convolution(gradient, joined, backwards)
+
+    batch, *blocks, _ = phases.shape
+    interleaved = itertools.chain(*((1 + axis, 1 + rank + axis) for axis in range(rank)))
+    x = transpose(reshape(phases, (batch, *blocks, *strides, channels)), (0, *interleaved, 2 * rank + 1))
+    x = reshape(x, (batch, *(count * stride for count, stride in zip(blocks, strides)), channels))
+    for axis, span in enumerate(spans, 1):
+        x = narrow(x, axis, span.before, span.length)
+    return x
+
+
 @lowering("Conv2DBackpropInput", "Conv3DBackpropInputV2", static="input_sizes", gain=HEAVY)
 def convolution_input_gradient(
     shape: list[int], filters: Tensor, gradient: Tensor, *, attrs: Attrs
@@ -138,6 +173,9 @@ def convolution_input_gradient(
     groups = channels // depth
     grouped = move_axis(reshape(filters, (*taps, depth, groups, outputs // groups)), -1, -3)
     swapped = reshape(move_axis(grouped, -1, -2), (*taps, outputs // groups, channels))
+    is_strided = any(span.stride > 1 for span in spans)
+    if is_strided and groups == 1 and hint_of(channels) <= _FEW_CHANNELS and all(map(_tiles_evenly, spans)):
+        return restored(_phases_side_by_side(gradient, swapped, spans), sliding)
     return restored(input_gradient(gradient, swapped, spans, channels, windows.convolution), sliding)
 
 
@@ -172,10 +210,16 @@ def convolution_filter_gradient(x: Tensor, shape: list[int], gradient: Tensor, *
     require_positions(gradient, x.shape[0], spans, outputs)
     require(depth > 0 and x.shape[-1] % depth == 0, "the groups do not fit")
     groups, pixels = int(x.shape[-1] // depth), math.prod(gradient.shape[:-1])
-    patches = reshape(_patches(x, spans), (pixels, math.prod(taps), groups, depth))
-    left = reshape(transpose(patches, (2, 0, 1, 3)), (groups, pixels, math.prod(taps) * depth))
+    patches = _patches(x, spans)
+    if groups == 1 and depth == 1:
+        # The copy has its long rows along the picture, since a line of the window is short.
+        by_tap = transpose(patches, (*range(x.rank - 1, patches.rank), *range(x.rank - 1)))
+        left = reshape(by_tap, (1, math.prod(taps), pixels))
+    else:
+        by_group = transpose(reshape(patches, (pixels, math.prod(taps), groups, depth)), (2, 0, 1, 3))
+        left = move_axis(reshape(by_group, (groups, pixels, math.prod(taps) * depth)), 1, 2)
     right = transpose(reshape(gradient, (pixels, groups, outputs // groups)), (1, 0, 2))
-    return reshape(transpose(matmul(move_axis(left, 1, 2), right), (1, 0, 2)), (*taps, depth, outputs))
+    return reshape(transpose(matmul(left, right), (1, 0, 2)), (*taps, depth, outputs))
 
 
 @lowering("DepthwiseConv2dNativeBackpropFilter", static="filter_sizes", gain=HEAVY)

@@ -16,8 +16,15 @@ from tfless.backends.dense.lowering import boundary
 from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values, static_inputs
 from tfless.backends.dense.lowering.lists import Container, constant_container
 from tfless.backends.dense.lowering.loops import lower_loop
-from tfless.backends.dense.lowering.table import CONTAINERS, LOWERINGS
+from tfless.backends.dense.lowering.table import (
+    CONTAINERS,
+    KEEPS_EXCESS_PRECISION,
+    LOWERINGS,
+    STARTS_EXCESS_PRECISION,
+    TAKES_EMPTY_INPUTS,
+)
 from tfless.backends.dense.rewrites.narrowing import narrow_to_what_is_read
+from tfless.backends.dense.rewrites.subsampling import skip_unread_pixels
 from tfless.errors import OpError
 from tfless.ir.blocks import BRANCH, LOOP
 from tfless.ir.dtypes import DType, Opaque, is_opaque
@@ -28,16 +35,6 @@ from tfless.kernels.registry import bind
 from tfless.passes.inference import infer
 
 _CONTAINER_INPUTS = ("input_handle", "handle", "flow_in")
-_TAKES_EMPTY_INPUTS = frozenset(
-    {"Concat", "ConcatV2", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}
-)
-_STARTS_EXCESS_PRECISION = frozenset(
-    {"MatMul", "BatchMatMulV2", "Einsum", "Conv2D", "Conv3D", "DepthwiseConv2dNative"}
-)
-_KEEPS_EXCESS_PRECISION = frozenset({
-    "Add", "AddV2", "BiasAdd", "FusedBatchNormV3", "Mul", "Relu", "Relu6", "Reshape", "Squeeze", "Sub",
-})  # fmt: skip
-"""A product of halves is rounded only after its bias, its scale and its Relu, so that they fuse with it."""
 
 
 class Boundary(NamedTuple):
@@ -110,6 +107,7 @@ class _Lowerer:
         if not result.refused:
             results = [self._result(value) for value in self.block.results]
             roots = narrow_to_what_is_read([*(x.tensor for x in results), *self.kept])
+            skip_unread_pixels(roots)
             result.results = [x._replace(tensor=root) for x, root in zip(results, roots)]
             result.kept = roots[len(results) :]
         return result
@@ -215,12 +213,12 @@ class _Lowerer:
         for port, (value, x) in enumerate(zip(node.outputs, outputs)):
             if boundary.is_half(value.dtype) and (has_excess or not entry.is_exact) and x.count != 0:
                 outputs[port] = boundary.rounded(x, value.dtype)
-                if has_excess or node.op in _STARTS_EXCESS_PRECISION:
+                if has_excess or node.op in STARTS_EXCESS_PRECISION:
                     self.unrounded[value] = x
         return outputs
 
     def _has_excess_precision(self, node: Node, inputs: Sequence[Tensor]) -> bool:
-        if node.op not in _KEEPS_EXCESS_PRECISION or self.unrounded.keys().isdisjoint(node.inputs):
+        if node.op not in KEEPS_EXCESS_PRECISION or self.unrounded.keys().isdisjoint(node.inputs):
             return False
         return sum(x.value is None for x in inputs) == 1
 
@@ -228,7 +226,7 @@ class _Lowerer:
         entry, definition = LOWERINGS[node.op], node.definition
         assert definition is not None
         keeps_symbols = not self.deciding.isdisjoint(node.outputs)
-        takes_empty = entry.reads_only_shapes or node.op in _TAKES_EMPTY_INPUTS
+        takes_empty = entry.reads_only_shapes or node.op in TAKES_EMPTY_INPUTS
 
         def operand(x: Any) -> Any:
             if isinstance(x, list):
@@ -243,7 +241,7 @@ class _Lowerer:
 
 
 def _can_decline(x: Tensor) -> bool:
-    return x.op in ("gather", "segment_sum") or (x.op == "map" and any(a.is_map("nonzero") for a in x.inputs))
+    return x.op in ("gather", "segments") or (x.op == "map" and any(a.is_map("nonzero") for a in x.inputs))
 
 
 def _fold(node: Node, inputs: Sequence[Tensor], facts: Sequence[Fact]) -> list[Tensor] | None:

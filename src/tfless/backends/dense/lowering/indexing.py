@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
 from tfless.backends.dense.ir import moves
@@ -60,16 +61,23 @@ def gather_nd(x: Tensor, indices: Tensor) -> Tensor:
     return moves.gather(rows, _flat_indices(indices, x.shape[:depth]))
 
 
-@lowering(
-    "UnsortedSegmentSum", dtypes=frozenset({"float32"}), static="num_segments", gain=HEAVY, may_decline=True
-)
-def segment_sum(x: Tensor, ids: Tensor, segments: Any) -> Tensor:
+def combine_segments(combiner: str, x: Tensor, ids: Tensor, segments: Any) -> Tensor:
     count = segments[0] if isinstance(segments, list) else segments
     require_shape(ids, x.shape[: ids.rank])
     item_shape = x.shape[ids.rank :]
     width = math.prod(item_shape)
     inputs = [contiguous(reshape(x, (ids.count, width))), contiguous(reshape(_as_indices(ids), (ids.count,)))]
-    return reshape(make("segment_sum", inputs, FLOAT32, (count, width)), (count, *item_shape))
+    return reshape(make("segments", inputs, FLOAT32, (count, width), combiner=combiner), (count, *item_shape))
+
+
+for _name, _combiner in (("Sum", "sum"), ("Max", "maximum"), ("Min", "minimum")):
+    lowering(
+        f"UnsortedSegment{_name}",
+        dtypes=frozenset({"float32"}),
+        static="num_segments",
+        gain=HEAVY,
+        may_decline=True,
+    )(partial(combine_segments, _combiner))
 
 
 @lowering("ScatterNd", dtypes=frozenset({"float32"}), static="shape", gain=HEAVY, may_decline=True)
@@ -78,7 +86,7 @@ def scatter_nd(indices: Tensor, updates: Tensor, shape: list[int]) -> Tensor:
     depth = int(indices.shape[-1])
     require_shape(updates, (*indices.shape[:-1], *shape[depth:]))
     ids = _flat_indices(indices, tuple(shape[:depth]))
-    return reshape(segment_sum(updates, ids, math.prod(shape[:depth])), shape)
+    return reshape(combine_segments("sum", updates, ids, math.prod(shape[:depth])), shape)
 
 
 @move("ReverseSequence", gain=COSTLY, may_decline=True)

@@ -31,6 +31,18 @@ CONTAINERS = MOVABLE | {"variant", "resource"}
 FREE, CHEAP, COSTLY, HEAVY = 0, 1, 3, 8
 """What a region stands to gain on an op, in units of one element-wise NumPy call."""
 
+TAKES_EMPTY_INPUTS = frozenset(
+    {"Concat", "ConcatV2", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}
+)
+"""Any other op is left to its kernel if it reads an empty tensor."""
+STARTS_EXCESS_PRECISION = frozenset(
+    {"MatMul", "BatchMatMulV2", "Einsum", "Conv2D", "Conv3D", "DepthwiseConv2dNative"}
+)
+KEEPS_EXCESS_PRECISION = frozenset({
+    "Add", "AddV2", "BiasAdd", "FusedBatchNormV3", "Mul", "Relu", "Relu6", "Reshape", "Squeeze", "Sub",
+})  # fmt: skip
+"""A product of halves is rounded only after its bias, its scale and its Relu, so that they fuse with it."""
+
 
 class Lowering(NamedTuple):
     function: Callable[..., Any]
