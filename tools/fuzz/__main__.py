@@ -32,7 +32,7 @@ TARGETS: dict[str, tuple[Callable[[Path], checkpoints.Case], int]] = {
     "graph-file": (model_files.graph_file, 5),
     "keras-hdf5": (keras_files.hdf5, 3),
     "keras-config": (keras_files.config, 3),
-    "object-graph": (objects.object_graph, 5),
+    "object-graph": (objects.object_graph, 3),
     "graph-never": (partial(graphs.graph, mode="never"), 10),
     "graph-python": (partial(graphs.graph, mode="python"), 8),
     "graph-always": (partial(graphs.graph, mode="always"), 4),
