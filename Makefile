@@ -14,7 +14,7 @@ REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-gradients check-arm check-sanitizers bench record-addons generate clean
+.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-gradients check-text check-arm check-sanitizers bench record-addons generate clean
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -56,11 +56,16 @@ check-long: $(VENV)/installed  ## Run the tests that are too long for `make test
 check-models: $(VENV)/installed  ## Compare every family of Keras's applications, as Keras files and as exports
 	$(BIN)/python tools/check_keras_applications.py
 
+check-text: $(ADDONS)/installed  ## Compare each of TF Text's ops with a live TF Text, on COUNT generated rows
+	PYTHONPATH=tests $(ADDONS)/bin/python -m kernels.text.long_form --count $(COUNT) --seed $(SEED)
+
 bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
 	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python
 
 record-addons: $(ADDONS)/installed  ## Derive the add-ons' op definitions, and record their answers for the tests
 	$(ADDONS)/bin/python tools/derive_addon_op_defs.py
+	$(ADDONS)/bin/python tools/derive_unicode.py
+	PYTHONPATH=tests $(ADDONS)/bin/python -m kernels.text.long_form --record
 	$(ADDONS)/bin/python tools/record_forests.py
 	$(ADDONS)/bin/python tools/record_jax_exports.py
 
@@ -101,7 +106,8 @@ $(VENV)/installed: pyproject.toml setup.py $(NATIVE)
 	touch $@
 
 # The add-ons are built for one version of TensorFlow, which is not the one that the tests use.
-$(ADDONS)/installed:
+$(ADDONS)/installed: pyproject.toml setup.py $(NATIVE)
 	$(PYTHON) -m venv $(ADDONS)
 	$(ADDONS)/bin/pip install --quiet 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf 'jax==0.10.*'
+	$(ADDONS)/bin/pip install --quiet --editable '.[text]' pyicu-wheels==2.15.2
 	touch $@

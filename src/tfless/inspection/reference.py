@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -13,11 +14,25 @@ from tfless.formats.model_files import StoredModel
 from tfless.inspection.differences import Failure, Outcome
 from tfless.inspection.reach import Reach
 from tfless.ir.dtypes import Array
+from tfless.ir.op_defs import addon_of
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 import tensorflow as tf
 from tensorflow.core.protobuf.error_codes_pb2 import Code
+
+
+def _import_text_ops(graph_def: Any) -> None:
+    """TensorFlow learns TF Text's ops when that package is imported."""
+    nodes = [
+        *graph_def.node,
+        *(node for function in graph_def.library.function for node in function.node_def),
+    ]
+    if any(addon_of(node.op) == "text" for node in nodes):
+        try:
+            importlib.import_module("tensorflow_text")
+        except ImportError:
+            raise FailedPreconditionError("TensorFlow needs tensorflow-text to load this model") from None
 
 
 class Reference:
@@ -28,9 +43,11 @@ class Reference:
     def __init__(
         self, graph_def: bytes, timeout: float, threads: int | None = None, *, optimized: bool = True
     ) -> None:
+        message = tf.compat.v1.GraphDef.FromString(graph_def)
+        _import_text_ops(message)
         try:
             with tf.Graph().as_default() as graph:
-                tf.graph_util.import_graph_def(tf.compat.v1.GraphDef.FromString(graph_def), name="")
+                tf.graph_util.import_graph_def(message, name="")
         except (tf.errors.OpError, ValueError) as error:
             raise FailedPreconditionError(f"TensorFlow cannot load the model: {_brief(error)}") from None
         config = tf.compat.v1.ConfigProto(

@@ -17,11 +17,7 @@ ENGINE_OPS = DATAFLOW_OPS | FUNCTIONAL_OPS
 _OUT_OF_SCOPE = {
     "Python callbacks": ("PyFunc", "EagerPyFunc", "GeneratorDataset"),
     "The training of decision forests": ("SimpleML",),
-    "TF Text": (
-        "TFText>", "Sentencepiece", "Wordpiece", "FastWordpiece", "FastBert", "CaseFoldUTF8", "NormalizeUTF8",
-        "RegexSplitWithOffsets", "WhitespaceTokenize", "UnicodeScriptTokenize", "SentenceFragments",
-    ),
-}  # fmt: skip
+}
 
 
 def reached_nodes(

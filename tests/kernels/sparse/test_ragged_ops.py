@@ -58,11 +58,14 @@ def test_range(dtype):
     for shapes in [((), (), ()), (5, 5, 5), ((), 4, ()), (0, (), 0)]:
         starts, limits, deltas = (sample(rng, shape, dtype) for shape in shapes)
         check_op("RaggedRange", starts, limits, np.where(deltas == 0, 1, deltas), Tsplits=tf.int32)
+        check_op("RaggedRange", starts, limits, dtype(1))
 
 
 def test_range_extremes():
     check_op("RaggedRange", [1136033460], [-2110457150], [-1849827689])
     check_op("RaggedRange", np.int64([-(2**63)]), np.int64([2**63 - 1]), np.int64([2**62]))
+    check_op("RaggedRange", np.int64([2**63 - 3, 2**63 - 1]), np.int64([2**63 - 1, -(2**63)]), np.int64(1))
+    check_op("RaggedRange", np.int64([0]), np.int64([2**31]), np.int64(1), Tsplits=tf.int32)
     check_op("RaggedRange", [0.0], [100.0], [0.01], rtol=0, atol=0)
 
 

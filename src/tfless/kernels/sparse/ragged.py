@@ -12,7 +12,7 @@ from tfless.ir.dtypes import Array, DType
 from tfless.kernels.checks import check_indices, check_rank
 from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.sparse.entries import Triple, filled, splits_of
-from tfless.native.sparse.entries import locate_by_row_ids, locate_by_splits
+from tfless.native.sparse.entries import join_ranges, locate_by_row_ids, locate_by_splits
 
 _LOCATORS = {"ROW_SPLITS": locate_by_splits, "VALUE_ROWIDS": locate_by_row_ids}
 
@@ -121,6 +121,10 @@ def uniform_splits(shape: Sequence[int], dtype: DType) -> list[Array]:
     ]
 
 
+def _most_values(splits_dtype: DType) -> int:
+    return 2 ** (8 * splits_dtype.itemsize - 1) - 1
+
+
 @kernel("RaggedGather")
 def ragged_gather(
     nested_splits: list[Array], values: Array, indices: Array, *, OUTPUT_RAGGED_RANK: int
@@ -130,10 +134,8 @@ def ragged_gather(
     check_indices(chosen, len(nested_splits[0]) - 1)
     new_splits = uniform_splits(indices.shape, nested_splits[0].dtype)
     for splits in nested_splits:
-        starts = splits[chosen]
-        new_splits.append(splits_of(splits[1:][chosen] - starts, splits.dtype))
-        rows, columns, _ = locate_by_splits(new_splits[-1])
-        chosen = starts[rows] + columns
+        joined_splits, chosen = join_ranges(splits[chosen], splits[1:][chosen], _most_values(splits.dtype))
+        new_splits.append(joined_splits.astype(splits.dtype, copy=False))
     if not indices.ndim:
         del new_splits[0]
     if len(new_splits) != OUTPUT_RAGGED_RANK:
@@ -173,12 +175,16 @@ def ragged_range(starts: Array, limits: Array, deltas: Array, *, Tsplits: DType)
     if len(shapes) > 1:
         raise InvalidArgumentError("starts, limits and deltas must be scalars or have one shape")
     shape = shapes.pop()
-    starts, limits, deltas = filled(shape, starts), filled(shape, limits), filled(shape, deltas)
+    starts, limits = filled(shape, starts), filled(shape, limits)
     check_rank(starts, 1, "the bounds")
+    if starts.dtype.kind == "i" and not deltas.ndim and deltas == 1:
+        splits, values = join_ranges(starts, limits, _most_values(Tsplits))
+        return splits.astype(Tsplits, copy=False), values.astype(starts.dtype, copy=False)
+    deltas = filled(shape, deltas)
     if not deltas.all():
         raise InvalidArgumentError("a delta is zero")
     lengths = _range_lengths(starts, limits, deltas)
-    if not lengths.sum() < 2 ** (8 * Tsplits.itemsize - 1):
+    if not lengths.sum() < _most_values(Tsplits) + 1:
         raise InvalidArgumentError("the ranges are too long for the row splits' dtype")
     lengths = lengths.astype(np.int64)
     splits = splits_of(lengths, Tsplits)

@@ -37,12 +37,14 @@ def _points_of(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
 
 
-def _encode_rows(points: Array, splits: Array, encoding: str) -> list[bytes]:
-    whole = points.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
+def _encode_rows(points: Array, splits: Array, encoding: str) -> Array:
     if encoding == "UTF-8":
-        whole = re.sub("[\ud800-\udfff]", "\ufffd", whole)
+        from tfless.native.text.characters import encode
+
+        return encode(points.astype(np.int32, copy=False), splits)
+    whole = points.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
     bounds = itertools.pairwise(splits.tolist())
-    return [whole[start:stop].encode(encoding, "surrogatepass") for start, stop in bounds]
+    return string_array([whole[start:stop].encode(encoding, "surrogatepass") for start, stop in bounds])
 
 
 def _check_replacement(point: int) -> None:
@@ -92,17 +94,31 @@ class _Decoder:
         ends = np.concatenate([[0], sizes.cumsum()])
         return ends[:-1] - ends[splits[:-1]].repeat(counts)
 
-    def __call__(
-        self, strings: Array, with_starts: bool = False, strict_controls: bool = False
-    ) -> list[Array]:
-        """Row splits, code points and, if asked for, byte offsets."""
+    def _characters(self, strings: Array, with_starts: bool) -> tuple[Array, Array, Array, list[Array]]:
+        """Row splits, code points, which of those are malformed and, if asked for, byte offsets."""
+        if self.codec == "utf-8":
+            from tfless.native.text.characters import decode
+
+            points, splits, starts, _ = decode(strings)
+            return splits, points.astype(np.int32), points < 0, [starts] if with_starts else []
         texts = list(map(self._read, strings.flat))
         splits = np.cumsum([0, *map(len, texts)])
         points = _points_of("".join(texts))
         malformed = _is_surrogate(points)
         if self.is_legacy and self.errors != "strict" and malformed.any():
             raise UnimplementedError(f"malformed {self.codec} text cannot be repaired")
-        starts = [self._starts(strings, points, malformed, splits)] if with_starts else []
+        return (
+            splits,
+            points,
+            malformed,
+            [self._starts(strings, points, malformed, splits)] if with_starts else [],
+        )
+
+    def __call__(
+        self, strings: Array, with_starts: bool = False, strict_controls: bool = False
+    ) -> list[Array]:
+        """Row splits, code points and, if asked for, byte offsets."""
+        splits, points, malformed, starts = self._characters(strings, with_starts)
         unwanted = malformed | (points < 0x20) if self.replace_controls else malformed
         if self.errors == "strict" and (unwanted if strict_controls else malformed).any():
             raise InvalidArgumentError("a string is not valid in its encoding")
@@ -147,7 +163,7 @@ def unicode_transcode(
 
     def run(strings: Array) -> Array:
         splits, points = decode(strings, strict_controls=True)
-        return string_array(_encode_rows(points, splits, output_encoding), strings.shape)
+        return _encode_rows(points, splits, output_encoding).reshape(strings.shape)
 
     return run
 
@@ -168,7 +184,7 @@ def unicode_encode(
         points, splits = points[~invalid], _kept_splits(splits, ~invalid)
     else:
         points = np.where(invalid, replacement_char, points)
-    return string_array(_encode_rows(points, splits, output_encoding))
+    return _encode_rows(points, splits, output_encoding)
 
 
 @cache

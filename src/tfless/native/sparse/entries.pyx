@@ -113,6 +113,29 @@ def fill_rows(row_ids, Py_ssize_t row_count):
     return rows, places, empty
 
 
+def join_ranges(range_starts, range_limits, int64_t most):
+    """The row splits and values of ranges in steps of one, which may hold `most` values together."""
+    cdef cnp.ndarray starts = integers(range_starts, 1), limits = integers(range_limits, 1)
+    cdef Py_ssize_t row, rows = starts.shape[0]
+    if limits.shape[0] != rows:
+        raise ValueError("there must be as many limits as starts")
+    cdef cnp.ndarray splits = zeros(rows + 1)
+    cdef int64_t* ends = start_of(splits)
+    cdef int64_t start, length, place
+    for row in range(rows):
+        start = start_of(starts)[row]
+        length = max(start_of(limits)[row], start) - start  # negative if it overflows
+        if not 0 <= length <= most - ends[row]:
+            raise ValueError("the ranges are too long for the row splits' dtype")
+        ends[row + 1] = ends[row] + length
+    cdef cnp.ndarray values = zeros(ends[rows])
+    for row in range(rows):
+        start = start_of(starts)[row] - ends[row]
+        for place in range(ends[row], ends[row + 1]):
+            start_of(values)[place] = start + place
+    return splits, values
+
+
 def locate_by_splits(row_splits):
     """The row and column of each value of a ragged tensor, and the length of its longest row."""
     cdef cnp.ndarray array = integers(row_splits, 1).copy()
