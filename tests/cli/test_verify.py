@@ -284,7 +284,8 @@ def test_a_path_that_only_tensorflow_arrives_at_is_refused(tmp_path, spoil, cont
 @pytest.mark.usefixtures("without_a_session")
 def test_an_op_that_only_tensorflow_might_run_is_refused(tmp_path):
     def build():
-        both = tf.function(lambda x: (-x, tf.io.matching_files(str(tmp_path))))
+        mapped = {"dtype": tf.float32, "shape": [], "memory_region_name": str(tmp_path / "file")}
+        both = tf.function(lambda x: (-x, tf.raw_ops.ImmutableConst(**mapped)))
         tf.identity(both(v1.placeholder(tf.float32, []))[0], "y")
 
     def leave_unawaited(graph_def):
@@ -292,7 +293,7 @@ def test_an_op_that_only_tensorflow_might_run_is_refused(tmp_path):
             function.ClearField("control_ret"), function.signature.ClearField("control_output")
 
     status, _, err = tfless_command("verify", frozen(tmp_path / "graph.pb", build, leave_unawaited))
-    assert status == 1 and "TensorFlow is not given this model" in err and "MatchingFiles" in err
+    assert status == 1 and "TensorFlow is not given this model" in err and "ImmutableConst" in err
 
 
 def test_without_tensorflow(monkeypatch):

@@ -112,6 +112,18 @@ def test_weights_beyond_the_base_budget_are_folded(monkeypatch):
     assert [node.op for node in plan.compilation.block.walk() if not node.blocks] == ["MatMul"]
 
 
+def test_weights_that_are_packed_alone_are_not_copied():
+    scope = tfless.Scope(tfless.Graph())
+    x = ops.Placeholder(scope, "float32", shape=[1, 3, 64])
+    weights = ops.Const(scope, np.ones([64, 64], np.float32)).as_output()
+    y = ops.BatchMatMulV2(scope, x, ops.Pack(scope, [weights])).as_output()
+    session = tfless.Session(scope.graph, compile="python")
+    plan = session.prepare((x.as_output().name,), (y.name,))
+    (product,) = plan.compilation.block.nodes
+    stored = scope.graph.ir.nodes[weights.name.partition(":")[0]].attrs["value"]
+    assert np.shares_memory(product.inputs[1].constant, stored)
+
+
 def test_a_huge_constant_of_one_value_is_not_spelt_out():
     with tf.Graph().as_default() as graph:
         tf.identity(tf.constant(3.0, shape=[2**14, 2**13], name="huge")[5, :2], "y")

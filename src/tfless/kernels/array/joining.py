@@ -16,10 +16,12 @@ from tfless.kernels.registry import kernel, kernel_factory
 
 
 @kernel_factory("Pack")
-def pack(*, axis: int, T: DType) -> Callable[[list[Array]], Array]:
+def pack(*, axis: int, T: DType, N: int) -> Callable[[list[Array]], Array]:
+    index = new_axis(axis)
+    if N == 1:  # A view, so that weights that TensorFlow has wrapped in a list are not copied.
+        return lambda values: boxed(values[0])[index]
     if not (axis or T.hasobject):
         return np.array
-    index = new_axis(axis)
     return lambda values: np.concatenate([boxed(x)[index] for x in values], axis)
 
 
