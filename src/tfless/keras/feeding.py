@@ -54,7 +54,7 @@ def _is_list_of_one_input(given: Any, spec: TensorSpec) -> bool:
     """Tells `[batch]` from `[row]`. Keras takes the first only."""
     if isinstance(spec.name, Ragged):
         return isinstance(given, list) and len(given) == 1 and isinstance(given[0], Ragged)
-    if not (isinstance(given, list | tuple) and len(given) == 1 and getattr(given[0], "ndim", 0)):
+    if not (isinstance(given, list | tuple) and len(given) == 1 and getattr(given[0], "ndim", 0) > 0):
         return False
     return spec.shape is None or given[0].ndim >= len(spec.shape) - (spec.shape[-1:] == (1,))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tfless.errors import InvalidArgumentError
@@ -10,6 +11,9 @@ from tfless.ir.facts import Shape
 from tfless.keras.config import Config
 from tfless.keras.tensors import map_nest
 from tfless.keras.topology import Topology
+
+Column = Mapping[str, Any]
+"""A feature column's "class_name" and "config"."""
 
 
 class Input(NamedTuple):
@@ -60,10 +64,23 @@ def inputs_of(model: Config) -> tuple[Any, dict[str, Input]]:
     return (names[0] if isinstance(names, list) and len(names) == 1 else names), found
 
 
+def features_of(column: Column | str) -> Iterator[tuple[str, str | None, tuple[int, ...]]]:
+    """The name, dtype and shape of each feature that a column reads. A cross does not know its dtype."""
+    if isinstance(column, str):
+        yield column, None, (1,)
+        return
+    config = column["config"]
+    if "key" in config:
+        yield config["key"], config.get("dtype", "int64"), tuple(config.get("shape", (1,)))
+    if "weight_feature_key" in config:
+        yield config["weight_feature_key"], config["dtype"], (1,)
+    for inner in [config.get("source_column"), config.get("categorical_column"), *config.get("keys", ())]:
+        if inner is not None:
+            yield from features_of(inner)
+
+
 def _feature_inputs(config: Config, built_for: dict[str, Any]) -> list[Config]:
     """A Sequential that starts with feature columns records no inputs but those that the columns name."""
-    from tfless.keras.layers.feature_columns import features_of
-
     features = [feature for column in config["feature_columns"] for feature in features_of(column)]
     dtypes = {name: dtype for name, dtype, _ in features if dtype is not None}
     shapes = {name: (built_for.get(name) or (None, *shape))[1:] for name, _, shape in features}

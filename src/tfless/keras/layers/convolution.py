@@ -88,7 +88,7 @@ def take_kernel(config: Config, weights: Weights, name: str, shape: tuple[int | 
         if config.version < (2, 0):
             kernel = _from_keras1(config, kernel, shape)
         if config.origin.backend == "theano":
-            kernel = np.flip(kernel, range(kernel.ndim - 2))
+            kernel = np.flip(kernel, tuple(range(kernel.ndim - 2)))
         weights.put_next([np.ascontiguousarray(kernel)], replacing=1)
     return weights.take(name, shape)
 

@@ -15,36 +15,19 @@ from tfless.errors import PermissionDeniedError, UnimplementedError
 from tfless.ir.dtypes import FLOAT32, INT64, STRING, string_array
 from tfless.ir.signatures import Sparse
 from tfless.keras.config import Config
+from tfless.keras.inputs import Column, features_of
 from tfless.keras.layers.categories import cross, hash_to_bins
 from tfless.keras.table import layer
 from tfless.keras.tensors import cast, rank_of, size_of
 from tfless.keras.weights import Weights
 
-Column = Mapping[str, Any]
-"""Its "class_name" and "config"."""
-
 
 class Categories(NamedTuple):
     ids: Sparse
     """A negative one stands for none."""
-    count: int
+    id_count: int
     amounts: Operand | None = None
     """How much each id counts, if not 1."""
-
-
-def features_of(column: Column | str) -> Iterator[tuple[str, str | None, tuple[int, ...]]]:
-    """The name, dtype and shape of each feature that a column reads. A cross does not know its dtype."""
-    if isinstance(column, str):
-        yield column, None, (1,)
-        return
-    config = column["config"]
-    if "key" in config:
-        yield config["key"], config.get("dtype", "int64"), tuple(config.get("shape", (1,)))
-    if "weight_feature_key" in config:
-        yield config["weight_feature_key"], config["dtype"], (1,)
-    for inner in [config.get("source_column"), config.get("categorical_column"), *config.get("keys", ())]:
-        if inner is not None:
-            yield from features_of(inner)
 
 
 class _Reader:
@@ -92,8 +75,8 @@ class _Reader:
             raise UnimplementedError(f"its {kind} is not supported")
         present = self.present(self.matrix(config["key"]))
         values = present.values if present.values.dtype == STRING else cast(scope, present.values, INT64)
-        ids, count = _NUMBERINGS[kind](scope, config, values)
-        return Categories(present._replace(values=ids), count)
+        numbers, count = _NUMBERINGS[kind](scope, config, values)
+        return Categories(present._replace(values=numbers), count)
 
     def crossed(self, keys: Sequence[Column | str]) -> Iterator[Any]:
         for key in keys:

@@ -65,10 +65,11 @@ def _enter(scope: Scope, member: Member, x: Any) -> Any:
     dtype, shape = input_spec(member.config)
     if isinstance(x, Operand):
         mask = mask_of(x)
-        if shape and x.shape is not None:
-            if len(x.shape) == len(shape) + 1 and x.shape[-1] == 1:
+        given = x.shape
+        if shape and given is not None:
+            if len(given) == len(shape) + 1 and given[-1] == 1:
                 x = build(scope, "Squeeze", x, squeeze_dims=[-1])
-            elif len(x.shape) == len(shape) - 1 and shape[-1] == 1:
+            elif len(given) == len(shape) - 1 and shape[-1] == 1:
                 x = build(scope, "ExpandDims", x, -1)
         # A Sequential that was given no input records float32, whatever it then gets.
         is_text = "O" in (x.dtype.kind, dtype.kind)

@@ -67,6 +67,7 @@ def _keeps_deviation(config: Config) -> bool:
 def layer_normalization(scope: Scope, config: Config, weights: Weights, x: Operand) -> Operand:
     x, axes = _widened(scope, x), _axes(config, x)
     mean, variance = moments(scope, x, axes)
+    y: Operand
     if config.get("rms_scaling"):
         y = x * build(scope, "Rsqrt", variance + config["epsilon"]) * _take(scope, weights, "gamma", x, axes)
     else:

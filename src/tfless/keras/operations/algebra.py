@@ -132,8 +132,9 @@ def inner(x1: Any, x2: Any) -> Output:
     return x1 * x2 if 0 in (rank_of(x1), rank_of(x2)) else tensordot(x1, x2, [-1, -1])
 
 
-def _flattened(x1: Any, x2: Any) -> list[Output]:
-    return [reshape(x, [-1]) for x in promote(x1, x2)]
+def _flattened(x1: Any, x2: Any) -> tuple[Output, Output]:
+    x1, x2 = promote(x1, x2)
+    return reshape(x1, [-1]), reshape(x2, [-1])
 
 
 @keras_op("Kron")
@@ -168,7 +169,7 @@ def correlate(x1: Any, x2: Any, mode: str = "valid") -> Output:
     n, m = size_of(x1, 0), size_of(x2, 0)
     padded = pad_axis(x1, 0, m - 1, m - 1)[None, None, :, None]
     full = op("Conv2D", padded, x2[None, :, None, None], strides=[1] * 4, padding="VALID")[0, 0, :, 0]
-    lengths = {"full": n + m - 1, "same": larger(n, m), "valid": abs(n - m) + 1}
+    lengths = {"full": n + m - 1, "same": larger(n, m), "valid": larger(n - m, m - n) + 1}
     length = lengths[one_of(mode, lengths, "the mode")]
     # An odd margin has its longer part at the start only if the first vector is the shorter.
     start = (n + m - 1 - length + smaller(larger(m - n, 0), 1)) // 2

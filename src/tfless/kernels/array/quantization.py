@@ -13,7 +13,7 @@ from tfless.kernels.array.values import limits
 from tfless.kernels.registry import kernel
 
 
-def round_half_away(x: Array) -> Array:
+def round_half_away(x: Array | np.floating) -> Array:
     whole = np.trunc(x)
     return whole + np.where(abs(x - whole) >= 0.5, np.sign(x), 0)
 

@@ -78,7 +78,8 @@ def _likelihoods(
     totals = np.logaddexp.reduce(through[0], axis=1)
     shares = np.zeros(log_probabilities.shape)
     weights = np.exp(through - np.where(totals == -np.inf, 0, totals)[:, None])
-    np.add.at(shares, (slice(None), rows, states), weights)
+    times = np.arange(len(shares))[:, None, None]
+    np.add.at(shares, (times, rows, states), weights)
     return totals, shares
 
 

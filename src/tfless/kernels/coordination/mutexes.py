@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from tfless.ir.op_defs import ANONYMOUS_NAME
 from tfless.kernels.checks import require
 from tfless.kernels.context import Context
 from tfless.kernels.registry import kernel
-from tfless.kernels.state.variables import ANONYMOUS_NAME
 from tfless.resources.manager import Handle
 from tfless.resources.mutexes import HeldLock, Mutex
 from tfless.resources.runs import Waiting

@@ -157,7 +157,7 @@ def parse_examples(
 
     def features(records: Array) -> Element:
         indices, values, shapes, dense, ragged, splits = parse(records, no_names, *key_tensors, defaults)
-        found = [*map(_sparse_variant, indices, values, shapes), *dense]
+        found: list[Any] = [*map(_sparse_variant, indices, values, shapes), *dense]
         found += [RaggedVariant([row_splits], flat) for flat, row_splits in zip(ragged, splits)]
         return tuple(found[place] for place in order)
 

@@ -66,7 +66,8 @@ def _find_message(pool: Any, name: str) -> Any:
 def _find_field(pool: Any, message: Any, name: str, dtype: DType) -> Any:
     extensions = {field.full_name: field for field in pool.FindAllExtensions(message)}
     field = message.fields_by_name.get(name) or extensions.get(name)
-    require(field, f"the message {message.full_name!r} has no field {name!r}")
+    if field is None:
+        raise InvalidArgumentError(f"the message {message.full_name!r} has no field {name!r}")
     require(name_of(dtype) in _DTYPE_NAMES[field.cpp_type], f"the field {name!r} cannot be {name_of(dtype)}")
     return field
 

@@ -16,7 +16,7 @@ _DEFAULT_COMPRESSION = -1
 
 def _as_bytes(image: Array, bad_color: Array) -> Array:
     """Scaled to fill the range. If any value is negative, zero becomes grey."""
-    is_finite = np.isfinite(image).all(axis=-1)
+    is_finite = np.asarray(np.isfinite(image).all(axis=-1))
     finite = image[is_finite].astype(FLOAT32)
     steps, offset = (127, 128) if (finite < 0).any() else (255, 0)
     largest = abs(finite).max(initial=0)

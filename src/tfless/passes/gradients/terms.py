@@ -107,7 +107,7 @@ class Term:
     def __rsub__(self, other: float) -> Term:
         return apply("Sub", other, self)
 
-    def __mul__(self, other: Term | float) -> Term:
+    def __mul__(self, other: Term | complex) -> Term:
         return apply("Mul", self, other)
 
     def __truediv__(self, other: Term | float) -> Term:
