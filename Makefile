@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= python3.15
 VENV ?= .venv
 BIN = $(VENV)/bin
 ADDONS ?= .venv-addons
@@ -14,7 +15,13 @@ REPLAYER_FLAGS = -Isrc/tfless/native -fwrapv -Wno-psabi -pthread
 export TF_CPP_MIN_LOG_LEVEL = 3
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint conformance check-released check-install check-long check-models check-random-graphs check-gradients check-text check-arm check-sanitizers bench record-addons generate clean
+# uv fills these large environments several times as fast as pip.
+NEW_ENVIRONMENT = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet uv
+INSTALL = $(@D)/bin/uv pip install --quiet --python $(@D)
+
+.PHONY: demo test lint dist conformance bench record-addons generate clean
+.PHONY: check-released check-install check-long check-models check-random-graphs
+.PHONY: check-gradients check-text check-arm check-sanitizers
 
 demo: .venv-demo/installed  ## Score the example, in an environment that has no TensorFlow
 	.venv-demo/bin/tfless run examples/sentiment/model --data examples/sentiment/rows.csv --keep text
@@ -35,8 +42,14 @@ conformance: $(VENV)/installed  ## Replay recorded TensorFlow answers against th
 check-released: $(VENV)/installed  ## Open the models, checkpoints and pickles that released versions stored
 	$(BIN)/python $(RELEASED)/check.py
 
-check-install:  ## Install the wheel, the sdist and the repository afresh, and try each
-	$(PYTHON) tools/check_install.py
+dist: .venv-dist/installed  ## Build the sdist, and from it a manylinux wheel that needs no compiler
+	rm -rf dist build/unrepaired
+	.venv-dist/bin/uv build --quiet --python .venv-dist --out-dir build/unrepaired
+	PATH="$(abspath .venv-dist/bin):$$PATH" auditwheel repair --wheel-dir dist build/unrepaired/*.whl
+	cp build/unrepaired/*.tar.gz dist
+
+check-install: dist  ## Install the wheel, the sdist and the repository afresh, also with the oldest dependencies
+	.venv-dist/bin/python tools/check_install.py --newest-python $(NEWEST_PYTHON) --conformance $(CONFORMANCE)
 
 check-random-graphs: $(VENV)/installed  ## Compare COUNT compiled random graphs with the kernels, from number SEED
 	PYTHONPATH=tests $(BIN)/python -m backends.dense.random_graphs.long_form --count $(COUNT) --seed $(SEED)
@@ -74,7 +87,7 @@ generate: $(VENV)/installed  ## Rewrite the files that follow from the registry 
 	$(BIN)/python tools/generate_ops_doc.py
 
 clean:
-	rm -rf .venv .venv-demo .venv-peers .venv-addons build dist
+	rm -rf .venv .venv-demo .venv-dist .venv-peers .venv-addons build dist
 	find src/tfless/native -name '*.so' -delete
 
 build/replay-arm: $(REPLAYER) $(REPLAYER_HEADERS)
@@ -90,24 +103,29 @@ build/replay-sanitized: $(REPLAYER) $(REPLAYER_HEADERS)
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
+.venv-dist/installed:
+	$(NEW_ENVIRONMENT)
+	$(INSTALL) auditwheel patchelf
+	touch $@
+
 # Serving's client and tf-keras ask for the full tensorflow package, which would overwrite tensorflow-cpu.
 $(VENV)/installed: pyproject.toml setup.py $(NATIVE)
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	$(BIN)/pip install --quiet --no-deps tensorflow-serving-api "tf-keras==2.22.*"
+	$(NEW_ENVIRONMENT)
+	$(INSTALL) --reinstall-package tfless --editable '.[dev]'
+	$(INSTALL) --no-deps tensorflow-serving-api 'tf-keras==2.22.*'
 	touch $@
 
 # tf2onnx pins a protobuf that TensorFlow no longer accepts, and OpenVINO's telemetry is a package of its own.
 .venv-peers/installed:
-	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet tensorflow-cpu onnx onnxruntime openvino
-	.venv-peers/bin/pip install --quiet --no-deps tf2onnx
-	.venv-peers/bin/pip uninstall --quiet --yes openvino-telemetry
+	$(NEW_ENVIRONMENT)
+	$(INSTALL) tensorflow-cpu onnx onnxruntime openvino
+	$(INSTALL) --no-deps tf2onnx
+	$(@D)/bin/pip uninstall --quiet --yes openvino-telemetry
 	touch $@
 
 # The add-ons are built for one version of TensorFlow, which is not the one that the tests use.
 $(ADDONS)/installed: pyproject.toml setup.py $(NATIVE)
-	$(PYTHON) -m venv $(ADDONS)
-	$(ADDONS)/bin/pip install --quiet 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf 'jax==0.10.*'
-	$(ADDONS)/bin/pip install --quiet --editable '.[text]' pyicu-wheels==2.15.2
+	$(NEW_ENVIRONMENT)
+	$(INSTALL) 'tensorflow==2.21.*' 'tensorflow-text==2.21.*' 'ydf-tf==2.21.*' ydf 'jax==0.10.*'
+	$(INSTALL) --reinstall-package tfless --editable '.[text]' pyicu-wheels==2.15.2
 	touch $@
