@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from tfless.backends.dataflow import Interpreter
@@ -16,6 +15,7 @@ from tfless.ir.facts import Fact
 from tfless.ir.graph import Body, FunctionRef, Graph
 from tfless.passes.pruning import instantiate
 from tfless.passes.structure import Unstructured
+from tfless.resources.cores import available_cores, cpu_quota
 from tfless.resources.files import FileAccess
 from tfless.resources.manager import ResourceManager
 from tfless.resources.runs import Cancellation, finish
@@ -25,7 +25,7 @@ from tfless.runtime.compiler import compile_body, compile_on_blocks
 class Engine:
     def __init__(self, graph: Graph, mode: str, threads: int | None, files: FileAccess) -> None:
         self.graph, self.library, self.mode, self.files = graph, graph.library, mode, files
-        self.threads = threads or _available_cores()
+        self.threads = threads or available_cores()
         self.resources = ResourceManager()
         self.cancellation = Cancellation()
         self.is_closed = False
@@ -36,6 +36,8 @@ class Engine:
 
             # BLAS has one pool for the whole process.
             threadpool_limits(threads, user_api="blas")
+        elif quota := cpu_quota():
+            _hold_blas_to(quota)
 
     def callee(self, function: FunctionRef, caller: str) -> _Callee:
         return self._callees.setdefault((function.name, caller), _Callee(self, function, caller))
@@ -67,8 +69,14 @@ class Engine:
         self._callees.clear()
 
 
-def _available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+@cache
+def _hold_blas_to(quota: int) -> None:
+    """BLAS counts the host's cores. A lower limit that the user has set stays."""
+    from threadpoolctl import ThreadpoolController
+
+    for library in ThreadpoolController().select(user_api="blas").lib_controllers:
+        if library.num_threads > quota:
+            library.set_num_threads(quota)
 
 
 class _Callee:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.formats.protos import Message
 from tfless.loading import load
+from tfless.resources.cores import available_cores
 from tfless.runtime.model import Model
 from tfless.serving import messages
 
@@ -36,7 +36,7 @@ class Batching:
     max_batch_size: int = 1000
     batch_timeout_micros: int = 0
     max_enqueued_batches: int = 10
-    num_batch_threads: int = os.cpu_count() or 1
+    num_batch_threads: int = field(default_factory=available_cores)
     allowed_batch_sizes: tuple[int, ...] = ()
 
 
