@@ -34,6 +34,7 @@ ARCHITECTURES = {
     "MobileNetV2": 32,
     "ResNet50": 32,
     "VGG16": 32,
+    "VGG19": 32,
     "InceptionResNetV2": 75,
     "RegNetY002": 32,
     "ResNetRS50": 32,

@@ -57,6 +57,7 @@ PIPELINES = {
 
 @pytest.mark.parametrize("name", PIPELINES)
 def test_stages(name, scope):
+    tf.random.set_seed(None)  # A global seed, which another test may have set, would change the shuffles.
     assert_same(list(PIPELINES[name](Ours(scope))), list(PIPELINES[name](Theirs).as_numpy_iterator()))
 
 

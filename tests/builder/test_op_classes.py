@@ -208,7 +208,7 @@ def test_the_stub_is_current():
 
 def test_the_op_definitions_agree_with_tensorflows():
     tool = runpy.run_path(str(ROOT / "tools/derive_op_defs.py"))
-    derived = set(tool["derive"]().splitlines())
+    derived = set(tool["spell_ops"](tool["registered_ops"]().values()).splitlines())
     assert set(tool["TARGET"].read_text().splitlines()) <= derived
 
 

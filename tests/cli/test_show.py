@@ -85,7 +85,7 @@ def test_missing_ops_and_file_ops_are_each_signatures_own(tmp_path):
     functions = {
         "plain": lambda x: tf.strings.length(x),
         "reads": lambda x: tf.function(lambda path: tf.io.read_file(path))(x),
-        "lists": lambda x: tf.io.matching_files(x),
+        "saves": lambda x: (tf.raw_ops.Save(filename=x, tensor_names=["x"], data=[x]), x)[1],
     }
     tf.saved_model.save(module, str(tmp_path), {key: tf.function(f, [spec]) for key, f in functions.items()})
     signatures = shown(tmp_path, status=1)["signatures"]
@@ -94,15 +94,16 @@ def test_missing_ops_and_file_ops_are_each_signatures_own(tmp_path):
     } == {
         "plain": ([], []),
         "reads": ([], ["ReadFile"]),
-        "lists": (["MatchingFiles"], ["MatchingFiles"]),
+        "saves": (["Save"], ["Save"]),
     }
     assert list(shown(tmp_path, "--signature_def", "reads")["signatures"]) == ["reads"]
     assert "no signature 'other'" in tfless_command("show", tmp_path, "--signature", "other").err
 
 
 def test_every_file_op_that_tfless_runs_has_its_paths_marked():
+    take_paths_from_a_queue = {"ReaderReadV2", "ReaderReadUpToV2"}
     for op, use in _USES.items():
-        assert bool(use.inputs) == is_supported(op), op
+        assert bool(use.inputs) == (is_supported(op) and op not in take_paths_from_a_queue), op
         assert all(op_def(op).inputs[place].dtype == object for place in use.inputs), op
 
 

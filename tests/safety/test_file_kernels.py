@@ -11,6 +11,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 import tfless
 from tfless import errors, ops
+from tfless.builder.arguments import build
 from tfless.formats.checkpoints.writing import Item, write_bundle
 from tfless.formats.tfrecord import write_records
 from tfless.ir.dtypes import STRING, string_array
@@ -118,6 +119,10 @@ WRITERS = {
     "CacheDataset": cache,
     "CacheDatasetV2": cache_v2,
 }
+FOREST_LOADERS = {
+    "SimpleMLLoadModelFromPath": ({"model_identifier": "forest"}, []),
+    "SimpleMLLoadModelFromPathWithHandle": ({}, ["SimpleMLCreateModelResource"]),
+}
 
 
 def in_function(scope, compute):
@@ -190,6 +195,21 @@ def test_writing(op, mode, private):
     assert list(private.glob("new*"))
 
 
+@pytest.mark.parametrize("op", FOREST_LOADERS)
+def test_loading_a_forest(op, private):
+    attrs, handle_ops = FOREST_LOADERS[op]
+
+    def load(scope, path):
+        handles = [build(scope, handle_op) for handle_op in handle_ops]
+        return after(scope, build(scope, op, *handles, path, **attrs))
+
+    for path in ways_to(private, ""):
+        with pytest.raises(errors.PermissionDeniedError, match="allow_read"):
+            run(load, path)
+        with pytest.raises(errors.NotFoundError, match="header"):
+            run(load, path, allow_read=private)
+
+
 @pytest.mark.parametrize("op", [op for op, (name, _) in READERS.items() if name not in ("saved", "te*")])
 def test_a_pipe_is_refused_and_not_waited_for(op, tmp_path):
     os.mkfifo(tmp_path / "pipe")
@@ -205,14 +225,17 @@ def test_printing_to_a_missing_folder(tmp_path):
 def test_the_tables_above_hold_every_kernel_that_asks_for_files():
     def asks(function, helpers):
         code = function.__code__
-        return {"host", "files"} <= set(code.co_names) or any(
+        codes = [code, *filter(inspect.iscode, code.co_consts)]
+        names = {name for inner in codes for name in inner.co_names}
+        return {"host", "files"} <= names or any(
             asks(helper, helpers - {name})
-            for name in helpers.intersection(code.co_names)
+            for name in helpers & names
             if inspect.isfunction(helper := function.__globals__[name])
         )
 
     kernels = {op: k.function for op, k in all_kernels().items() if k.family and "context" in k.keywords}
-    assert {op for op, f in kernels.items() if asks(f, set(f.__globals__))} == {*READERS, *WRITERS}
+    asking = {op for op, f in kernels.items() if asks(f, set(f.__globals__))}
+    assert asking == {*READERS, *WRITERS, *FOREST_LOADERS}
 
 
 def test_no_other_kernel_or_resource_opens_a_file():
@@ -244,12 +267,15 @@ def test_no_other_kernel_or_resource_opens_a_file():
     assert found == {
         "kernels/data/files.py",
         "kernels/decoding/messages.py",
+        "kernels/forests/inference.py",
         "kernels/io/checkpoints.py",
         "kernels/io/files.py",
         "kernels/readers/opening.py",
         "kernels/sampling/candidates.py",
         "kernels/strings/formatting.py",
         "kernels/strings/unicode.py",  # its own table of scripts
+        "kernels/text/unicode_data.py",  # its own tables
+        "kernels/xla/executables.py",  # the names of the process's threads
         "resources/files.py",
         "resources/vocabulary.py",
     }

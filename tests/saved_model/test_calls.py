@@ -220,4 +220,7 @@ def test_a_frozen_graph_and_a_keras_file_are_wrapped(tmp_path):
     m = tfless.saved_model.load(tmp_path / "model.keras")
     (y,) = m.signatures["serving_default"](X).values()
     np.testing.assert_allclose(y, model(X), atol=1e-6)
-    assert [variable.shape for variable in m.variables] == [(3, 2), (2,)]
+    assert [(variable.shape, variable.trainable) for variable in m.variables] == [
+        ((3, 2), True),
+        ((2,), True),
+    ]

@@ -2,7 +2,6 @@
 
 import keras
 import numpy as np
-import pytest
 import tensorflow as tf
 from zoo.exporting import check_function, check_saved, floats, spec
 
@@ -50,10 +49,3 @@ def test_one_model_loaded_twice_into_another(tmp_path):
     check_function(
         lambda x: {"a": a.encode(x), "b": b.encode(x)}, {"x": spec(None, dtype=tf.string)}, calls, [a, b]
     )
-
-
-@pytest.mark.parametrize(("name", "advice"), [("model.keras", "model.export"), ("model.tflite", "converted")])
-def test_other_formats_are_named(tmp_path, name, advice):
-    (tmp_path / name).write_bytes(b"PK")
-    with pytest.raises(tfless.errors.UnimplementedError, match=advice):
-        tfless.load(tmp_path / name)

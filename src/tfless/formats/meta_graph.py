@@ -45,6 +45,17 @@ def variable_protos(meta_graph: Message, collection: str = _VARIABLES) -> Iterat
             yield parse_message("tensorflow.VariableDef", data, DataLossError)
 
 
+def listing_variables(trainable_by_handle: Mapping[str, bool]) -> Message:
+    """A MetaGraph that holds only a list of resource variables."""
+    meta_graph = message_class("tensorflow.MetaGraphDef")()
+    for handle, trainable in trainable_by_handle.items():
+        proto = message_class("tensorflow.VariableDef")(
+            variable_name=handle, is_resource=True, trainable=trainable
+        )
+        meta_graph.collection_def[_VARIABLES].bytes_list.value.append(proto.SerializeToString())
+    return meta_graph
+
+
 def variable_slices(meta_graph: Message) -> dict[str, tuple[str, str]]:
     """For each node that is part of a partitioned variable, the whole's name and the part's slice."""
     slices = {}

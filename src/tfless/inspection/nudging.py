@@ -12,7 +12,10 @@ from tfless.formats.nodes import node_attrs
 from tfless.formats.protos import Message
 from tfless.ir.dtypes import Array, is_float
 
-_MOST_ULPS = 2
+_MOST_ULPS = 16
+"""A smaller change is lost in the total of a long sum, and leaves most of its roundings as they were."""
+_MOST_HALF_ULPS = 2
+"""Sums of 16-bit floats have wider totals."""
 
 
 def nudged(tensor: Array, rng: np.random.Generator) -> Array:
@@ -27,7 +30,8 @@ def nudged(tensor: Array, rng: np.random.Generator) -> Array:
         return tensor
     bits = tensor.view(f"i{tensor.itemsize}")
     low_bits = (1 << 2 * tensor.itemsize) - 1
-    moved = bits + rng.integers(-_MOST_ULPS, _MOST_ULPS, tensor.shape, bits.dtype, endpoint=True)
+    most = _MOST_HALF_ULPS if tensor.itemsize == 2 else _MOST_ULPS
+    moved = bits + rng.integers(-most, most, tensor.shape, bits.dtype, endpoint=True)
     moved = np.asarray(moved).view(tensor.dtype)
     may_move = (bits & low_bits != 0) & np.isfinite(tensor) & np.isfinite(moved)
     return np.where(may_move, moved, tensor)

@@ -14,8 +14,8 @@ from tfless.errors import DataLossError, InvalidArgumentError, UnimplementedErro
 from tfless.formats.disk import file_errors
 from tfless.formats.finding import ModelFile
 from tfless.formats.keras.containers import read_keras_file
+from tfless.formats.meta_graph import listing_variables
 from tfless.formats.model_files import SERVE_TAG, StoredModel
-from tfless.formats.protos import message_class
 from tfless.ir.collector import collector_paused
 from tfless.ir.dtypes import INT64
 from tfless.ir.signatures import DEFAULT_KEY, Ragged, SignatureDef, Sparse, TensorSpec, components, compose
@@ -85,9 +85,10 @@ def _build(config: Config, weights: Weights) -> BuiltModel:
         {key: spec_of(x) for key, x in zip(flatten(input_keys), flatten(given))},
         {key: spec_of(y) for key, y in zip(flatten(output_keys), flatten(outputs))},
     )
+    variables = [x for part in weights.walk() for x in part.variables.values()]
     stored = StoredModel(
         scope.graph.ir,
-        message_class("tensorflow.MetaGraphDef")(),
+        listing_variables({x.handle.name: x.trainable for x in variables}),
         tags=[SERVE_TAG],
         signatures={DEFAULT_KEY: signature},
         init_ops=[node.name for node in scope.graph.initializers],

@@ -87,12 +87,7 @@ def _resource_variables(model: Model) -> dict[str, bool]:
         *variable_protos(stored.meta_graph),
         *variable_protos(stored.meta_graph, "local_variables"),
     ]
-    listed = {proto.variable_name.partition(":")[0]: proto.trainable for proto in protos if proto.is_resource}
-    if not stored.values:
-        return listed
-    # A Keras file has no collections.
-    handles = [node for node in stored.graph.nodes.values() if node.op == "VarHandleOp"]
-    return {node.name: False for node in handles if node.attrs["shared_name"] in stored.values}
+    return {proto.variable_name.partition(":")[0]: proto.trainable for proto in protos if proto.is_resource}
 
 
 def _variable(model: Model, name: str, trainable: bool) -> Variable:
