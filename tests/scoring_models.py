@@ -6,9 +6,11 @@ import functools
 import io
 import json
 import tempfile
+import wave
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
 from tfless.cli import main
@@ -174,8 +176,17 @@ def example(**features):
     return tf.train.Example(features={"feature": listed})
 
 
+def wav(samples, rate=8000):
+    """A file of these 16-bit samples: a list, or a list with a list of channels for each."""
+    frames = np.array(samples, "<i2").reshape(len(samples), -1)
+    with wave.open(content := io.BytesIO(), "wb") as file:
+        file.setparams((frames.shape[1], 2, rate, 0, "NONE", ""))
+        file.writeframes(frames.tobytes())
+    return content.getvalue()
+
+
 def written(folder, name, content):
     path = folder / name
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path

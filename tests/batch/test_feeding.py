@@ -9,8 +9,10 @@ import tensorflow as tf
 import tfless
 from scoring_models import classifier, counter, example, examples, export, identity, scaled, score, written
 from tfless.batch.features import find_features
+from tfless.batch.feeding import Feeding
 from tfless.batch.interface import describe
 from tfless.batch.jobs import read_feeds
+from tfless.batch.readers.listing import find_data
 from tfless.formats.finding import find_model
 from tfless.formats.model_files import read_model
 from tfless.native.text.example_encoding import encode_examples
@@ -178,7 +180,6 @@ def test_only_writes_count_as_a_change_of_state():
 
 def test_read_feeds(tmp_path):
     with tfless.load(classifier().path) as model:
-        (feeds,) = read_feeds(
-            written(tmp_path, "a.csv", "word,x\na,2\n"), model.signatures["serving_default"]
-        )
+        data = find_data([written(tmp_path, "a.csv", "word,x\na,2\n")])
+        (feeds,) = read_feeds(data, model.signatures["serving_default"], Feeding())
     assert {key: value.tolist() for key, value in feeds.items()} == {"word": [b"a"], "x": [2]}

@@ -68,3 +68,13 @@ def test_an_output_that_is_as_long_as_its_batch_by_chance_is_refused(tmp_path):
 def test_a_graph_that_squeezes_its_batch_is_scored(tmp_path):
     model = export("squeezed", lambda x: {"y": tf.squeeze(x)}, x=tf.TensorSpec([None, 2]))
     assert score(model, written(tmp_path, "in.json", "[[1, 2], [3, 4]]")).column("y") == [[1, 2], [3, 4]]
+
+
+def test_copies_never_reach_a_models_state(tmp_path):
+    module = tf.Module()
+    module.total = tf.Variable(0.0)
+    serve = lambda x: {"y": x + module.total.assign_add(tf.reduce_sum(x))}  # noqa: E731
+    model = export("fixed-counter", serve, module, x=tf.TensorSpec([2]))
+    data = written(tmp_path, "in.csv", "x\n1\n2\n4\n")
+    score(model, data).check_error("line 4", "state")
+    assert score(model, data, "--bad-rows", tmp_path / "bad.csv").column("y") == [4, 5]

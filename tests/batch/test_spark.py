@@ -21,6 +21,7 @@ from test_docs import ROOT, python_blocks
 
 import tfless
 from scoring_models import classifier, counter, examples, export, identity, score, written
+from spark_checks import check_members_fills_and_sounds
 from tfless.spark import predict
 
 pytestmark = pytest.mark.skipif(
@@ -146,6 +147,10 @@ def test_pictures_for_a_float_input_need_their_range(spark):
     with pytest.raises(tfless.errors.InvalidArgumentError, match="pixels"):
         predict(frame, model, error_column="error")
     assert predict(frame, model, pixels=(0, 1)).collect()[0].y == [[[1, 1, 1]]]
+
+
+def test_members_fills_and_sounds(spark, tmp_path):
+    check_members_fills_and_sounds(spark, tmp_path)
 
 
 def test_a_change_of_state_is_refused(frame, tmp_path):

@@ -156,9 +156,14 @@ def test_unseen_differences_in_text_are_kept_and_said(tmp_path, text):
 def test_a_single_column(tmp_path):
     model = identity((None,), "string")
     assert score(model, written(tmp_path, "a.csv", 'x\na; b\n""\nx\n')).column("y") == ["a; b", "", "x"]
-    renamed = score(model, written(tmp_path, "b.csv", "review\ngood\n"))
-    assert renamed.column("y") == ["good"]
-    assert "'review'" in renamed.err
+    renamed = written(tmp_path, "b.csv", "review\ngood\n")
+    score(model, renamed).check_error("--column x=review", "--no-header")
+    for options in (["--keep", "review"], ["--header-line", 1], ["--column", "x=review"]):
+        assert score(model, renamed, *options).column("y") == ["good"]
+    assert score(model, renamed, "--no-header").column("y") == ["review", "good"]
+    numbers = score(identity((None,)), written(tmp_path, "e.csv", "weight\n2\n"))
+    assert (numbers.column("y"), numbers.err) == ([2], "")
+    score(identity((None,)), written(tmp_path, "f.csv", "true\nfalse\n")).check_error("--no-header")
     sentences = written(tmp_path, "c.txt", 'It is "good"\n\nbad, very\n')
     score(model, sentences).check_error("--format")
     assert score(model, sentences, "--format", "lines").column("y") == ['It is "good"', "", "bad, very"]
@@ -192,3 +197,14 @@ def test_odd_rows_anywhere_among_regular_ones(tmp_path, seed):
         line += name.count("\n") + 1
     result = score(echo(), written(tmp_path, "in.csv", text.getvalue()), "--bad-rows", tmp_path / "bad.csv")
     assert result.rows == [{"line": lines[i], "name": names[i], "x": i / 8, "n": i} for i in range(7000)]
+
+
+def test_a_table_of_many_columns(tmp_path):
+    width = 50_000
+    header = ",".join(f"x_{place}" for place in range(width))
+    numbers = list(range(width))
+    lines = [header, ",".join(map(str, numbers)), ",".join(["?"] * width)]
+    data = written(tmp_path, "in.csv", "\n".join(lines))
+    result = score(identity((None, width)), data, "--keep", "*", "--bad-rows", tmp_path / "bad.csv")
+    assert (result.column("y"), result.column("x_49999")) == ([numbers], ["49999"])
+    assert "1 bad" in result.err

@@ -116,10 +116,12 @@ def test_a_vocabulary_that_is_read_on_loading_is_spared(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["run", "explain", "verify"])
-def test_data_given_twice_is_refused(tmp_path, command):
+def test_an_option_given_twice_is_refused(tmp_path, command):
     data = written(tmp_path, "in.csv", "x\n1\n")
-    result = tfless_command(command, identity((None,)).path, "--data", data, f"--data={data}")
-    result.check_error("--data", "more than once")
+    result = tfless_command(
+        command, identity((None,)).path, "--data", data, "--batch-size", 1, "--batch-size=2"
+    )
+    result.check_error("--batch-size", "more than once")
 
 
 def test_whole_inputs_given_twice_are_refused():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfless.batch.columns import Column
-from tfless.batch.rows import Rows
+from tfless.batch.rows import Rows, repeated
 from tfless.batch.texts import as_json, as_plain, widened
 from tfless.errors import InvalidArgumentError, UnimplementedError
 from tfless.ir.dtypes import DType
@@ -24,8 +24,8 @@ __all__ = ["arrow_type", "inferred", "pa", "pq", "rank_of", "rows_of", "to_arrow
 
 def rows_of(batch: Any, rows_before: int) -> Rows:
     names = batch.schema.names
-    if len(set(names)) < len(names):
-        raise InvalidArgumentError(f"two columns are called {max(names, key=names.count)!r}; rename one")
+    if (twice := repeated(names)) is not None:
+        raise InvalidArgumentError(f"two columns are called {twice!r}; rename one")
     return Rows(dict(zip(names, batch.columns)), range(rows_before + 1, rows_before + batch.num_rows + 1))
 
 

@@ -10,18 +10,22 @@ import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from tfless.batch.columns import Column
 from tfless.batch.fields import Field, Form
 from tfless.batch.numbers import MISSING, Notation, as_array, narrowed
+from tfless.batch.paths import Paths, is_media_path
 from tfless.batch.pictures import Pictures
 from tfless.batch.rows import shown
+from tfless.batch.sounds import Sounds, is_wav
 from tfless.ir.dtypes import Array, DType, string_array
 from tfless.ir.facts import Shape, compatible, element_count, shape_text
 from tfless.ir.signatures import Ragged
+
+T = TypeVar("T")
 
 _NESTED = (list, np.ndarray)
 
@@ -37,15 +41,19 @@ class CellReader(NamedTuple):
 
     notation: Notation = Notation()
     pictures: Pictures = Pictures()
+    sounds: Sounds = Sounds()
+    paths: Paths = Paths()
     delimited: bool = False
     """Whether an empty text is a missing value, and a list of texts can only be spelled out in a text."""
+    has_only_text: bool = False
+    """Whether every cell is known to be a str, which saves looking."""
 
     def tensors(self, column: Column, field: Field) -> Array | list[Array]:
         """One array with the rows first, or a list if the rows differ in shape."""
         with contextlib.suppress(ValueError):
             block = self._block(column, field)
             return block.reshape(len(block), *fitted(block.shape[1:], field))
-        arrays = _each(column, lambda cell: self._tensor(cell, field))
+        arrays = each_cell(column, lambda cell: self._tensor(cell, field))
         return np.stack(arrays) if len({array.shape for array in arrays}) == 1 else arrays
 
     def lists(self, column: Column, field: Field) -> Ragged:
@@ -58,50 +66,53 @@ class CellReader(NamedTuple):
             if not present.all():
                 _check_count(0, field)
             return Ragged(block.reshape(-1), _splits(present * count))
-        arrays = _each(column, lambda cell: self._list(cell, field))
+        arrays = each_cell(column, lambda cell: self._list(cell, field))
         return Ragged(np.concatenate(arrays), _splits([len(array) for array in arrays]))
 
-    def is_missing(self, cell: Any, field: Field) -> bool:
+    def numbers(self, text: str, field: Field) -> Array:
+        """The number, or the list of numbers, that a text spells."""
+        return self._array(text, field)
+
+    def _is_missing(self, cell: Any, field: Field) -> bool:
         if not isinstance(cell, str):
             return cell is None
         if not field.is_text:
             return cell.strip() in MISSING
-        return not cell and self.delimited and _may_be_empty(field)
+        return not cell and self.delimited and field.may_be_empty
 
     def _present(self, column: Column, field: Field) -> Array:
         """A quick mask of the cells that have values. A missing one that it overlooks fails in `_block`."""
-        if isinstance(column, np.ndarray) or (self.delimited and field.is_text and not _may_be_empty(field)):
+        if isinstance(column, np.ndarray) or (self.delimited and field.is_text and not field.may_be_empty):
             return np.ones(len(column), bool)
-        if not self.delimited:
+        if not self.has_only_text:
             return np.array([cell is not None for cell in column], bool)
         return np.fromiter(map(bool, column), bool, len(column))
 
     def _block(self, column: Column, field: Field) -> Array:
         if isinstance(column, np.ndarray):
             return self._convert(column, field.dtype)
-        if field.is_text and self._spells_lists(field) and any(cell.startswith("[") for cell in column):
+        if field.is_text and self._spells_lists(field) and any(map(_starts_a_list, column)):
             raise ValueError
-        return self._scalars(column, field.dtype, self.delimited)
+        return self.scalars(column, field.dtype, self.has_only_text)
 
     def _spells_lists(self, field: Field) -> bool:
         return self.delimited and field.shape is not None and element_count(field.shape) != 1
 
     def _tensor(self, cell: Any, field: Field) -> Array:
-        if self.is_missing(cell, field):
-            raise ValueError(f"{field} needs a value, and there is {'none' if not cell else shown(cell)}")
+        if self._is_missing(cell, field):
+            found = shown(cell) if cell else "none"
+            raise ValueError(f"{field} needs a value, and there is {found}; --fill gives one")
         array = self._array(cell, field)
         return array.reshape(fitted(array.shape, field))
 
     def _list(self, cell: Any, field: Field) -> Array:
-        array = np.empty(0, field.dtype) if self.is_missing(cell, field) else self._array(cell, field)
+        array = np.empty(0, field.dtype) if self._is_missing(cell, field) else self._array(cell, field)
         _check_count(array.size, field)
         return array.reshape(-1)
 
     def _array(self, cell: Any, field: Field) -> Array:
-        if isinstance(cell, dict):
-            cell = _binary(cell)
-        if isinstance(cell, bytes) and not field.is_text:
-            return self.pictures.decode(cell, field)
+        if not field.is_text and (data := file_contents(cell, self.paths)) is not None:
+            return (self.sounds if is_wav(data) else self.pictures).decode(data, field)
         if isinstance(cell, str) and (items := self._spelled_list(cell, field)) is not None:
             cell = items
         if isinstance(cell, np.ndarray | np.generic):
@@ -110,7 +121,7 @@ class CellReader(NamedTuple):
         leaves = nested.reshape(-1).tolist()
         if any(isinstance(leaf, _NESTED) for leaf in leaves):
             raise ValueError(f"the lists in {shown(cell)} differ in length")
-        return self._scalars(leaves, field.dtype).reshape(nested.shape)
+        return self.scalars(leaves, field.dtype).reshape(nested.shape)
 
     def _spelled_list(self, text: str, field: Field) -> list[Any] | None:
         """A list as JSON or Python writes it, or numbers with spaces between them."""
@@ -129,17 +140,27 @@ class CellReader(NamedTuple):
             return narrowed(array, dtype)
         if array.dtype.kind in "mMV":
             raise ValueError(f"values of the type {array.dtype} cannot be fed to a model")
-        return self._scalars(array.reshape(-1).tolist(), dtype).reshape(array.shape)
+        return self.scalars(array.reshape(-1).tolist(), dtype).reshape(array.shape)
 
-    def _scalars(self, items: Sequence[Any], dtype: DType, is_text: bool = False) -> Array:
-        kinds = {str} if is_text else set(map(type, items))
+    def scalars(self, items: Sequence[Any], dtype: DType, are_texts: bool = False) -> Array:
+        """One value for each item. Any fault raises ValueError."""
+        kinds = {str} if are_texts else set(map(type, items))
         if dtype.kind == "O":
             return string_array(list(map(str.encode if kinds == {str} else _as_bytes, items)))
         if kinds == {str}:
             return self.notation.read_all(items, dtype)
+        if str in kinds and kinds <= {str, int, float, bool}:
+            return self._texts_and_numbers(items, dtype)
         if not kinds <= {int, float, bool}:
             items = [self._number(item, dtype) for item in items]
         return as_array(items, dtype)
+
+    def _texts_and_numbers(self, items: Sequence[Any], dtype: DType) -> Array:
+        is_text = np.array([type(item) is str for item in items])
+        values = np.empty(len(items), dtype)
+        values[is_text] = self.notation.read_all(list(compress(items, is_text.tolist())), dtype)
+        values[~is_text] = as_array(list(compress(items, (~is_text).tolist())), dtype)
+        return values
 
     def _number(self, item: Any, dtype: DType) -> int | float:
         if isinstance(item, str):
@@ -149,6 +170,13 @@ class CellReader(NamedTuple):
         if not isinstance(item, int | float):
             raise ValueError(f"{shown(item)} is not a number")
         return item
+
+
+def file_contents(cell: Any, paths: Paths) -> bytes | None:
+    """The bytes that a cell holds or names, if it does. A fault raises ValueError."""
+    if is_media_path(cell):
+        return paths.read(cell)
+    return _as_bytes(cell) if isinstance(cell, bytes | dict) else None
 
 
 def fitted(shape: tuple[int, ...], field: Field) -> tuple[int, ...]:
@@ -174,30 +202,31 @@ def _amount(shape: Shape) -> str:
     return f"values of the shape {shape_text(shape)}"
 
 
-def _may_be_empty(field: Field) -> bool:
-    return field.optional if field.form is Form.FEATURE else field.form is not Form.DENSE
-
-
 def _check_count(count: int, field: Field) -> None:
     if count == 0:
-        if not _may_be_empty(field):
-            raise ValueError(f"{field} needs a value, and there is none")
+        if not field.may_be_empty:
+            raise ValueError(f"{field} needs a value, and there is none; --fill gives one")
     elif field.form is Form.FEATURE:
         fitted((count,), field)
     elif count > (element_count(field.shape) or count):
         raise ValueError(f"{field} has no room for {count} values")
 
 
-def _each(column: Column, read: Callable[[Any], Array]) -> list[Array]:
-    arrays, problems = [], {}
+def each_cell(column: Column, read: Callable[[Any], T]) -> list[T]:
+    """What `read` gives for each cell. Its ValueErrors are gathered in one `BadCellsError`."""
+    values, problems = [], {}
     for index, cell in enumerate(column):
         try:
-            arrays.append(read(cell))
+            values.append(read(cell))
         except ValueError as error:
             problems[index] = str(error)
     if problems:
         raise BadCellsError(problems)
-    return arrays
+    return values
+
+
+def _starts_a_list(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.startswith("[")
 
 
 def _splits(counts: Any) -> Array:
@@ -215,7 +244,7 @@ def _literal(text: str) -> list[Any] | None:
 def _binary(item: dict[str, Any]) -> bytes:
     """JSON has no bytes, so TensorFlow Serving writes them as {"b64": "..."}."""
     if list(item) != ["b64"] or not isinstance(item["b64"], str):
-        raise ValueError(f"{shown(item)} is an object, where a value or a list of values should be")
+        raise ValueError(f"{shown(item)} is an object; name a member of it, as in --column INPUT=COLUMN.KEY")
     return base64.b64decode(item["b64"], validate=True)
 
 

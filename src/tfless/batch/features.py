@@ -1,4 +1,4 @@
-"""Finds what a graph decodes from its string inputs: tf.Example features, and base64. Nothing is run."""
+"""Finds what a graph decodes from its string inputs: tf.Examples, base64, pictures, sounds."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from tfless.batch.fields import Field, Form
 from tfless.formats.signature_def import find_tensor
-from tfless.ir.control_flow import CASES, ENTERS, IFS, SWITCHES, referenced_functions
+from tfless.ir.control_flow import CASES, ENTERS, IFS, SWITCHES, WHILES, referenced_functions
 from tfless.ir.dtypes import Array
+from tfless.ir.facts import Shape
 from tfless.ir.graph import Graph, Node, Value
 from tfless.ir.signatures import SignatureDef, components
 from tfless.passes.pruning import needed_nodes
@@ -17,6 +18,12 @@ _PARSERS = {
     "ParseExample", "ParseExampleV2", "ParseSingleExample", "ParseSequenceExample", "ParseSequenceExampleV2",
     "ParseSingleSequenceExample",
 }  # fmt: skip
+_DECODERS = {
+    "DecodeImage", "DecodeJpeg", "DecodeAndCropJpeg", "DecodePng", "DecodeGif", "DecodeBmp", "DecodeWebP",
+    "ExtractJpegShape", "DecodeWav",
+}  # fmt: skip
+"""The ops that take the bytes of one picture or sound, as a scalar."""
+
 _PASS_ALL_ELEMENTS = dict.fromkeys(
     ["Identity", "Reshape", "Squeeze", "ExpandDims", "EnsureShape", "PlaceholderWithDefault", *ENTERS], 0
 )
@@ -26,6 +33,10 @@ _PASS_SOME_ELEMENTS = {
     **dict.fromkeys(["TensorArrayReadV3", "TensorArrayScatterV3"], 2),
 }
 """Ops that pass elements on unchanged, and the input that they come from."""
+_KEEP_SHAPE = dict.fromkeys(
+    ["Identity", "EnsureShape", "PlaceholderWithDefault", "DecodeBase64", *SWITCHES], 0
+)
+_PICK_ONE_ELEMENT = {**_KEEP_SHAPE, **dict.fromkeys(["Reshape", "Squeeze", "StridedSlice", "GatherV2"], 0)}
 
 
 class _Call(NamedTuple):
@@ -54,8 +65,32 @@ def base64_inputs(graph: Graph, signature: SignatureDef) -> set[str]:
     return {key for key, _, _ in _readers(graph, signature, {"DecodeBase64"})}
 
 
+def media_inputs(graph: Graph, signature: SignatureDef) -> set[str]:
+    """The keys of the inputs that the graph decodes as pictures or sounds."""
+    through = {**_PASS_SOME_ELEMENTS, "DecodeBase64": 0}
+    return {key for key, _, _ in _readers(graph, signature, _DECODERS, through)}
+
+
+def single_file_inputs(graph: Graph, signature: SignatureDef) -> dict[str, Shape]:
+    """The inputs of which a call decodes only one file, each with a shape that holds just one."""
+    ops = {*_DECODERS, "ReadFile"}
+    shapes: dict[str, Shape] = {
+        key: (1,)
+        for key, _, call in _readers(graph, signature, ops, _PICK_ONE_ELEMENT)
+        if not _is_in_loop(call)
+    }
+    return shapes | {key: () for key, _, _ in _readers(graph, signature, ops, _KEEP_SHAPE)}
+
+
+def _is_in_loop(call: _Call | None) -> bool:
+    return call is not None and (call.node.op in WHILES or _is_in_loop(call.outer))
+
+
 def _readers(
-    graph: Graph, signature: SignatureDef, ops: Collection[str]
+    graph: Graph,
+    signature: SignatureDef,
+    ops: Collection[str],
+    through: Mapping[str, int] = _PASS_SOME_ELEMENTS,
 ) -> Iterator[tuple[str, Node, _Call | None]]:
     """The nodes of these ops that read a string input as it was fed, each after that input's key."""
     keys = {
@@ -69,7 +104,7 @@ def _readers(
         if (
             node.op in ops
             and node.inputs
-            and (source := _origin(node.inputs[0], call, _PASS_SOME_ELEMENTS, keys)) in keys
+            and (source := _origin(node.inputs[0], call, through, keys)) in keys
         ):
             yield keys[source], node, call
 

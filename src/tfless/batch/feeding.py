@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+import contextlib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,21 +12,26 @@ from unicodedata import normalize
 
 import numpy as np
 
-from tfless.batch.cells import BadCellsError, CellReader, fitted
+from tfless.batch.cells import CellReader, file_contents
 from tfless.batch.columns import Column, without_arrow
+from tfless.batch.field_values import FieldReader, fill_values, row_ids, tidied
 from tfless.batch.fields import Field, Form
+from tfless.batch.filling import Fills
 from tfless.batch.interface import Interface
-from tfless.batch.matching import Binding, Choices, Header, match_columns
+from tfless.batch.matching import Choices, Header, match_columns
 from tfless.batch.numbers import Notation
+from tfless.batch.paths import Paths
 from tfless.batch.pictures import Pictures
-from tfless.batch.rows import CONTENT, FILE, RECORD, BadRow, Origin, Rows, shown
+from tfless.batch.rows import FILE, RECORD, BadRow, Origin, Rows, shown
+from tfless.batch.sounds import Sounds, is_wav, read_wav
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import element_count
 from tfless.ir.signatures import Ragged, Sparse
 from tfless.native.text.example_encoding import encode_examples
 
-SAMPLE_ROWS = 1024
+_SAMPLE_ROWS = 1024
 """How many rows are looked at for the decimal mark."""
+_ROWS_SEARCHED_FOR_A_SOUND = 16
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,9 @@ class Feeding:
     batch_size: int | None = None
     decimal: str | None = None
     pictures: Pictures = field(default_factory=Pictures)
+    sounds: Sounds = field(default_factory=Sounds)
+    paths: Paths = field(default_factory=Paths)
+    fills: Fills = field(default_factory=Fills)
     tidy_text: bool = False
 
 
@@ -59,21 +67,39 @@ class Feeder:
         self.batch_size = interface.batch_size(feeding.batch_size)
         if not interface.inputs:
             raise InvalidArgumentError("the signature has no input for rows to fill; run it without --data")
-        header = Header(sample.columns)
-        kept = [name for choice in feeding.keep for name in header.select(choice)]
-        self.kept = list(dict.fromkeys([FILE, *kept] if sample.origin is Origin.FILES else kept))
         self._match(sample)
-        self._cells = CellReader(self._notation(sample), feeding.pictures, sample.origin is Origin.DELIMITED)
-        self._decimal_point = sample.decimal_point
+        self.sounds = feeding.sounds._replace(
+            sample_rate=feeding.sounds.sample_rate or self._first_sample_rate(sample)
+        )
+        self._sample_notation, self._decimal_point = self._notation(sample), sample.decimal_point
         self._checks_text = not feeding.tidy_text
         self._warn_of_untidy_text(sample)
+        fields = [*interface.inputs.values(), *(x for fields in interface.features.values() for x in fields)]
+        columns = (name for binding in self.bindings for name in binding.columns)
+        feeding.fills.check_names([*(x.name for x in fields), *columns])
 
     def _match(self, rows: Rows) -> None:
+        header = Header(rows.columns, rows.member_roots)
+        kept = [name for choice in self._feeding.keep for name in header.select(choice)]
+        self.kept = list(dict.fromkeys([FILE, *kept] if rows.origin is Origin.FILES else kept))
         choices = dict(self._feeding.columns)
         if rows.origin is Origin.RECORDS and len(self.interface.features) == 1:
             choices.setdefault(next(iter(self.interface.features)), RECORD)
-        self.bindings = match_columns(self.interface, rows, choices, self.kept)
+        self.bindings = match_columns(self.interface, rows, choices, set(self.kept))
+        self._fills = [fill_values(binding, self._feeding.fills) for binding in self.bindings]
         self._names = set(rows.columns)
+
+    def _first_sample_rate(self, sample: Rows) -> int | None:
+        """A graph does not tell its rate, but it has only one, so the first sound's holds for all."""
+        paths = self._feeding.paths._replace(table_folder=sample.folder)
+        for _, wanted, names in self.bindings:
+            if wanted.is_text or wanted.shape == () or len(names) > 1:
+                continue
+            for cell in without_arrow(sample.columns[names[0]][:_ROWS_SEARCHED_FOR_A_SOUND]):
+                with contextlib.suppress(ValueError):  # the row's fault is reported in its turn
+                    if (data := file_contents(cell, paths)) and is_wav(data):
+                        return read_wav(data)[1]
+        return None
 
     def restrict_to(self, names: Iterable[str]) -> None:
         """Expect rows with only these of the sample's columns, and keep the present matches."""
@@ -85,7 +111,7 @@ class Feeder:
         if sample.origin is not Origin.DELIMITED:
             return Notation()
         numeric = [name for x in self.bindings if not x.field.is_text for name in x.columns]
-        texts = (text for name in numeric for text in sample.columns[name][:SAMPLE_ROWS])
+        texts = (text for name in numeric for text in sample.columns[name][:_SAMPLE_ROWS])
         return Notation.seen_in(texts, "." if sample.decimal_point else None)
 
     def _warn_of_untidy_text(self, rows: Rows) -> None:
@@ -117,12 +143,9 @@ class Feeder:
 
     def convert(self, rows: Rows) -> Iterator[Batch | BadRow]:
         """Batches and bad rows from rows that are few enough for one call."""
-        problems: dict[int, BadRow] = {}
-        reader = self._cells
-        if rows.decimal_point != self._decimal_point:  # a part with another delimiter has its own notation
-            reader = reader._replace(notation=self._notation(rows))
-        values = [self._read(reader, rows, binding, problems) for binding in self.bindings]
-        if problems:
+        reader = FieldReader(rows, self._cell_reader(rows), self.interface, self._feeding.tidy_text)
+        values = list(map(reader.read, self.bindings, self._fills))
+        if problems := reader.problems:
             yield from problems.values()
             if good := [index for index in range(len(rows)) if index not in problems]:
                 yield from self.convert(rows.take(good))
@@ -134,37 +157,14 @@ class Feeder:
         else:
             yield self._batch(rows, values)
 
-    def _read(self, reader: CellReader, rows: Rows, binding: Binding, problems: dict[int, BadRow]) -> Any:
-        """A field's values: a `Ragged` for a list or feature, or else an array or a list of uneven ones."""
-
-        def read(name: str, wanted: Field) -> Any:
-            convert = reader.tensors if wanted.form is Form.DENSE else reader.lists
-            cells = without_arrow(rows.columns[name])
-            if rows.origin is Origin.FILES and name == CONTENT and binding.key in self.interface.base64:
-                cells = list(map(base64.urlsafe_b64encode, cells))
-            elif self._feeding.tidy_text and wanted.is_text:
-                cells = _tidied(cells)
-            try:
-                return convert(cells, wanted)
-            except BadCellsError as error:
-                for index, problem in error.problems.items():
-                    problems.setdefault(index, rows.bad(index, problem, name))
-                return None
-
-        _, wanted, names = binding
-        if len(names) == 1:
-            return read(names[0], wanted)
-        is_list = _takes_any_length(wanted)
-        each = wanted._replace(shape=(None,)) if is_list else Field(wanted.name, wanted.dtype, ())
-        parts = [read(name, each) for name in names]
-        if problems:
-            return None
-        if is_list:
-            return _side_by_side(parts)
-        packed = np.stack(parts, axis=1)
-        if wanted.form is Form.FEATURE:
-            return Ragged(packed.reshape(-1), np.arange(len(rows) + 1) * len(names))
-        return packed.reshape(len(rows), *fitted((len(names),), wanted))
+    def _cell_reader(self, rows: Rows) -> CellReader:
+        # A part with another delimiter has its own notation.
+        notation = (
+            self._sample_notation if rows.decimal_point == self._decimal_point else self._notation(rows)
+        )
+        paths = self._feeding.paths._replace(table_folder=rows.folder)
+        is_delimited = rows.origin is Origin.DELIMITED
+        return CellReader(notation, self._feeding.pictures, self.sounds, paths, is_delimited, is_delimited)
 
     def _batch(self, rows: Rows, values: list[Any]) -> Batch:
         size = self.interface.fixed_size or len(rows)
@@ -187,16 +187,10 @@ class Feeder:
         return Batch(rows, {**self._feeding.constants, **feeds}, size)
 
 
-def _takes_any_length(wanted: Field) -> bool:
-    if wanted.form is Form.FEATURE:
-        return wanted.shape == (None,)
-    return wanted.form is not Form.DENSE
-
-
 def _first_untidy(cells: Column) -> int | None:
     if not isinstance(cells, list | tuple) or _is_plain_text(cells):
         return None
-    pairs = enumerate(zip(cells, _tidied(cells)))
+    pairs = enumerate(zip(cells, tidied(cells)))
     return next((index for index, (cell, tidy) in pairs if isinstance(cell, str) and cell != tidy), None)
 
 
@@ -206,13 +200,6 @@ def _is_plain_text(cells: Sequence[Any]) -> bool:
         return (joined := "".join(cells)).isascii() and sum(map(len, map(str.strip, cells))) == len(joined)
     except TypeError:
         return False
-
-
-def _tidied(cells: Column) -> list[Any]:
-    return [
-        normalize("NFC", cell.strip().replace("\xa0", " ")) if isinstance(cell, str) else cell
-        for cell in cells
-    ]
 
 
 def _sliced(value: Any, start: int, stop: int) -> Any:
@@ -231,18 +218,9 @@ def _padded(value: Any, size: int) -> Any:
     return Ragged(np.concatenate([values, np.tile(last, copies)]), np.concatenate([splits, more]))
 
 
-def _row_ids(splits: Any) -> Any:
-    return np.repeat(np.arange(len(splits) - 1), np.diff(splits))
-
-
-def _side_by_side(parts: Sequence[Ragged]) -> Ragged:
-    order = np.argsort(np.concatenate([_row_ids(part.row_splits) for part in parts]), kind="stable")
-    return Ragged(np.concatenate([part.values for part in parts])[order], sum(x.row_splits for x in parts))
-
-
 def _sparse(lists: Ragged, wanted: Field) -> Sparse:
     values, splits = lists
-    rows = _row_ids(splits)
+    rows = row_ids(splits)
     # Graphs squeeze a column of optional values, and that needs a width even if every row lacks one.
     width = element_count(wanted.shape) or np.diff(splits).max(initial=1)
     indices = np.stack([rows, np.arange(len(values)) - splits[rows]], axis=1)

@@ -30,6 +30,11 @@ class Field(NamedTuple):
     def is_text(self) -> bool:
         return self.dtype.kind == "O"
 
+    @property
+    def may_be_empty(self) -> bool:
+        """Whether a row may give it no value."""
+        return self.optional if self.form is Form.FEATURE else self.form is not Form.DENSE
+
     def __str__(self) -> str:
         kind = "feature" if self.form is Form.FEATURE else "input"
         shape = shape_text(self.shape) if self.shape else ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from tfless.errors import InvalidArgumentError
 
 STANDARD_STREAM = Path("-")
+MEDIA_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".wav")
 
 
 class Format(StrEnum):
@@ -40,7 +41,7 @@ _SUFFIXES = {
     Format.tfrecord: (".tfrecord", ".tfrecords", ".tfrec", ".record"),
     Format.npy: (".npy",),
     Format.npz: (".npz",),
-    Format.files: (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".wav"),
+    Format.files: MEDIA_SUFFIXES,
 }
 
 

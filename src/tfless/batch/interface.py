@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from tfless.batch.features import base64_inputs, find_features
+from tfless.batch.features import base64_inputs, find_features, media_inputs, single_file_inputs
 from tfless.batch.fields import Field, Form
-from tfless.errors import InvalidArgumentError, OpError, UnimplementedError
+from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError, UnimplementedError
 from tfless.formats.signature_def import find_tensor
 from tfless.ir.blocks import operands
 from tfless.ir.dtypes import RESOURCE, is_opaque, storage_dtype
@@ -34,6 +34,8 @@ class Interface(NamedTuple):
     """The features of each input that takes serialized tf.Examples."""
     base64: set[str]
     """The inputs that take a file's bytes in base64."""
+    media: set[str]
+    """The string inputs that the graph decodes as pictures or sounds."""
     outputs: dict[str, TensorSpec]
     batched: bool
     """Whether the inputs have an axis for the rows. If not, a row is a call's whole inputs."""
@@ -53,8 +55,16 @@ class Interface(NamedTuple):
             return 1
         shapes = [x.shape for x in self.inputs.values() if x.form is Form.DENSE and x.shape is not None]
         elements = sum(element_count(shape) or _MOST_ELEMENTS // _UNSIZED_ROWS for shape in shapes)
+        elements += len(self.media) * _MOST_ELEMENTS // _UNSIZED_ROWS
         rows_that_fit = _MOST_ELEMENTS // max(elements, 1)
         return wanted or max(1, min(_MOST_ROWS, rows_that_fit))
+
+    def refuse_state_change(self, where: str) -> None:
+        """For scoring in several processes. `where` completes the message."""
+        if self.state_change:
+            raise FailedPreconditionError(
+                f"the signature changes the model's state, at {self.state_change}; {where}"
+            )
 
 
 def lacks_row_axis(spec: TensorSpec, fixed_size: int | None) -> bool:
@@ -82,6 +92,13 @@ def describe(
     refuse_missing(reached, graph.library)
     used = {*run.fetched, *(value for node in run.nodes for value in node.inputs)}
     specs = {key: spec for key, spec in signature.inputs.items() if key not in constants}
+    for key, shape in single_file_inputs(graph, signature).items():
+        if key not in specs:
+            continue
+        if specs[key].shape is None:
+            specs[key] = specs[key]._replace(shape=shape)
+        # A declared size tells by itself how many files a call takes.
+        row_by_row = row_by_row or not is_static(signature.inputs[key].shape)
 
     def is_optional(key: str) -> bool:
         tensor = find_tensor(graph, components(specs[key].name)[0])
@@ -111,6 +128,7 @@ def describe(
         {key: _field(key, spec, batched, is_optional(key)) for key, spec in specs.items()},
         {key: x for key, x in find_features(graph, signature).items() if key in specs},
         base64_inputs(graph, signature),
+        media_inputs(graph, signature) & specs.keys(),
         outputs,
         batched,
         fixed_size,

@@ -50,6 +50,11 @@ def is_number(text: str) -> bool:
     return bool(_readings(text))
 
 
+def is_number_word(text: str) -> bool:
+    """Whether a word stands for a number, or for a missing one."""
+    return text in MISSING or text.lower() in _TRUTHS or bool(_SPECIALS.fullmatch(text))
+
+
 class Notation(NamedTuple):
     """How one source writes its numbers. The methods raise ValueError with what is wrong."""
 

@@ -33,10 +33,12 @@ class Splitter:
         self._ranker = Ranker.find(own, ranking)
         best = self._ranker.outputs if self._ranker else []
         self.outputs: list[Output] = []
+        used = set(taken)
         for output in best if self._only_best else [*best, *own.values()]:
             name = output.name
-            while name in taken or any(name == x.name for x in self.outputs):
+            while name in used:
                 name = f"output_{name}"
+            used.add(name)
             self.outputs.append(output._replace(name=name))
 
     def _describe(self, key: str, spec: TensorSpec) -> list[Output]:

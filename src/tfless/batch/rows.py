@@ -5,8 +5,10 @@ from __future__ import annotations
 import enum
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,6 +66,14 @@ class Rows:
     """Rows from the same chunk of the source that could not even be split into cells."""
     part_name: str | None = None
     """The file that holds them, if the table has several."""
+    is_header_certain: bool = True
+    """False if the first line of a CSV file was taken for its header only for want of another."""
+    folder: Path | None = None
+    """The folder of the file that holds them."""
+    partition_columns: tuple[str, ...] = ()
+    """The columns that come from the names of folders."""
+    member_roots: Mapping[str, str] = field(default_factory=dict)
+    """For each column with a dotted name, such as "user.age", the column that it was taken out of."""
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -128,6 +138,11 @@ class Keys:
             alike.append(key)
             self.spellings[alike[0]] = alike
             self._seen.add(key)
+
+
+def repeated(names: Iterable[str]) -> str | None:
+    """The first name that appears more than once."""
+    return next((name for name, count in Counter(names).items() if count > 1), None)
 
 
 def shown(value: Any) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -59,9 +58,12 @@ class Scorer:
                 continue
             rows = batch.rows
             if self.feeder.interface.state_change and batch.size > len(rows):
-                warnings.warn(
-                    "a short batch is filled with copies, which change the model's state", stacklevel=2
+                problem = (
+                    f"it is in a batch of {len(rows)}, and the model takes {batch.size} rows at a time;"
+                    " since it changes its state, the batch cannot be filled with copies"
                 )
+                yield from (rows.bad(index, problem) for index in range(len(rows)))
+                continue
             try:
                 results = signature.run(batch.feeds)
             except (InvalidArgumentError, OutOfRangeError) as error:
@@ -103,4 +105,10 @@ class Scorer:
             yield from self._run(signature, self.feeder.convert(half))
 
     def _kept(self, rows: Rows) -> dict[str, Column]:
-        return {name: rows.columns[name] for name in self.feeder.kept}
+        kept = {name: rows.columns[name] for name in self.feeder.kept}
+        if clash := next((output.name for output in self.outputs if output.name in kept), None):
+            raise InvalidArgumentError(
+                f"--keep matches the key {clash!r}, which first appears late and is also the name of an"
+                " output; name the columns to keep"
+            )
+        return kept

@@ -29,7 +29,11 @@ class Command(TyperCommand):
     """Refuses a second value for an option that takes one, where the parser would drop the first."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        values, left_over, given = self.make_parser(ctx).parse_args(list(args))
+        if left_over and values.get("data"):
+            raise InvalidArgumentError(
+                f"{left_over[0]!r} is left over; repeat --data for each path, or put a pattern in quotes"
+            )
         for option in given:
             takes_one_value = not option.multiple and not getattr(option, "is_flag", False)
             if takes_one_value and given.count(option) > 1:

@@ -28,7 +28,7 @@ def refuse_overwriting(targets: Iterable[Path], sources: Iterable[Path]) -> None
     if not existing:
         return
     for source in sources:
-        for path in _files_at(source):
+        for path in files_at(source):
             if (identity := file_identity(path, sys.stdin)) in existing:
                 target = path if existing[identity] == STANDARD_STREAM else existing[identity]
                 raise InvalidArgumentError(f"{str(target)!r} is among what is read, so it is not overwritten")
@@ -72,5 +72,5 @@ def file_identity(path: Path, standard: IO[Any]) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def _files_at(source: Path) -> Iterable[Path]:
+def files_at(source: Path) -> Iterable[Path]:
     return source.rglob("*") if source != STANDARD_STREAM and os.path.isdir(source) else [source]

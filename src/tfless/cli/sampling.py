@@ -28,7 +28,7 @@ TimeoutOption = Annotated[
 
 def sample_calls(
     signature: Signature,
-    data: Path | None,
+    data: list[Path] | None,
     columns: list[str] | None,
     batch_size: int | None,
     pixels: str | None,
@@ -39,6 +39,7 @@ def sample_calls(
     from tfless.batch.feeding import Feeding
     from tfless.batch.jobs import read_feeds
     from tfless.batch.pictures import Pictures
+    from tfless.batch.readers.listing import find_data
     from tfless.inspection.calls import Call
     from tfless.inspection.samples import generated_calls
 
@@ -47,9 +48,10 @@ def sample_calls(
             raise InvalidArgumentError("--column, --batch-size and --pixels are for the rows of --data")
         return generated_calls(signature, count, timeout)
     feeding = Feeding(column_choices(columns), batch_size=batch_size, pictures=Pictures(pixel_range(pixels)))
-    batches = islice(read_feeds(data, signature, feeding=feeding), count)
+    found = find_data(data)
+    batches = islice(read_feeds(found, signature, feeding), count)
     if not (calls := [Call.of(signature, inputs, timeout) for inputs in batches]):
-        raise InvalidArgumentError(f"{str(data)!r} has no rows")
+        raise InvalidArgumentError(f"{found.label} has no rows")
     return calls
 
 

@@ -4,32 +4,28 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from tfless.batch.columns import Column
 from tfless.batch.feeding import Feeding
 from tfless.batch.file_kinds import STANDARD_STREAM, OutFormat, out_format_of
 from tfless.batch.interface import describe
 from tfless.batch.jobs import Job, open_job
 from tfless.batch.ranking import Ranking
+from tfless.batch.readers.listing import Data
 from tfless.batch.readers.source import Reading, Source
-from tfless.batch.rows import FILE, BadRow, Origin
-from tfless.batch.scoring import Scored, Scorer
-from tfless.batch.texts import as_json
-from tfless.batch.writers.tables import Writer, open_writer
+from tfless.batch.results import Encoded, Results, place_columns
+from tfless.batch.rows import BadRow, Rows
+from tfless.batch.scoring import Scorer
+from tfless.batch.writers.tables import open_writer
+from tfless.batch.writers.writer import Writer
 from tfless.cli.common import console, note
 from tfless.cli.overwriting import file_identity
 from tfless.cli.process import unwinding_on_signals
 from tfless.errors import InvalidArgumentError
 from tfless.runtime.signature import Signature
-
-_PART = "part"
-"""The column that names a row's file, in a table of several."""
 
 
 class Destination(NamedTuple):
@@ -41,14 +37,15 @@ class Destination(NamedTuple):
 
 def score(
     signature: Signature,
-    data: Path,
+    data: Data,
     reading: Reading,
     feeding: Feeding,
     destination: Destination,
     protect_reads: Callable[[list[Path]], None],
     *,
-    row_by_row: bool = False,
-    spark: str | None = None,
+    row_by_row: bool,
+    jobs: int,
+    spark: str | None,
 ) -> None:
     """`protect_reads` raises if any of the given paths has been read, or is about to be."""
     out, side = destination.out or STANDARD_STREAM, destination.bad_rows
@@ -63,15 +60,9 @@ def score(
         job = stack.enter_context(open_job(data, interface, reading, feeding))
         # Once rows may be left out, the others need something by which to tell them.
         is_numbered = side is not None and not job.feeder.kept
-        scorer = Scorer(job.feeder, destination.ranking, _places(job, [], None) if is_numbered else [])
-        results: Iterable[Scored | BadRow]
-        if spark:
-            from tfless.batch.cluster import refuse_state_change, score_on_spark, spark_context
-
-            refuse_state_change(interface)
-            results = score_on_spark(stack.enter_context(spark_context(spark)), signature, scorer, job.chunks)
-        else:
-            results = (result for rows in job.chunks for result in scorer.score(signature, rows))
+        scorer = Scorer(
+            job.feeder, destination.ranking, place_columns(job.sample, [], None) if is_numbered else []
+        )
         writer: Writer
         if is_on_terminal and not destination.format:
             from tfless.cli.tables import terminal_table
@@ -80,71 +71,66 @@ def score(
         else:
             writer = stack.enter_context(open_writer(out, out_format, scorer.outputs))
         rejects = stack.enter_context(open_writer(side, out_format_of(side))) if side else None
-        with _progress(job.source, wanted=not (is_on_terminal and destination.format)) as advance:
-            good, bad = _write(results, job, scorer, writer, rejects, is_numbered, advance)
-        protect_reads(targets)  # by now, the model's ops have read their files too
-    if bad:
-        note(f"tfless: {good:,} scored; {bad:,} bad, listed in {str(side)!r}")
-    elif out != STANDARD_STREAM and sys.stderr.isatty():
-        note(f"tfless: {good:,} scored, in {str(out)!r}")
-
-
-def _write(
-    results: Iterable[Scored | BadRow],
-    job: Job,
-    scorer: Scorer,
-    writer: Writer,
-    rejects: Writer | None,
-    is_numbered: bool,
-    advance: Callable[[int], None],
-) -> tuple[int, int]:
-    """Write the results, and give the numbers of good and bad rows."""
-
-    def columns(scored: Scored) -> dict[str, Column]:
-        places = _places(job, scored.positions, scored.part_name) if is_numbered else {}
-        return {**places, **scored.kept, **scored.outputs}
-
-    good, bad, first_bad = 0, 0, None
-    for result in results:
-        if isinstance(result, Scored):
-            writer.write(columns(result))
-            good += len(result.positions)
-        elif rejects is None:
-            raise InvalidArgumentError(f"{result} (--bad-rows FILE sets such rows aside)")
+        results = Results(job.sample, writer, rejects, is_numbered=is_numbered)
+        encoded: Iterable[Encoded | BadRow]
+        if spark:
+            encoded = stack.enter_context(_on_spark(spark, signature, job, scorer, results))
+        elif jobs > 1:
+            encoded = stack.enter_context(_in_processes(jobs, signature, job, scorer, results))
         else:
-            rejects.write(_listing([result], job))
-            bad, first_bad = bad + 1, first_bad or result
-        advance(good + bad)
-    if first_bad and not good:
-        raise InvalidArgumentError(f"every row is bad, such as {first_bad}")
-    if not good:
+            encoded = results.encode(x for rows in job.chunks for x in scorer.score(signature, rows))
+        with _progress(job.source, wanted=not (is_on_terminal and destination.format)) as advance:
+            for result in encoded:
+                results.add(result)
+                advance(results.good + results.bad)
+        results.finish(scorer)
+        protect_reads(targets)  # by now, the model's ops have read their files too
+    if not results.good:
         note(f"tfless: warning: {job.source} has no rows")
-        writer.write(columns(scorer.nothing(job.sample)))
-    if rejects and not bad:
-        rejects.write(_listing([], job))
-    return good, bad
+    elif results.bad:
+        note(f"tfless: {results.good:,} scored; {results.bad:,} bad, listed in {str(side)!r}")
+    elif out != STANDARD_STREAM and sys.stderr.isatty():
+        note(f"tfless: {results.good:,} scored, in {str(out)!r}")
 
 
-def _places(job: Job, positions: Sequence[int], part_name: str | None) -> dict[str, Column]:
-    """The columns that say where in the source these rows are."""
-    numbers = {job.sample.unit: np.array(positions, np.int64)}
-    if job.sample.part_name is None:
-        return numbers
-    return {_PART: [part_name] * len(positions), **numbers}
+@contextmanager
+def _on_spark(
+    address: str, signature: Signature, job: Job, scorer: Scorer, results: Results
+) -> Iterator[Iterable[Encoded | BadRow]]:
+    from tfless.batch.cluster import WHY_NO_STATE
+    from tfless.batch.spark_driver import score_on_spark, spark_session
+
+    job.feeder.interface.refuse_state_change(WHY_NO_STATE)
+    with spark_session(address) as session:
+        yield results.encode(score_on_spark(session, signature, scorer, job.chunks))
 
 
-def _listing(rows: list[BadRow], job: Job) -> dict[str, Column]:
-    """The columns of the --bad-rows file, for rows of one part."""
-    if job.sample.origin is Origin.FILES:
-        places = {FILE: [row.values[FILE] for row in rows]}
-    else:
-        places = _places(job, [row.position for row in rows], rows[0].part_name if rows else None)
-    return {
-        **places,
-        "column": [row.column or "" for row in rows],
-        "problem": [row.problem for row in rows],
-        "values": [as_json(row.values) for row in rows],
-    }
+@contextmanager
+def _in_processes(
+    count: int, signature: Signature, job: Job, scorer: Scorer, results: Results
+) -> Iterator[Iterable[Encoded | BadRow]]:
+    from tfless.batch.processes import forked_workers
+
+    job.feeder.interface.refuse_state_change(
+        "each process would change a copy of its own, so leave out --jobs"
+    )
+    opened_files = signature.session.files.granted
+
+    def work(rows: Rows) -> Iterator[Encoded | BadRow | set[tuple[str, str]]]:
+        yield from results.encode(scorer.score(signature, rows))
+        if opened_files:  # the parent must not overwrite what a worker's ops have read
+            yield set(opened_files)
+            opened_files.clear()
+
+    def gather() -> Iterator[Encoded | BadRow]:
+        for result in workers.map(job.chunks):
+            if not isinstance(result, set):
+                yield result
+            elif opened_files is not None:
+                opened_files.update(result)
+
+    with forked_workers(work, count, job.feeder.batch_size) as workers:
+        yield gather()
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

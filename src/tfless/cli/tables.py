@@ -15,19 +15,20 @@ from tfless.batch.columns import Column, without_arrow
 from tfless.batch.fields import Output
 from tfless.batch.ranking import CLASSES, SCORES, TOP_CLASS
 from tfless.batch.texts import as_plain, as_text
+from tfless.batch.writers.writer import Writer
 from tfless.cli.common import console, harmless, note
 
 _MOST_ROWS, _MOST_ITEMS, _MOST_CHARACTERS = 200, 5, 60
 
 
-class TerminalTable:
+class TerminalTable(Writer):
     def __init__(self, outputs: Sequence[Output]) -> None:
         self._outputs = {output.name for output in outputs}
         self._hidden = {CLASSES, SCORES} & self._outputs if TOP_CLASS in self._outputs else set()
         self._table = Table(box=box.SIMPLE_HEAD, show_edge=False)
         self._rows = 0
 
-    def write(self, columns: Mapping[str, Column]) -> None:
+    def append(self, columns: Mapping[str, Column]) -> None:
         self._rows += len(next(iter(columns.values()), ()))
         room = _MOST_ROWS - self._table.row_count
         shown = {

@@ -20,6 +20,10 @@ from tfless.errors import InvalidArgumentError
 _DELIMITERS = ",;\t|"
 _HEAD_LINES = 50
 """A header is looked for in so many lines."""
+_FEWEST_HEAD_LINES, _HEAD_CHARACTERS = 8, 1 << 20
+"""Fewer lines do, once they hold this much."""
+_MOST_CELLS = 1 << 21
+"""A chunk of very wide rows has about this many cells, which bounds memory."""
 _SAMPLE_CELLS = 16384
 """The first chunk shows the decimal mark, so a chunk has about this many cells or more."""
 _LONGEST_CELL = 1 << 26
@@ -66,9 +70,18 @@ def read_lines(source: Source) -> Iterator[Rows]:
 def read_delimited(source: Source) -> Iterator[Rows]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with source.text() as text:
-        head = list(islice(text, _HEAD_LINES + (source.reading.header_line or 0)))
+        head = [*islice(text, source.reading.header_line or 0), *_head(text)]
         dialect, first = _find_layout(source, head)
         yield from _Body(source, dialect, first, chain(head[first.line - 1 :], text)).chunks()
+
+
+def _head(lines: Iterable[str]) -> Iterator[str]:
+    characters = 0
+    for count, line in enumerate(islice(lines, _HEAD_LINES), start=1):
+        yield line
+        characters += len(line)
+        if count >= _FEWEST_HEAD_LINES and characters > _HEAD_CHARACTERS:
+            return
 
 
 def _find_layout(source: Source, head: list[str]) -> tuple[dict[str, Any], _Record]:
@@ -158,7 +171,10 @@ class _Body:
         self._done = first.line - 1
         """The number of lines that have been read."""
         self._named = source.reading.header_line != 0
+        self._is_header_certain = bool(source.reading.header_line or _expected_count(first, source))
         self._first_empty = self._empty_count = 0
+        self._held_empty_lines: list[int] = []
+        """Empty rows that are kept if another row follows them."""
         self._header = self._read_header(first.line) if self._named else []
         names = self._header or [str(number + 1) for number in range(len(first.cells))]
         self._names = [name.strip() for name in names]
@@ -184,12 +200,16 @@ class _Body:
 
     def chunks(self) -> Iterator[Rows]:
         size = self._source.chunk_size(min(1024, _SAMPLE_CELLS // len(self._names) + 1))
+        if self._source.reading.is_batch_size_free:
+            size = min(size, _MOST_CELLS // len(self._names) + 1)
         has_point = self._delimiter == "," and len(self._names) > 1
         last = None
         for texts in in_groups(self._lines, size):
             numbers, cells, unreadable = self._split_regular(texts) or self._split_carefully(texts, size)
             columns = {name: cells[place] for name, place in self._places.items()}
-            yield Rows(columns, numbers, "line", Origin.DELIMITED, self._named, has_point, unreadable)
+            rows = Rows(columns, numbers, "line", Origin.DELIMITED, self._named, has_point, unreadable)
+            rows.is_header_certain = self._is_header_certain
+            yield rows
             last = _Record(numbers[-1], [column[-1] for column in cells]) if numbers else last
         if last and _is_total(last):
             warnings.warn(
@@ -203,6 +223,8 @@ class _Body:
         """Split all the lines at once, or give None unless each is one ordinary row."""
         width, delimiter, joined = len(self._names), self._delimiter, "".join(texts)
         cells: list[Sequence[str]]
+        if self._held_empty_lines:
+            return None
         if '"' in joined or self._dialect["skipinitialspace"]:
             try:
                 records = list(csv.reader(texts, **self._dialect))
@@ -254,8 +276,9 @@ class _Body:
                     unreadable.append(BadRow(line, f"line {line}", problem, None, values))
                     size -= 1
                     continue
-            lines.append(line)
-            records.append(cells)
+            lines += [*self._held_empty_lines, line]
+            records += [[""] * width] * len(self._held_empty_lines) + [cells]
+            self._held_empty_lines.clear()
             size -= 1
         self._done += reader.line_num
         return lines, list(zip(*records)) or [()] * width, unreadable
@@ -264,7 +287,10 @@ class _Body:
         is_single = len(self._names) == 1
         if "".join(cells).strip() or (is_single and cells == [""]):  # the last is how "" is read
             return False
-        if is_single or len(cells) > 1:  # it could be a row in which every value is missing
+        could_be_row = is_single or len(cells) > 1
+        if could_be_row and self._source.reading.keeps_empty_rows:
+            self._held_empty_lines.append(line)
+        elif could_be_row:
             self._first_empty = self._first_empty or line
             self._empty_count += 1
         return True

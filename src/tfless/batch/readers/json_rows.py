@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from tfless.batch.nesting import is_object
 from tfless.batch.readers.source import EmptySourceError, Source, in_groups
-from tfless.batch.rows import BadRow, Rows, shown
+from tfless.batch.rows import BadRow, Rows, repeated, shown
 from tfless.errors import InvalidArgumentError
 
 _VALUE = "value"
@@ -22,8 +23,7 @@ _LONGEST_TOKEN = 32
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"the key {shown(max(members, key=keys.count))} appears twice")
+        raise ValueError(f"the key {shown(repeated(key for key, _ in pairs))} appears twice")
     return members
 
 
@@ -60,13 +60,9 @@ def _chunks(source: Source, values: Iterable[tuple[int, Any]], unit: str) -> Ite
         unreadable = [value for _, value in group if isinstance(value, BadRow)]
         if not good and not keys.spellings:
             raise unreadable[0].error()
-        named = named or any(_is_record(value) for _, value in good)
-        columns = keys.columns([value if _is_record(value) else {_VALUE: value} for _, value in good])
+        named = named or any(is_object(value) for _, value in good)
+        columns = keys.columns([value if is_object(value) else {_VALUE: value} for _, value in good])
         yield Rows(columns, [number for number, _ in good], unit, named=named, unreadable=unreadable)
-
-
-def _is_record(value: Any) -> bool:
-    return isinstance(value, dict) and "b64" not in value
 
 
 class _Document:

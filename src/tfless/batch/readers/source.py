@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
-from tfless.batch.file_kinds import STANDARD_STREAM, Format
+from tfless.batch.file_kinds import Format
 from tfless.batch.rows import Keys, in_part
 from tfless.errors import InvalidArgumentError
 
@@ -31,6 +31,10 @@ class Reading:
     quotes: bool = True
     batch_size: int = 1024
     """A chunk has a whole number of batches."""
+    is_batch_size_free: bool = False
+    """Whether a chunk of very wide rows may be shorter than a batch."""
+    keeps_empty_rows: bool = False
+    """Whether a row of empty cells among the data is a row, as it is once they are filled."""
     expected: frozenset[str] = frozenset()
     """The folded names that a header is likely to hold."""
     opens_records: bool = True
@@ -44,11 +48,13 @@ class EmptySourceError(InvalidArgumentError):
 @dataclass
 class Source:
     path: Path
+    label: str
+    """How messages name it."""
     format: Format
     reading: Reading
     file: IO[bytes]
     part_name: str | None = None
-    """The file's path within its folder, if it is one of a table's parts."""
+    """The file's name, if it is one of a table's parts."""
     keys: Keys = field(default_factory=Keys)
     """The keys that records have had so far. A table's parts share them."""
     total_rows: int | None = None
@@ -60,7 +66,7 @@ class Source:
         self._stored = self.file
 
     def __str__(self) -> str:
-        return "standard input" if self.path == STANDARD_STREAM else repr(str(self.path))
+        return self.label
 
     def share_read(self, rows: int) -> float | None:
         """How far the reader is, from 0 to 1, if that can be known."""

@@ -42,7 +42,9 @@ def read_stream(source: Source) -> Generator[Rows]:
         with ExitStack() as stack:
             if source.path.suffix.lower() == ".gz" and source.format is not Format.tfrecord:
                 source.file = cast("IO[bytes]", stack.enter_context(gzip.open(source.file)))
-            yield from _READERS[source.format](source)
+            for rows in _READERS[source.format](source):
+                rows.folder = source.path.parent
+                yield rows
     except UnicodeError as error:
         raise InvalidArgumentError(
             f"{source} is not {source.reading.encoding.removesuffix('-sig')} text ({_undecodable(error)});"

@@ -1,21 +1,20 @@
-"""Reads a file, a folder or standard input as chunks of rows, with flat memory."""
+"""Reads files, folders or standard input as chunks of rows, with flat memory."""
 
 from __future__ import annotations
 
 import io
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import IO, NamedTuple
 
-from tfless.batch.file_kinds import STANDARD_STREAM, Format, format_of
+from tfless.batch.file_kinds import STANDARD_STREAM, Format
 from tfless.batch.readers.folders import read_files
-from tfless.batch.readers.parts import format_of_folder, read_parts
+from tfless.batch.readers.listing import Data, DataFile, list_files
+from tfless.batch.readers.parts import read_parts
 from tfless.batch.readers.source import Reading, Source
 from tfless.batch.readers.streams import read_stream
 from tfless.batch.rows import Rows
-from tfless.errors import NotFoundError
 
 
 class Table(NamedTuple):
@@ -25,25 +24,23 @@ class Table(NamedTuple):
 
 
 @contextmanager
-def open_table(path: Path, reading: Reading) -> Iterator[Table]:
-    """Open a source of rows. `path` is "-" for standard input."""
+def open_table(data: Data, reading: Reading) -> Iterator[Table]:
+    path = data.paths[0]
+    if path == STANDARD_STREAM:
+        kind, files = reading.format or _piped_format(sys.stdin.buffer), [DataFile(path, str(path))]
+    else:
+        kind, files = list_files(data, reading.format)
     with ExitStack() as stack:
-        file: IO[bytes] = io.BytesIO()
-        read: Callable[[Source], Generator[Rows]] = read_stream
-        if path == STANDARD_STREAM:
-            file = sys.stdin.buffer
-            kind = reading.format or _piped_format(file)
-        elif path.is_dir():
-            kind = reading.format or format_of_folder(path)
-            read = read_parts
-        elif path.exists():
-            kind = reading.format or format_of(path)
-            if kind is not Format.files:
-                file = stack.enter_context(path.open("rb"))
+        if kind is Format.files:
+            source = Source(path, data.label, kind, reading, io.BytesIO())
+            chunks = read_files(source, files)
+        elif data.is_one_path and files[0].path == path:
+            file = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
+            source = Source(path, data.label, kind, reading, file)
+            chunks = read_stream(source)
         else:
-            raise NotFoundError(f"there is no data at {str(path)!r}")
-        source = Source(path, kind, reading, file)
-        chunks = read_files(source) if kind is Format.files else read(source)
+            source = Source(path, data.label, kind, reading, io.BytesIO())
+            chunks = read_parts(source, files)
         yield Table(source, stack.enter_context(closing(chunks)))
 
 

@@ -13,7 +13,9 @@ import numpy as np
 from numpy.lib import format as npy
 
 from tfless.batch.columns import Column, without_arrow
+from tfless.batch.rows import repeated
 from tfless.batch.texts import as_text, widened
+from tfless.batch.writers.writer import Writer
 from tfless.errors import InvalidArgumentError
 from tfless.ir.dtypes import Array
 
@@ -42,12 +44,12 @@ class _Spool:
             target.write(np.load(self._file).astype(self._dtype).tobytes())
 
 
-class NpzWriter:
+class NpzWriter(Writer):
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self.spools: dict[str, _Spool] = {}
 
-    def write(self, columns: Mapping[str, Column]) -> None:
+    def append(self, columns: Mapping[str, Column]) -> None:
         for name, column in columns.items():
             part = _as_array(name, without_arrow(column))
             if name not in self.spools:
@@ -61,9 +63,14 @@ def npz_writer(file: IO[bytes], *, is_stream: bool) -> Iterator[NpzWriter]:
     target: Any = SimpleNamespace(write=file.write, flush=file.flush) if is_stream else file
     with ExitStack() as stack:
         yield (writer := NpzWriter(stack))
+        names = [name.replace("/", "_") for name in writer.spools]
+        if (twice := repeated(names)) is not None:
+            raise InvalidArgumentError(
+                f"two arrays would be called {twice!r}; write another format than .npz"
+            )
         with zipfile.ZipFile(target, "w") as archive:
-            for name, spool in writer.spools.items():
-                with archive.open(name.replace("/", "_") + ".npy", "w", force_zip64=True) as member:
+            for name, spool in zip(names, writer.spools.values()):
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     spool.copy_to(member)
 
 

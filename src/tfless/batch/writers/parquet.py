@@ -9,12 +9,13 @@ from typing import IO, Any
 from tfless.batch.arrow import arrow_type, inferred, pa, pq, rank_of, to_arrow
 from tfless.batch.columns import Column
 from tfless.batch.fields import Output
+from tfless.batch.writers.writer import Writer
 from tfless.errors import InvalidArgumentError
 
 _GROUP_BYTES, _GROUP_BATCHES = 1 << 22, 1024
 
 
-class ParquetWriter:
+class ParquetWriter(Writer):
     """The first rows settle the types that the model does not declare."""
 
     def __init__(self, file: IO[bytes], outputs: Mapping[str, Output]) -> None:
@@ -24,7 +25,7 @@ class ParquetWriter:
         self._bytes = 0
         self._writer: Any = None
 
-    def write(self, columns: Mapping[str, Column]) -> None:
+    def append(self, columns: Mapping[str, Column]) -> None:
         table = pa.table({name: self._array(name, column) for name, column in columns.items()})
         self._pending.append(table)
         self._bytes += table.nbytes

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
 
-from tfless.batch.columns import Column
 from tfless.batch.fields import Output
 from tfless.batch.file_kinds import OutFormat
 from tfless.batch.writers.npz import npz_writer
 from tfless.batch.writers.targets import is_stream, open_target
 from tfless.batch.writers.text import DelimitedWriter, JsonLinesWriter
-
-
-class Writer(Protocol):
-    def write(self, columns: Mapping[str, Column]) -> None:
-        """Write some rows. It is called at least once, each time with the same columns."""
+from tfless.batch.writers.writer import Writer
 
 
 @contextmanager

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import IO
-
-import numpy as np
 
 from tfless.batch.columns import Column, without_arrow
 from tfless.batch.fields import Output
 from tfless.batch.numbers import is_number
+from tfless.batch.rows import repeated
 from tfless.batch.texts import as_json, as_text, is_numeric, json_texts, number_texts
+from tfless.batch.writers.writer import Writer
 from tfless.errors import InvalidArgumentError
 from tfless.ir.facts import element_count, shape_text
 
@@ -23,7 +24,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _NEEDS_CARE = re.compile(r'[",;\t\r\n]|\0\s*[=+\-@＝＋－＠]')
 
 
-class DelimitedWriter:
+class DelimitedWriter(Writer):
     """An output of a known, modest size gets a column for each of its values."""
 
     def __init__(self, file: IO[bytes], delimiter: str, outputs: Mapping[str, Output]) -> None:
@@ -34,21 +35,24 @@ class DelimitedWriter:
             if 0 < (element_count(output.shape) or 0) <= _MOST_SPREAD
         }
 
-    def write(self, columns: Mapping[str, Column]) -> None:
+    def encode(self, columns: Mapping[str, Column]) -> tuple[list[str], bytes]:
+        """The columns' names, and the lines."""
+        cells = [texts for name, x in columns.items() for texts in self._cells(name, without_arrow(x))]
+        return list(columns), self._lines(cells)
+
+    def append(self, encoded: tuple[list[str], bytes]) -> None:
+        names, lines = encoded
         if not self._started:
-            self._write([[name] for name in _safe(self._header(columns))])
+            self._file.write(self._lines([[name] for name in _safe(self._header(names))]))
             self._started = True
-        self._write(
-            [cells for name, column in columns.items() for cells in self._cells(name, without_arrow(column))]
-        )
+        self._file.write(lines)
 
     def _header(self, names: Iterable[str]) -> list[str]:
         header: list[str] = []
         for name in names:
             sizes = [size for size in self._spread.get(name) or () if size and size > 1]
-            header += ["_".join([name, *map(str, index)]) for index in np.ndindex(*sizes)]
-        if len(set(header)) < len(header):
-            twice = max(header, key=header.count)
+            header += ["_".join([name, *map(str, index)]) for index in product(*map(range, sizes))]
+        if (twice := repeated(header)) is not None:
             raise InvalidArgumentError(
                 f"two columns would be called {twice!r}; write another format than CSV"
             )
@@ -69,25 +73,30 @@ class DelimitedWriter:
             texts = _safe(list(column if set(map(type, column)) == {str} else map(as_text, column)))
         return [texts[start::width] for start in range(width)]
 
-    def _write(self, columns: Sequence[Sequence[str]]) -> None:
+    def _lines(self, columns: Sequence[Sequence[str]]) -> bytes:
         # Readers skip a blank line, so a lone empty cell is quoted.
-        _write_lines(self._file, [line or '""' for line in map(self._delimiter.join, zip(*columns))])
+        return _joined([line or '""' for line in map(self._delimiter.join, zip(*columns))])
 
 
-class JsonLinesWriter:
+class JsonLinesWriter(Writer):
+    takes_new_columns = True
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
-    def write(self, columns: Mapping[str, Column]) -> None:
+    def encode(self, columns: Mapping[str, Column]) -> bytes:
         keys = [as_json(name) + ": " for name in columns]
         members = [
             [key + text for text in json_texts(without_arrow(x))] for key, x in zip(keys, columns.values())
         ]
-        _write_lines(self._file, [f"{{{line}}}" for line in map(", ".join, zip(*members))])
+        return _joined([f"{{{line}}}" for line in map(", ".join, zip(*members))])
+
+    def append(self, encoded: bytes) -> None:
+        self._file.write(encoded)
 
 
-def _write_lines(file: IO[bytes], lines: list[str]) -> None:
-    file.write("\n".join([*lines, ""]).encode(errors="backslashreplace"))
+def _joined(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode(errors="backslashreplace")
 
 
 def _safe(texts: list[str]) -> list[str]:
