@@ -1,4 +1,4 @@
-"""Rewrite the table of ops at the end of docs/ops.md from the registries."""
+"""Rewrite the table of ops in docs/supported-ops.md from the registries."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from tfless.kernels.registry import all_kernels
 from tfless.passes.gradients.table import CONSTANT_OPS, all_rules
 from tfless.passes.support import supported_ops
 
-TARGET = Path(__file__).parents[1] / "docs/ops.md"
+TARGET = Path(__file__).parents[1] / "docs/supported-ops.md"
 MARKER = "<!-- From here on, written by tools/generate_ops_doc.py. -->\n"
 DISSOLVED = IDENTITIES | {"Const", "IdentityN", "NoOp", "Placeholder", "VarHandleOp"}
 """The compiler leaves nothing of these, so they hinder no back end."""
