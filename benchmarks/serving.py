@@ -1,11 +1,13 @@
-"""Requests a second and latency of `tfless serve`, beside TensorFlow behind the same HTTP stack.
+"""Requests a second and latency of `tfless serve`, beside TensorFlow or with several workers.
 
-    python benchmarks/serving.py MODEL
+    python benchmarks/serving.py MODEL                  beside TensorFlow behind the same HTTP stack
+    python benchmarks/serving.py [MODEL] --workers 2    beside one process
 
 MODEL is a SavedModel whose default signature takes serialized tf.Examples. Its `inputs.pkl`, which is
-unpickled and so must be your own, maps names to inputs: `{"batch1": {"x": array}}`.
+unpickled and so must be your own, maps names to inputs: `{"batch1": {"x": array}}`. Without MODEL, the model
+is a chain of small string ops, whose time is mostly Python's.
 
-Each server is a process of its own. The baseline is tfless's server with one function replaced: the call
+Each server has its own processes. TensorFlow's is tfless's server with one function replaced: the call
 of the signature goes to `tf.saved_model.load(MODEL).signatures["serving_default"]`. Clients keep their
 connections open and send the next request once the last is answered. The servers take turns, and the round
 with the median rate is reported.
@@ -21,14 +23,23 @@ import pickle
 import re
 import selectors
 import socket
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
+import tfless
+from tfless import ops
+from tfless.resources.cores import available_cores
+from tfless.serving.server import Server
+from tfless.serving.settings import ModelConfig, Settings
+from tfless.serving.supervisor import Supervisor
 
 HOST = "127.0.0.1"
 _HEAD = re.compile(rb"HTTP/1.1 (\d+).*?content-length: (\d+).*?\r\n\r\n", re.DOTALL)
@@ -42,9 +53,6 @@ class Round(NamedTuple):
 
 
 def serve(model: Path, engine: str, pipe: Connection) -> None:
-    from tfless.serving.server import Server
-    from tfless.serving.settings import ModelConfig, Settings
-
     with Server(Settings([ModelConfig("model", model)], host=HOST, rest_port=0)) as server:
         if engine == "tensorflow":
             with server.repository.lease("model") as servable:
@@ -77,6 +85,29 @@ def started(model: Path, engine: str) -> Iterator[int]:
     process.join()
 
 
+@contextmanager
+def started_workers(model: Path, workers: int) -> Iterator[int]:
+    """As `tfless serve --workers` starts them. This process, which supervises them, sees no request."""
+    load_model = partial(tfless.load, threads=max(1, available_cores() // workers))
+    settings = Settings(
+        [ModelConfig("model", model)], load_model=load_model, workers=workers, host=HOST, rest_port=0
+    )
+    with Supervisor(settings) as supervisor:
+        yield supervisor.rest_port
+
+
+def save_string_model(path: Path) -> dict[str, dict[str, Any]]:
+    """Gives the inputs for it."""
+    scope = tfless.Scope(tfless.Graph())
+    x = text = ops.Placeholder(scope, dtype="string", shape=[None])
+    for _ in range(50):
+        bucket = ops.StringToHashBucketFast(scope, ops.StringJoin(scope, [text, x]), num_buckets=1 << 20)
+        text = ops.AsString(scope, bucket)
+    with tfless.Session(scope.graph) as session:
+        tfless.save(path, session, tfless.Signature(session, {"x": x}, {"y": bucket}))
+    return {"batch8": {"x": [b"word %d" % number for number in range(8)]}}
+
+
 def http_request(inputs: dict[str, Any]) -> bytes:
     (examples,) = inputs.values()
     body = json.dumps({"instances": [{"b64": base64.b64encode(x).decode()} for x in examples]})
@@ -88,12 +119,16 @@ def load(port: int, request: bytes, clients: int, seconds: float) -> Round:
     """Bare sockets, so that the clients take as little of the machine as they can."""
     latencies, answer = [], b""
     with selectors.DefaultSelector() as selector:
+
+        def connect() -> None:
+            sent, connection = time.perf_counter(), socket.create_connection((HOST, port))
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            selector.register(connection, selectors.EVENT_READ, [connection, sent, b""])
+            connection.sendall(request)
+
         start = time.perf_counter()
         for _ in range(clients):
-            connection = socket.create_connection((HOST, port))
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            selector.register(connection, selectors.EVENT_READ, [connection, time.perf_counter(), b""])
-            connection.sendall(request)
+            connect()
         while selector.get_map():
             for key, _ in selector.select():
                 connection, sent, received = key.data
@@ -106,41 +141,61 @@ def load(port: int, request: bytes, clients: int, seconds: float) -> Round:
                 if head[1] != b"200":
                     raise RuntimeError(answer.decode())
                 latencies.append(now - sent)
-                if now - start < seconds:
+                goes_on = now - start < seconds
+                if goes_on and b"connection: close" not in head[0]:
                     key.data[1:] = now, b""
                     connection.sendall(request)
-                else:
-                    selector.unregister(connection)
-                    connection.close()
+                    continue
+                selector.unregister(connection)
+                connection.close()
+                if goes_on:
+                    connect()
     rate = len(latencies) / (time.perf_counter() - start)
     return Round(rate, *np.percentile(latencies, [50, 99]) * 1e3, answer)
 
 
+def compare(ports: dict[str, int], cases: dict[str, Any], options: argparse.Namespace) -> None:
+    """The last server is the baseline."""
+    print("inputs     clients server        req/s   p50 ms   p99 ms  ratio")
+    for name in [options.only] if options.only else cases:
+        request = http_request(cases[name])
+        answers = [json.loads(load(port, request, 4, 1).answer)["predictions"] for port in ports.values()]
+        np.testing.assert_allclose(*answers, rtol=1e-4, atol=1e-6)
+        for clients in options.clients:
+            turns = [
+                [load(port, request, clients, options.seconds) for port in ports.values()]
+                for _ in range(options.rounds)
+            ]
+            medians = [sorted(rounds)[len(rounds) // 2] for rounds in zip(*turns)]
+            for server, (rate, p50, p99, _) in zip(ports, medians):
+                figures = f"{rate:8.0f} {p50:8.2f} {p99:8.2f} {rate / medians[-1].rate:6.2f}"
+                print(f"{name:10} {clients:7} {server:10} {figures}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
+    parser.add_argument("model", type=Path, nargs="?")
+    parser.add_argument("--workers", type=int, default=1, help="compare so many workers with one process")
     parser.add_argument("--clients", type=int, nargs="+", default=[1, 8, 32])
     parser.add_argument("--seconds", type=float, default=2, help="of one round")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", help="the name of one set of inputs")
     options = parser.parse_args()
-    cases = pickle.loads((options.model / "inputs.pkl").read_bytes())
-    model = options.model.absolute()
-    with started(model, "tfless") as ours, started(model, "tensorflow") as theirs:
-        print("inputs     clients server        req/s   p50 ms   p99 ms  ratio")
-        for name in [options.only] if options.only else cases:
-            request = http_request(cases[name])
-            answers = [json.loads(load(port, request, 4, 1).answer)["predictions"] for port in (ours, theirs)]
-            np.testing.assert_allclose(*answers, rtol=1e-4, atol=1e-6)
-            for clients in options.clients:
-                turns = [
-                    [load(port, request, clients, options.seconds) for port in (ours, theirs)]
-                    for _ in range(options.rounds)
-                ]
-                medians = [sorted(rounds)[len(rounds) // 2] for rounds in zip(*turns)]
-                for engine, (rate, p50, p99, _) in zip(("tfless", "tensorflow"), medians):
-                    figures = f"{rate:8.0f} {p50:8.2f} {p99:8.2f} {rate / medians[1].rate:6.2f}"
-                    print(f"{name:10} {clients:7} {engine:10} {figures}", flush=True)
+    with ExitStack() as stack:
+        if options.model:
+            model = options.model.absolute()
+            cases = pickle.loads((model / "inputs.pkl").read_bytes())
+        else:
+            model = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
+            cases = save_string_model(model)
+        if options.workers > 1:
+            servers = {
+                f"{options.workers} workers": started_workers(model, options.workers),
+                "1 process": started(model, "tfless"),
+            }
+        else:
+            servers = {engine: started(model, engine) for engine in ("tfless", "tensorflow")}
+        compare({name: stack.enter_context(server) for name, server in servers.items()}, cases, options)
 
 
 if __name__ == "__main__":

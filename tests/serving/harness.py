@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -157,8 +158,20 @@ class Client:
         return {key: tf.make_ndarray(proto) for key, proto in response.outputs.items()}
 
 
+def free_ports():
+    with socket.create_server((HOST, 0)) as first, socket.create_server((HOST, 0)) as second:
+        return first.getsockname()[1], second.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
 def open_channel(port):
-    return grpc.insecure_channel(f"{HOST}:{port}", [("grpc.enable_http_proxy", 0)])
+    return grpc.insecure_channel(
+        f"{HOST}:{port}", [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+    )
 
 
 @contextmanager

@@ -235,3 +235,9 @@ def test_a_port_in_use_is_refused(client, port):
         serving(**{port: getattr(client.server, port)}),
     ):
         pass
+
+
+def test_outputs_can_come_as_tensor_content(tmp_path):
+    with serving(save_adder(tmp_path / "m", 1), outputs_as_tensor_content=True) as client:
+        y = client.prediction.Predict(predict_request(x=floats(1, 2)), PATIENCE).outputs["y"]
+    assert (y.tensor_content, y.float_val) == (floats(2, 3).tobytes(), [])

@@ -10,7 +10,7 @@ import pytest
 from serving.harness import PATIENCE, eventually, floats, predict_request, serving, together
 
 from tfless.serving.settings import Batching
-from tfless.serving.workers import Workers
+from tfless.serving.thread_pool import ThreadPool
 
 FULL_BATCHES = Batching(max_batch_size=4, batch_timeout_micros=10_000_000)
 """A batch runs when it is full, and in effect never before."""
@@ -112,13 +112,13 @@ def test_a_request_that_outlasts_the_drain_is_told(zoo):
 
 def test_quick_calls_get_past_many_blocked_ones():
     async def main():
-        workers, release = Workers(100), threading.Event()
-        blocked = [workers.run(release.wait, PATIENCE) for _ in range(40)]
-        assert await asyncio.gather(*(workers.run(abs, -n) for n in range(60))) == list(range(60))
+        pool, release = ThreadPool(100), threading.Event()
+        blocked = [pool.run(release.wait, PATIENCE) for _ in range(40)]
+        assert await asyncio.gather(*(pool.run(abs, -n) for n in range(60))) == list(range(60))
         assert not any(x.done() for x in blocked)
         release.set()
         assert all(await asyncio.gather(*blocked))
-        workers.close()
+        pool.close()
 
     asyncio.run(main())
 

@@ -6,7 +6,11 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 from serving.harness import DTYPES, ODD_NAME, example, floats, save_adder, serving
+from tensorflow_serving.apis.get_model_status_pb2 import GetModelStatusRequest
 
+from tfless.errors import InvalidArgumentError
+from tfless.ir.signatures import TensorSpec
+from tfless.serving import json_values
 from tfless.serving.settings import ModelConfig
 
 PREDICT = "/v1/models/m:predict"
@@ -232,9 +236,50 @@ def test_metrics_and_odd_names(tmp_path):
     assert f':tensorflow:serving:request_count{{{label},status="OK"}} 2.0' in lines
     assert f':tensorflow:serving:request_count{{{label},status="INVALID_ARGUMENT"}} 1.0' in lines
     assert ':tensorflow:serving:request_count{model_name="",status="NOT_FOUND"} 2.0' in lines
-    latency = f'API="Predict",entrypoint="GRPC",{label},status="OK"'
+    latency = f'API="Predict",entrypoint="GRPC",{label}'
+    assert f":tensorflow:serving:request_latency_count{{{latency}}} 1.0" in lines
+    # As in TensorFlow Serving, the latency is that of the requests that succeeded.
+    latency = f'API="predict",entrypoint="REST",{label}'
     assert f":tensorflow:serving:request_latency_count{{{latency}}} 1.0" in lines
     assert f'tfless_model_version_available{{{label},version="1"}} 1.0' in lines
+
+
+def test_polling_a_status_counts_as_in_serving(tmp_path):
+    with serving(save_adder(tmp_path / "m", 1)) as client:
+        assert (client.get()[0], client.get("m/metadata")[0]) == (200, 200)
+        client.models.GetModelStatus(GetModelStatusRequest(model_spec={"name": "m"}))
+        page = client.http("GET", "/monitoring/prometheus/metrics")[1].decode()
+    assert [line for line in page.splitlines() if "_count{" in line] == [
+        ':tensorflow:serving:request_count{model_name="m",status="OK"} 2.0',
+        ':tensorflow:serving:request_latency_count{API="",entrypoint="REST",model_name="m"} 2.0',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "want"),
+    [
+        (b'\xef\xbb\xbf{"a": 1}\r\n\0', {"a": 1}),
+        (b'{"Inf": [Inf, -Inf, Infinity]}', {"Inf": [np.inf, -np.inf, np.inf]}),
+        (rb'{"a": ["Inf", "\"Inf", "\\", Inf, "-NaN"]}', {"a": ["Inf", '"Inf', "\\", np.inf, "-NaN"]}),
+        (b'{"a": -NaN}', {"a": np.nan}),
+    ],
+)
+def test_json_as_serving_reads_it(body, want):
+    assert repr(json_values.parse_object(body)) == repr(want)
+
+
+@pytest.mark.parametrize("body", [b'{"a": Info}', b'{"a": 1Inf}', b'{"a": "Inf', b'{"a": 1}\0{}', b"\0"])
+def test_what_is_still_not_json(body):
+    with pytest.raises(InvalidArgumentError, match="JSON Parse error"):
+        json_values.parse_object(body)
+
+
+def test_a_misspelled_input_does_not_give_way_to_its_default():
+    specs = {key: TensorSpec(f"{key}:0", np.dtype("float32"), None) for key in ("x", "scale")}
+    assert list(json_values.inputs_from_columns({"x": 1}, specs)) == ["x"]
+    assert list(json_values.inputs_from_columns({"x": 1, "scale": 2, "id": 3}, specs)) == ["x", "scale"]
+    with pytest.raises(InvalidArgumentError, match="no input 'scael'"):
+        json_values.inputs_from_columns({"x": 1, "scael": 2}, specs)
 
 
 @pytest.mark.parametrize("allowed", [False, True])

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,8 @@ from serving.harness import (
     Client,
     eventually,
     floats,
+    free_ports,
+    is_listening,
     open_channel,
     save_adder,
     serving,
@@ -23,14 +24,9 @@ from serving.harness import (
 
 from tfless import cli
 from tfless.serving.samples import curl_line
-from tfless.serving.settings import Batching, ModelConfig
+from tfless.serving.settings import NO_TIME_LIMIT, Batching, ModelConfig
 
 serve_module = sys.modules["tfless.cli.serve"]
-
-
-def free_ports():
-    with socket.create_server((HOST, 0)) as first, socket.create_server((HOST, 0)) as second:
-        return first.getsockname()[1], second.getsockname()[1]
 
 
 def in_shell(line):
@@ -77,11 +73,6 @@ def test_it_prints_a_curl_line_that_works_and_drains_on_sigterm(tmp_path):
             process.kill()
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
-
-
 def test_a_grpc_call_in_progress_finishes_in_the_drain(zoo):
     with ThreadPoolExecutor(2) as pool, serving(zoo, drain_timeout=PATIENCE, warmup=False) as client:
         with client.server.repository.lease("m") as servable:
@@ -116,7 +107,7 @@ def test_the_curl_line_for_a_large_input_keeps_names_as_text(tmp_path, monkeypat
 
 def settings_of(monkeypatch, *arguments):
     found = []
-    monkeypatch.setattr(serve_module, "_run", lambda settings, must_load: found.append(settings))
+    monkeypatch.setattr(serve_module, "_run", lambda settings: found.append(settings))
     with pytest.raises(SystemExit) as caught:
         cli.main(["serve", *arguments])
     assert caught.value.code == 0
@@ -144,10 +135,63 @@ def test_servings_flags(monkeypatch, tmp_path, capsys):
     assert "--tensorflow_inter_op_parallelism has no effect" in capsys.readouterr().err
 
 
+EVERY_FLAG = """
+    port=8500 grpc_socket_path= rest_api_port=8501 rest_api_num_threads=8 rest_api_timeout_in_ms=0
+    rest_api_enable_cors_support=false enable_batching=true allow_version_labels_for_unavailable_models=true
+    batching_parameters_file= enable_per_model_batching_parameters=true model_config_file=
+    model_config_file_poll_wait_seconds=0 model_name=a model_base_path=/a num_load_threads=0
+    num_unload_threads=0 max_num_load_retries=5 load_retry_interval_micros=-1 file_system_poll_wait_seconds=1
+    flush_filesystem_caches=true tensorflow_session_parallelism=3 tensorflow_session_config_file=
+    tensorflow_intra_op_parallelism=0 tensorflow_inter_op_parallelism=0 use_alts_credentials=false
+    ssl_config_file= platform_config_file= per_process_gpu_memory_fraction=0.000000 saved_model_tags=serve
+    grpc_channel_arguments= grpc_max_threads=8 enable_model_warmup=true num_request_iterations_for_warmup=0
+    version=false monitoring_config_file= remove_unused_fields_from_bundle_metagraph=true
+    prefer_tflite_model=false num_tflite_pools=2 num_tflite_interpreters_per_pool=1
+    enable_signature_method_name_check=false xla_cpu_compilation_enabled=true xla_gpu_compilation_enabled=0
+    enable_profiler=False thread_pool_factory_config_file= mixed_precision= skip_initialize_tpu=true
+    enable_grpc_healthcheck_service=false enable_serialization_as_tensor_content=true
+"""
+
+
+def test_all_48_flags_of_serving_are_taken(monkeypatch):
+    flags = {f"--{flag}" for flag in EVERY_FLAG.split()}
+    assert len(flags) == 48
+    settings = settings_of(monkeypatch, *sorted(flags))
+    assert (settings.per_model_batching, settings.outputs_as_tensor_content) == (True, True)
+    assert (settings.grpc_health, settings.rest_timeout) == (False, NO_TIME_LIMIT)
+    assert (settings.load_model.keywords["threads"], settings.warmup_iterations) == (3, 1)
+
+
+def test_the_last_of_a_repeated_flag_counts(monkeypatch):
+    flags = "--host=0.0.0.0 --model_name=a --use_alts_credentials --model_base_path=/a --grpc_max_threads 4"
+    settings = settings_of(
+        monkeypatch, *flags.split(), f"--host={HOST}", "--model_name=", "--use_alts_credentials=0"
+    )
+    assert (settings.host, settings.models[0].name) == (HOST, "default")
+
+
+def test_tls_is_not_bypassed_by_a_rest_port_that_nobody_asked_for(monkeypatch):
+    assert settings_of(monkeypatch, "/a", "--ssl_config_file=/b").rest_port is None
+    assert settings_of(monkeypatch, "/a", "--ssl_config_file=/b", "--rest_api_port=80").rest_port == 80
+
+
+@pytest.mark.parametrize(
+    ("flags", "want"), [("--workers=3", 2), ("--workers=9", 1), ("--workers=3 --threads=5", 5)]
+)
+def test_workers_share_the_cores(monkeypatch, flags, want):
+    monkeypatch.setattr(serve_module, "available_cores", lambda: 8)
+    assert settings_of(monkeypatch, "/a", *flags.split()).load_model.keywords["threads"] == want
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("{0} --platform_config_file=x", "the flag --platform_config_file is not supported"),
+        ("{0} --platform_config_file=x", "the flag --platform_config_file is not supported: tfless has"),
+        ("{0} --per_process_gpu_memory_fraction=0.5", "CPU only"),
+        ("{0} --use_alts_credentials", "no ALTS"),
+        ("{0} --mixed_precision bfloat16", "own dtypes"),
+        ("{0} --platform", "there is no flag --platform"),
+        ("{0} --workers=2 --grpc_socket_path={0}/socket", "cannot share a Unix socket"),
         ("{0} --batching_parameters_file=x", "needs --enable_batching"),
         ("{0} --model_base_path={0}", "either MODEL"),
         ("--model_base_path=s3://models", "not a local path"),

@@ -150,7 +150,7 @@ def test_a_cancelled_call_ends_and_leaves_the_others_running(zoo):
         )
         eventually(lambda: client.outputs("arrived") == 2)
         cancelled.cancel()
-        eventually(lambda: b'status="CANCELLED"' in client.server.metrics.page())
+        eventually(lambda: b'status="CANCELLED"' in client.server.metrics_page())
         client.predict("open")
         assert other.result().outputs["y"].float_val == [1]
 
@@ -166,7 +166,7 @@ def test_a_batch_ends_once_nobody_waits_for_it(zoo):
         assert client.outputs("spin", [1]) == [1]
         endless.cancel()
         eventually(lambda: not batch_threads())
-        eventually(lambda: b'status="CANCELLED"' in client.server.metrics.page())
+        eventually(lambda: b'status="CANCELLED"' in client.server.metrics_page())
 
 
 def test_a_grpc_call_that_sends_nothing_makes_way(zoo):

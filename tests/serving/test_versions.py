@@ -13,7 +13,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 import tfless
 from tfless import errors, ops
-from tfless.serving.settings import Batching, read_batching, read_model_configs
+from tfless.serving.settings import Batching, ModelConfig, read_batching, read_model_configs
 
 DATA = "variables/variables.data-00000-of-00001"
 
@@ -214,10 +214,45 @@ def test_batching_files(tmp_path):
         allowed_batch_sizes: [8, 32] pad_variable_length_inputs: true"""
     splitting = "enable_large_batch_splitting { value: true } max_execution_batch_size { value: 32 }"
     assert read(f"{text} {splitting}") == Batching(32, 0, 1000, 8, (8, 32))
+    assert read(f"{text} {splitting} allowed_batch_sizes: 128") == Batching(32, 0, 1000, 8, (8, 32, 128))
+    with pytest.raises(errors.InvalidArgumentError, match="end in 32 or 128"):
+        read(f"{text} {splitting} allowed_batch_sizes: 64")
     with pytest.raises(errors.InvalidArgumentError, match="end in 128"):
         read(text)
     with pytest.raises(errors.InvalidArgumentError, match="at least 1"):
         read("max_batch_size { value: 0 }")
+
+
+def test_a_version_may_bring_its_own_batching_file(zoo, tmp_path):
+    own = shutil.copytree(zoo, tmp_path / "own")
+    (own / "batching_params.pbtxt").write_text("max_batch_size { value: 4 } allowed_batch_sizes: 4")
+    models = [ModelConfig("own", own), ModelConfig("plain", zoo)]
+    common = Batching(8, allowed_batch_sizes=(8,))
+    with serving(models=models, batching=common, per_model_batching=True, warmup=False) as client:
+        assert [client.outputs("with_batch_size", [1], x.name)["n"] for x in models] == [[4], [1]]
+
+
+@pytest.mark.parametrize("options", [{"load_retries": 0}, {"version_poll_interval": 0}])
+def test_a_server_whose_only_model_fails_for_good_does_not_start(tmp_path, options):
+    corrupt(save_adder(tmp_path / "1", 1))
+    with pytest.raises(errors.OpError, match="version 1 of 'm' failed"), serving(tmp_path, **options):
+        pass
+
+
+def test_it_gives_up_after_the_last_retry(tmp_path):
+    corrupt(save_adder(tmp_path / "1", 1))
+    with serving(tmp_path, load_retries=2, load_retry_interval=0) as client:
+        eventually(client.server.fatal_problem)
+
+
+def test_it_goes_on_while_it_has_or_has_had_something_to_serve(tmp_path):
+    corrupt(save_adder(tmp_path / "bad/1", 1))
+    bad, good = ModelConfig("bad", tmp_path / "bad"), ModelConfig("m", save_adder(tmp_path / "good", 1))
+    with serving(models=[bad, good], load_retries=0) as client:
+        assert client.outputs("", [0]) == [1]
+        assert client.server.configure([bad])
+        client.server.repository._poll_versions()
+        assert client.server.fatal_problem() is None
 
 
 def with_warmup(model, folder, *entries):

@@ -1,17 +1,15 @@
 """The `tfless` command. Each command has a module, and imports what is heavy only when it runs."""
 
-from typing import Annotated
-
 import typer
 
-from tfless import __version__
-from tfless.cli.common import Command, reporting_errors
+from tfless.cli.common import Command, VersionOption, reporting_errors
 from tfless.cli.draw import draw
 from tfless.cli.explain import explain
 from tfless.cli.export import export
 from tfless.cli.process import standard_streams
 from tfless.cli.run import run
-from tfless.cli.serve import ServeCommand, serve
+from tfless.cli.serve import serve
+from tfless.cli.serving_flags import ServeCommand
 from tfless.cli.show import show
 from tfless.cli.verify import verify
 
@@ -32,18 +30,8 @@ app.command(cls=Command)(export)
 app.command(cls=ServeCommand)(serve)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"tfless {__version__}")
-        raise typer.Exit
-
-
 @app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
+def _options(version: VersionOption = False) -> None:
     """Run TensorFlow models without TensorFlow."""
 
 

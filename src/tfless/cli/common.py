@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from tfless import __version__
 from tfless.cli.process import unwinding_on_signals
 from tfless.errors import InvalidArgumentError, NotFoundError, OpError
 from tfless.formats.disk import file_errors
@@ -48,6 +49,15 @@ class Mode(StrEnum):
     never = "never"
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tfless {__version__}")
+        raise typer.Exit
+
+
+VersionOption = Annotated[
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+]
 ModelArgument = Annotated[
     Path | None,
     typer.Argument(

@@ -5,14 +5,13 @@ import logging
 import os
 import resource
 import signal
-import threading
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from tfless.cli.common import (
     AllowReadOption,
@@ -20,48 +19,21 @@ from tfless.cli.common import (
     CallableOption,
     CompileOption,
     CustomObjectsOption,
+    VersionOption,
     WeightsOption,
     harmless,
-    note,
     open_model,
 )
-from tfless.cli.process import discard_standard_output
+from tfless.cli.process import discard_standard_output, unwinding_on_signals
 from tfless.errors import FailedPreconditionError, InvalidArgumentError
+from tfless.resources.cores import available_cores
 
 if TYPE_CHECKING:
     from tfless.serving.server import Server
     from tfless.serving.settings import Settings
+    from tfless.serving.supervisor import Supervisor
 
-_WITHOUT_EFFECT = {
-    "--allow_version_labels_for_unavailable_models": "that is always allowed",
-    "--flush_filesystem_caches": "tfless keeps none",
-    "--grpc_max_threads": "--max_pending_requests bounds the threads",
-    "--rest_api_num_threads": "--max_pending_requests bounds the threads",
-    "--num_load_threads": "versions load one at a time",
-    "--num_unload_threads": "versions unload one at a time",
-    "--tensorflow_inter_op_parallelism": "each request runs on one thread",
-}
-"""TensorFlow Serving's flags that change no answer, and so need not be taken out of a command line."""
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-
-
-class ServeCommand(TyperCommand):
-    """Reads flags as TensorFlow Serving does, where `--enable_batching=false` is a way to say no."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        parameters = {name: x for x in self.get_params(ctx) for name in (*x.opts, *x.secondary_opts)}
-        kept = []
-        for argument in args:
-            name, _, value = argument.partition("=")
-            if name in _WITHOUT_EFFECT:
-                note(f"tfless: {name} has no effect: {_WITHOUT_EFFECT[name]}")
-            elif name.startswith("--") and name != "--" and name not in parameters:
-                raise InvalidArgumentError(f"the flag {name} is not supported; see tfless serve --help")
-            elif value.lower() in _BOOLEANS and name in parameters and parameters[name].secondary_opts:
-                kept.append(name if _BOOLEANS[value.lower()] else parameters[name].secondary_opts[0])
-            elif value or not argument.startswith("--") or not argument.endswith("="):
-                kept.append(argument)  # an empty value, as in `--ssl_config_file=`, is as good as none
-        return super().parse_args(ctx, kept)
+_CHECK_INTERVAL = 0.1
 
 
 def _flag(name: str, help: str, metavar: str = "N", **limits: Any) -> Any:
@@ -82,8 +54,10 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, _flag("port", "The gRPC port; 0 for none.", min=0, max=65535)] = 8500,
     rest_api_port: Annotated[
-        int | None, _flag("rest_api_port", "The REST port; 0 for none. With MODEL, 8501.", min=0, max=65535)
+        int | None,
+        _flag("rest_api_port", "The REST port; 0 for none. With MODEL and no TLS, 8501.", min=0, max=65535),
     ] = None,
+    workers: Annotated[int, _flag("workers", "Processes that serve behind the same ports.", min=1)] = 1,
     model_name: Annotated[str | None, _flag("model_name", "The name that clients ask for.", "NAME")] = None,
     model_base_path: Annotated[
         str | None, _flag("model_base_path", "Like MODEL, but waits for a version to appear.", "FOLDER")
@@ -112,6 +86,13 @@ def serve(
     batching_file: Annotated[
         Path | None, _flag("batching_parameters_file", "Batch sizes and waits.", "FILE")
     ] = None,
+    per_model_batching: Annotated[
+        bool, _switch("enable_per_model_batching_parameters", "Batch by each model's batching_params.pbtxt.")
+    ] = False,
+    tensor_content: Annotated[
+        bool, _switch("enable_serialization_as_tensor_content", "Answer Predict in tensor_content.")
+    ] = False,
+    grpc_health: Annotated[bool, _switch("enable_grpc_healthcheck_service", "Serve grpc.health.v1.")] = True,
     check_method_names: Annotated[
         bool, _switch("enable_signature_method_name_check", "Classify and regress only by such signatures.")
     ] = False,
@@ -132,7 +113,7 @@ def serve(
         bool, _switch("rest_api_enable_cors_support", "Let any web page call the REST API.")
     ] = False,
     rest_timeout: Annotated[
-        int, _flag("rest_api_timeout_in_ms", "The longest REST request.", min=1)
+        int, _flag("rest_api_timeout_in_ms", "The longest REST request; 0 for no limit.", min=0)
     ] = 30_000,
     grpc_timeout: Annotated[int, _flag("grpc_timeout_in_ms", "The longest gRPC run.", min=1)] = 600_000,
     drain_timeout: Annotated[
@@ -147,11 +128,13 @@ def serve(
         typer.Option(
             "--threads",
             "--tensorflow_intra_op_parallelism",
-            "--tensorflow_session_parallelism",
             min=0,
             metavar="N",
-            help="The most threads that one op may use; 0 for one a core.",
+            help="The most threads that one op may use; 0 to share the cores among the workers.",
         ),
+    ] = 0,
+    session_threads: Annotated[
+        int, _flag("tensorflow_session_parallelism", "Stands in for --threads if that is 0.", min=0)
     ] = 0,
     callable: CallableOption = None,
     compile: CompileOption = None,
@@ -159,6 +142,7 @@ def serve(
     allow_write: AllowWriteOption = None,
     custom_objects: CustomObjectsOption = None,
     weights: WeightsOption = None,
+    version: VersionOption = False,
 ) -> None:
     """Serve models to TensorFlow Serving's REST and gRPC clients."""
     from tfless.serving import settings
@@ -168,7 +152,13 @@ def serve(
     if batching_file and not enable_batching:
         raise InvalidArgumentError("--batching_parameters_file needs --enable_batching")
     if rest_api_port is None:
-        rest_api_port = 8501 if model else 0
+        # TLS covers only gRPC, so REST would be a way round it.
+        rest_api_port = 8501 if model and not ssl_config_file else 0
+    if workers > 1 and grpc_socket_path:
+        raise InvalidArgumentError("workers cannot share a Unix socket; drop --grpc_socket_path or --workers")
+    threads = threads or session_threads
+    if workers > 1 and not threads:
+        threads = max(1, available_cores() // workers)
     if not (port or rest_api_port or grpc_socket_path):
         raise InvalidArgumentError("there is no port to serve on")
     base_path = settings.local_path(model or model_base_path or "")
@@ -179,6 +169,7 @@ def serve(
         model_config_file=model_config_file,
         config_poll_interval=config_poll,
         version_poll_interval=version_poll,
+        must_load=bool(model),
         load_retries=load_retries,
         load_retry_interval=retry_micros / 1e6,
         load_model=partial(
@@ -193,9 +184,13 @@ def serve(
         ),
         callable=callable,
         warmup=warmup,
-        warmup_iterations=warmup_iterations,
+        warmup_iterations=max(1, warmup_iterations),
         batching=batching if enable_batching else None,
+        per_model_batching=per_model_batching,
         check_method_names=check_method_names,
+        outputs_as_tensor_content=tensor_content,
+        workers=workers,
+        grpc_health=grpc_health,
         host=host,
         grpc_port=port or None,
         grpc_socket_path=grpc_socket_path,
@@ -207,13 +202,13 @@ def serve(
         metrics_path=settings.read_metrics_path(monitoring_file)
         if monitoring_file
         else settings.METRICS_PATH,
-        rest_timeout=rest_timeout / 1e3,
+        rest_timeout=rest_timeout / 1e3 or settings.NO_TIME_LIMIT,
         grpc_timeout=grpc_timeout / 1e3,
         drain_timeout=drain_timeout / 1e3,
         max_request_bytes=max_request_bytes,
         max_pending_requests=max_pending_requests,
     )
-    _run(options, must_load=bool(model))
+    _run(options)
 
 
 def _name_of(path: Path) -> str:
@@ -231,27 +226,38 @@ def _grpc_option(text: str) -> tuple[str, str | int]:
     return key, int(value) if value.removeprefix("-").isdecimal() else value
 
 
-def _run(settings: "Settings", *, must_load: bool) -> None:
+def _run(settings: "Settings") -> None:
     try:
+        from tfless.serving.reporting import log_to_standard_error
         from tfless.serving.server import Server
+        from tfless.serving.supervisor import Supervisor
     except ModuleNotFoundError as error:
         raise FailedPreconditionError(f"serving needs {error.name}: pip install 'tfless[serve]'") from None
-    handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine("%(asctime)s %(levelname)s %(message)s"))
-    logging.basicConfig(handlers=[handler], level=logging.INFO)
-    stop, signals = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+    log_to_standard_error()
     _raise_limit_on_open_files()
     gc.freeze()  # the collection after each unloading pauses requests, so spare it the modules
-    with Server(settings) as server:
-        if must_load and server.repository.unavailable():
-            raise next(x.problem for x in server.repository.models.values() if x.problem)
-        for number in signals:
-            signal.signal(number, lambda *_: stop.set())
-        _announce(server)
-        stop.wait()
-        for number in signals:
-            signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
+    server = Supervisor(settings) if settings.workers > 1 else Server(settings)
+    # A container's first process ignores the signals that it does not handle, so handle them while loading.
+    with unwinding_on_signals(), server:
+        _serve_until_signal(server)
         logging.info("finishing the requests in progress")
+
+
+def _serve_until_signal(server: "Server | Supervisor") -> None:
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        if received:
+            os._exit(128 + number)  # a second one ends the process at once
+        received.append(number)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    _announce(server)
+    while not received:
+        if problem := server.fatal_problem():
+            raise problem
+        time.sleep(_CHECK_INTERVAL)
 
 
 def _raise_limit_on_open_files() -> None:
@@ -261,27 +267,18 @@ def _raise_limit_on_open_files() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-def _announce(server: "Server") -> None:
-    from tfless.serving.samples import curl_line
+def _announce(server: "Server | Supervisor") -> None:
+    from tfless.serving.ports import address
 
+    host, has_tls = server.settings.host, bool(server.settings.ssl_config_file)
     lines = []
     if server.grpc_port:
-        security = " with TLS" if server.settings.ssl_config_file else ""
-        lines.append(f"gRPC{security} on {server.address(server.grpc_port)}")
+        lines.append(f"gRPC{' with TLS' if has_tls else ''} on {address(host, server.grpc_port)}")
     if server.rest_port:
-        url = f"http://{server.address(server.rest_port)}"
-        lines.append(f"REST on {url}; try")
-        for versions in server.repository.models.values():
-            if servables := versions.routes.servables:
-                lines.append("  " + curl_line(servables[max(servables)], url))
+        url = f"http://{address(host, server.rest_port)}"
+        lines.append(f"REST{' without TLS' if has_tls else ''} on {url}; try")
+        lines.extend(f"  {line}" for line in server.curl_lines(url))
     try:
         print("\n".join(map(harmless, lines)), flush=True)
     except OSError:
         discard_standard_output()  # a server needs none
-
-
-class _OneLine(logging.Formatter):
-    """Messages hold names from models and clients, so they must not break a line or steer the terminal."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return harmless(super().format(record))

@@ -1,4 +1,4 @@
-"""HTTP: reads a request within the limits, has a worker answer it, and writes the reply."""
+"""HTTP: reads a request within the limits, has a thread answer it, and writes the reply."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from tfless.serving.connections import CALLER
 from tfless.serving.reporting import as_op_error, message_of
 from tfless.serving.repository import Repository
 from tfless.serving.settings import Settings
-from tfless.serving.workers import Workers
+from tfless.serving.thread_pool import ThreadPool
 
 HEALTH_PATH = "/healthz"
 _HTTP_STATUS = {
@@ -50,20 +50,37 @@ class _Reply(NamedTuple):
 class Application:
     """An ASGI application. The API is one pattern, so a framework would add only its cost."""
 
-    def __init__(self, repository: Repository, recorder: metrics.Metrics, settings: Settings) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        recorder: metrics.Metrics,
+        settings: Settings,
+        metrics_page: Callable[[], bytes],
+    ) -> None:
         self._repository, self._metrics, self._settings = repository, recorder, settings
         self._extra_headers = _CORS_HEADERS if settings.allow_cors else []
         self._uploads = Uploads(settings)
-        self.workers = Workers(settings.max_pending_requests)
+        self._metrics_page = metrics_page
+        self.threads = ThreadPool(settings.max_pending_requests)
+        self.connections_to_close = 0
+        """So many of the next replies tell their clients to connect again."""
 
     async def __call__(
         self, scope: Event, receive: Receive, send: Callable[[Event], Awaitable[None]]
     ) -> None:
         try:
-            body, status, _, content_type = self._own_page(scope) or await self._call_model(scope, receive)
+            if scope["path"] == self._settings.metrics_path:
+                # It may have to wait for the other workers.
+                reply = _Reply(await asyncio.to_thread(self._metrics_page), content_type=metrics.CONTENT_TYPE)
+            else:
+                reply = self._own_page(scope) or await self._call_model(scope, receive)
         except OpError as error:
-            body, status, _, content_type = _refusal(error)
+            reply = _refusal(error)
+        body, status, _, content_type = reply
         headers = [(b"content-type", content_type), (b"content-length", b"%d" % len(body))]
+        if self.connections_to_close > 0 and status == 200:
+            self.connections_to_close -= 1
+            headers.append((b"connection", b"close"))
         await send(
             {"type": "http.response.start", "status": status, "headers": headers + self._extra_headers}
         )
@@ -76,8 +93,6 @@ class Application:
             if names := self._repository.unavailable():
                 raise UnavailableError(f"these models have no version to serve: {names}")
             return _Reply(json_values.dumps({"status": "ok"}))
-        if path == self._settings.metrics_path:
-            return _Reply(self._metrics.page(), content_type=metrics.CONTENT_TYPE)
         if path[:4].lower() != "/v1/":
             raise NotFoundError(f"there is nothing at {path!r}; models are under /v1/models/")
         return _Reply(b"") if scope["method"] == "OPTIONS" and self._settings.allow_cors else None
@@ -90,14 +105,14 @@ class Application:
                 body = await self._uploads.read(receive, int(headers.get(b"content-length", 0)))
                 is_gzip = headers.get(b"content-encoding", b"").lower() == b"gzip"
                 caller = scope["state"][CALLER]
-                reply = await self.workers.run(
+                reply = await self.threads.run(
                     call_for, caller, self._answer, route, body, is_gzip, start + timeout
                 )
         except TimeoutError:
             reply = _refusal(DeadlineExceededError(f"the request took longer than {timeout:g} seconds"))
         except Exception as error:
             reply = _refusal(as_op_error(error))
-        self._metrics.record(route.name, route.method, "REST", reply.code, start)
+        self._metrics.record(route.name, route.api, "REST", reply.code, start)
         return reply
 
     def _answer(self, route: rest.Route, body: bytes, is_gzip: bool, deadline: float) -> _Reply:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Iterator
 
 import grpc
 
@@ -26,7 +27,8 @@ class Calls:
         self._open: set[Call] = set()
         self._stopped = threading.Event()
 
-    def open(self, context: grpc.ServicerContext) -> Call:
+    def open(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> tuple[Call, bytes]:
+        """Wait for a call's one request. Read as a stream, as it is on the wire, its wait can be ended."""
         call = Call(context)
 
         def close() -> None:
@@ -36,7 +38,10 @@ class Calls:
         self._open.add(call)
         if not context.add_callback(close):
             close()
-        return call
+        if (data := next(requests, None)) is None:
+            context.abort(grpc.StatusCode.UNIMPLEMENTED, "the method takes exactly one request message")
+        call.waiting_since = None
+        return call, data
 
     def start_watching(self) -> None:
         threading.Thread(target=self._watch, name="tfless-grpc-watcher", daemon=True).start()

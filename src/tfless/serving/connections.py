@@ -21,6 +21,7 @@ KEEP_ALIVE_SECONDS = 620
 _MOST_HEADER_BYTES = 1 << 16
 _GRACE_SECONDS = 1
 """Added to a request's time limit, so that its client gets the 504 before the connection closes."""
+_BUSY_SECONDS = 1
 _SHARE_EVICTED = 0.05
 """Finding the oldest connections means looking at all, so several go at once."""
 
@@ -37,7 +38,7 @@ class Connection(HttpToolsProtocol):
         """When a request last began, its headers ended, or a reply moved. Trickled bytes do not count."""
         self._expects_request = True
         """Whether the first request, or the rest of one, has yet to come."""
-        self._unanswered = 0
+        self._answered = self._unanswered = 0
         self._header_bytes = self._unsent_bytes = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -87,11 +88,17 @@ class Connection(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         self._unanswered -= 1
+        self._answered += 1
         self.last_progress = time.monotonic()
         super().on_response_complete()
 
     def waits_for_client(self) -> bool:
         return self._unanswered <= 0 or self.transport.get_write_buffer_size() > 0
+
+    def is_busy(self) -> bool:
+        """Whether the client sends one request after another on this connection."""
+        is_recent = self._unanswered > 0 or time.monotonic() < self.last_progress + _BUSY_SECONDS
+        return self._answered > 0 and is_recent
 
     def _parse(self, data: bytes) -> bytes:
         """Feed the parser, and give what must be fed again.

@@ -7,8 +7,10 @@ digits that come back the same.
 from __future__ import annotations
 
 import binascii
+import codecs
+import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -29,16 +31,36 @@ _NOT_FINITE = {
     "inf": orjson.Fragment(b"Infinity"),
     "-inf": orjson.Fragment(b"-Infinity"),
 }
+_SPELLINGS = {b"Inf": b"Infinity", b"-NaN": b"NaN"}
+"""What TensorFlow Serving reads and jiter does not."""
+_STRING_OR_SPELLING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|Inf\b|-NaN', re.DOTALL)
 
 
 def parse_object(body: bytes) -> dict[str, Any]:
+    # Windows' tools begin with a byte-order mark, and C clients leave their string's NUL at the end.
+    text = body.removeprefix(codecs.BOM_UTF8).rstrip(b"\0")
     try:
-        document = jiter.from_json(body, cache_mode="keys")
+        document = _parse(text)
     except ValueError as error:
         raise InvalidArgumentError(f"JSON Parse error: {error}") from None
     if type(document) is not dict:
         raise InvalidArgumentError(f"the request must be a JSON object, not {reprlib.repr(document)}")
     return document
+
+
+def _parse(text: bytes) -> Any:
+    try:
+        return jiter.from_json(text, cache_mode="keys")
+    except ValueError:
+        # Respelling takes longer than parsing, so only a text that needs it pays for it.
+        if not any(spelling in text for spelling in _SPELLINGS):
+            raise
+    respelled, copied = bytearray(), 0
+    for match in _STRING_OR_SPELLING.finditer(text):
+        if match[0] in _SPELLINGS:
+            respelled += text[copied : match.start()] + _SPELLINGS[match[0]]
+            copied = match.end()
+    return jiter.from_json(bytes(respelled + text[copied:]), cache_mode="keys")
 
 
 def dumps(document: Any) -> bytes:
@@ -50,8 +72,7 @@ def inputs_from_rows(rows: list[Any], specs: Mapping[str, TensorSpec]) -> Tensor
     if not _has_names(rows[0]):
         return _lone_input(rows, specs)
     names = rows[0].keys()
-    if unknown := [key for key in names if key not in specs]:
-        raise InvalidArgumentError(f"there is no input {unknown[0]!r}; the inputs are {list(specs)}")
+    _refuse_unknown(names, specs)
     for number, row in enumerate(rows):
         if type(row) is not dict or row.keys() != names:
             raise InvalidArgumentError(f"instance {number} must have the keys of the first: {list(names)}")
@@ -61,6 +82,9 @@ def inputs_from_rows(rows: list[Any], specs: Mapping[str, TensorSpec]) -> Tensor
 def inputs_from_columns(columns: Any, specs: Mapping[str, TensorSpec]) -> Tensors:
     if not _has_names(columns):
         return _lone_input(columns, specs)
+    # TensorFlow Serving ignores other keys. But a misspelled one must not quietly give way to a default.
+    if not specs.keys() <= columns.keys():
+        _refuse_unknown(columns, specs)
     return {key: _input(key, columns[key], spec.dtype) for key, spec in specs.items() if key in columns}
 
 
@@ -120,6 +144,11 @@ def serialize_example(features: Any) -> bytes:
                 f"the feature {name!r} must hold strings, floats or int64s, not {reprlib.repr(given)}"
             )
     return example.SerializeToString()
+
+
+def _refuse_unknown(names: Iterable[str], specs: Mapping[str, TensorSpec]) -> None:
+    if unknown := [key for key in names if key not in specs]:
+        raise InvalidArgumentError(f"there is no input {unknown[0]!r}; the inputs are {list(specs)}")
 
 
 def _has_names(value: Any) -> bool:

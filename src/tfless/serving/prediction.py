@@ -8,13 +8,19 @@ from collections.abc import Sequence
 from tfless import limits
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, UnimplementedError
 from tfless.formats.protos import Message
-from tfless.formats.tensors import fill_listed_tensor_proto, full_shape_from_proto, tensor_from_proto
+from tfless.formats.tensors import (
+    fill_listed_tensor_proto,
+    fill_tensor_proto,
+    full_shape_from_proto,
+    tensor_from_proto,
+)
 from tfless.ir import dtypes
-from tfless.ir.dtypes import Array
+from tfless.ir.dtypes import Array, DType
 from tfless.ir.signatures import DEFAULT_KEY
 from tfless.serving import examples, messages
 from tfless.serving.endpoints import Endpoint
 from tfless.serving.servable import Servable
+from tfless.serving.settings import Settings
 
 SIGNATURES_FIELD = "signature_def"
 
@@ -30,8 +36,7 @@ def predict(servable: Servable, request: Message, deadline: float) -> Message:
     inputs = {name: _input(endpoint, name, proto, limit) for name, proto in request.inputs.items()}
     response = messages.new("PredictResponse", model_spec=servable.model_spec(key))
     for name, tensor in endpoint.run(inputs, deadline).items():
-        # Clients read `float_val` and its like, which TensorFlow Serving fills.
-        fill_listed_tensor_proto(response.outputs[name], tensor, endpoint.outputs[name].dtype)
+        _fill_output(response.outputs[name], tensor, endpoint.outputs[name].dtype, servable.settings)
     return response
 
 
@@ -82,6 +87,14 @@ def model_spec_of(request: Message) -> Message:
     if not holders or not holders[0].HasField("model_spec"):
         raise InvalidArgumentError("Missing ModelSpec")
     return holders[0].model_spec
+
+
+def _fill_output(proto: Message, tensor: Array, dtype: DType, settings: Settings) -> None:
+    if settings.outputs_as_tensor_content:
+        fill_tensor_proto(proto, tensor, dtype)
+    else:
+        # Clients read `float_val` and its like, which TensorFlow Serving fills by default.
+        fill_listed_tensor_proto(proto, tensor, dtype)
 
 
 def _input(endpoint: Endpoint, key: str, proto: Message, limit: int) -> Array:

@@ -19,6 +19,19 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def log_to_standard_error(prefix: str = "") -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine(f"%(asctime)s %(levelname)s {prefix}%(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.INFO)
+
+
+class _OneLine(logging.Formatter):
+    """Messages hold names from models and clients, so they must not break a line or steer the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
 def message_of(error: OpError) -> str:
     """What a client is told. Names from models and requests may be in it, of any length."""
     data = printable(str(error)[: _LONGEST_MESSAGE + 1]).encode()

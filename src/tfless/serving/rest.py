@@ -23,15 +23,19 @@ _PATTERNS = {
     "POST": re.compile(_MODEL + ":(?P<method>predict|classify|regress)", re.IGNORECASE | re.ASCII),
     "GET": re.compile(_MODEL + "(?:/(?P<method>metadata))?", re.IGNORECASE | re.ASCII),
 }
-_NAMES_OF_GETS = {"": "GetModelStatus", "metadata": "GetModelMetadata"}
 
 
 class Route(NamedTuple):
     method: str
-    """The method's name in the metrics."""
+    """The end of the path, such as "predict" or "metadata". Empty for a model's status."""
     name: str
     version: int | None
     label: str | None
+
+    @property
+    def api(self) -> str:
+        """The label in the metrics, which TensorFlow Serving leaves empty for a GET."""
+        return self.method if self.method in _METHODS else ""
 
 
 @lru_cache(256)
@@ -43,15 +47,15 @@ def find_route(verb: str, raw_path: bytes) -> Route:
     if match is None or (match["version"] and version is None):
         raise InvalidArgumentError(f"Malformed request: {verb} {path}")
     method, label = (match["method"] or "").lower(), match["label"] and unquote(match["label"])
-    return Route(_NAMES_OF_GETS.get(method, method), unquote(match["name"]), version, label)
+    return Route(method, unquote(match["name"]), version, label)
 
 
 def answer(repository: Repository, route: Route, body: bytes, deadline: float) -> Any:
     method, name, version, label = route
-    if method == "GetModelStatus":
+    if not method:
         return _as_document(repository.status(name, version, label))
     with repository.lease(name, version, label) as servable:
-        if method == "GetModelMetadata":
+        if method == "metadata":
             return {
                 "model_spec": _as_document(servable.model_spec()),
                 "metadata": {SIGNATURES_FIELD: _as_document(servable.signature_map())},

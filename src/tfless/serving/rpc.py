@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import grpc
 
-from tfless.errors import InvalidArgumentError, PermissionDeniedError
+from tfless.errors import InvalidArgumentError, OpError, PermissionDeniedError
 from tfless.formats.protos import POOL, Message, parse_message
 from tfless.serving import messages, prediction
 from tfless.serving.calls import Calls
@@ -20,20 +20,22 @@ from tfless.serving.metrics import Metrics
 from tfless.serving.reporting import as_op_error, message_of
 from tfless.serving.repository import Repository
 from tfless.serving.servable import Servable
-from tfless.serving.settings import Settings, model_configs
+from tfless.serving.settings import ModelConfig, Settings, model_configs
 
 _Handler: TypeAlias = Callable[[Message, float], Message]
+_COUNTED = ("Predict", "Classify", "Regress", "MultiInference")
+"""The methods in the metrics. As in TensorFlow Serving, a client that polls a status adds nothing to them."""
 
 
 def make_server(
-    repository: Repository, metrics: Metrics, settings: Settings, calls: Calls, most_connections: int
+    handlers: list[grpc.GenericRpcHandler], settings: Settings, most_connections: int
 ) -> grpc.Server:
     """A server with no port yet. It has a thread for each call that it admits, so none waits for another."""
     stall_milliseconds = int(settings.grpc_stall_timeout * 1000)
     options: dict[str, Any] = {
         "grpc.max_receive_message_length": min(settings.max_request_bytes, 2**31 - 1),
-        # Otherwise a second server on the same port would quietly take half the calls.
-        "grpc.so_reuseport": 0,
+        # Only workers share a port. A second server on it would quietly take half the calls.
+        "grpc.so_reuseport": int(settings.workers > 1),
         "grpc.max_allowed_incoming_connections": most_connections,
         "grpc.server_handshake_timeout_ms": stall_milliseconds,
         # Clients reconnect by themselves, and lose no call.
@@ -42,7 +44,7 @@ def make_server(
     }
     return grpc.server(
         ThreadPoolExecutor(settings.max_pending_requests, "tfless-grpc"),
-        handlers=_Services(repository, metrics, settings, calls).handlers(),
+        handlers=handlers,
         options=list(options.items()),
         maximum_concurrent_rpcs=settings.max_pending_requests,
     )
@@ -62,9 +64,16 @@ def read_credentials(ssl_config_file: Path) -> grpc.ServerCredentials:
     return grpc.ssl_server_credentials([pair], config.custom_ca.encode() or None, config.client_verify)
 
 
-class _Services:
-    def __init__(self, repository: Repository, metrics: Metrics, settings: Settings, calls: Calls) -> None:
-        self._calls = calls
+class Services:
+    def __init__(
+        self,
+        repository: Repository,
+        metrics: Metrics,
+        settings: Settings,
+        calls: Calls,
+        configure: Callable[[Sequence[ModelConfig]], OpError | None],
+    ) -> None:
+        self._calls, self._configure = calls, configure
         self._repository, self._metrics, self._settings = repository, metrics, settings
 
     def handlers(self) -> list[grpc.GenericRpcHandler]:
@@ -78,7 +87,6 @@ class _Services:
             "HandleReloadConfigRequest": self._reload,
         }
         names = [f"{messages.PACKAGE}.{name}" for name in ("PredictionService", "ModelService")]
-        # On the wire a unary request is a stream of one. Read as such, its wait can be seen and ended.
         return [
             grpc.method_handlers_generic_handler(
                 name,
@@ -100,14 +108,11 @@ class _Services:
         requests: Iterator[bytes],
         context: grpc.ServicerContext,
     ) -> bytes:
-        call = self._calls.open(context)
-        if (data := next(requests, None)) is None:
-            context.abort(grpc.StatusCode.UNIMPLEMENTED, f"{method} takes exactly one request message")
-        call.waiting_since = None
+        call, data = self._calls.open(requests, context)
         start, model, code = time.monotonic(), "", "OK"
         try:
             request = parse_message(request_type, data)
-            if method != "HandleReloadConfigRequest":
+            if method in _COUNTED:
                 model = prediction.model_spec_of(request).name
             timeout = min(context.time_remaining(), self._settings.grpc_timeout)
             return call_for(call.cancellation, handler, request, start + timeout).SerializeToString()
@@ -119,7 +124,8 @@ class _Services:
             return b""
         finally:
             call.waiting_since = time.monotonic()
-            self._metrics.record(model, method, "GRPC", code, start)
+            if method in _COUNTED:
+                self._metrics.record(model, method, "GRPC", code, start)
 
     def _on_servable(
         self, method: Callable[[Servable, Message, float], Message], request: Message, deadline: float
@@ -133,7 +139,7 @@ class _Services:
     def _reload(self, request: Message, deadline: float) -> Message:
         if not self._settings.allow_reload:
             raise PermissionDeniedError("reloading is off; start the server with --enable_reload_rpc")
-        if problem := self._repository.configure(model_configs(request.config)):
+        if problem := self._configure(model_configs(request.config)):
             raise type(problem)(str(problem))
         return messages.new("ReloadConfigResponse", status={})
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from tfless.batch.choosing import with_callable
+from tfless.batch.interface import find_state_change
 from tfless.errors import FailedPreconditionError, InvalidArgumentError, OpError
 from tfless.formats.model_files import StoredModel
 from tfless.formats.protos import Message
@@ -19,9 +21,14 @@ from tfless.serving import messages
 from tfless.serving.cancelling import is_caller_cancelled
 from tfless.serving.endpoints import Endpoint, add_shapeless_feeds
 from tfless.serving.reporting import log
-from tfless.serving.settings import Settings
+from tfless.serving.settings import Batching, Settings, read_batching
 
 _MOST_OUTPUT_FILTERS = 64
+_BATCHING_FILE = "batching_params.pbtxt"
+
+
+class ChangesStateError(FailedPreconditionError):
+    """Several workers cannot serve the model, however often they try."""
 
 
 class Servable:
@@ -36,6 +43,7 @@ class Servable:
         signatures = with_callable(model, settings.callable).signatures
         self.signatures = {key: signature.definition for key, signature in signatures.items()}
         self._shapeless = add_shapeless_feeds(model.graph.ir, self.signatures.values())
+        self._batching = self._read_batching()
         self._filtered = lru_cache(_MOST_OUTPUT_FILTERS)(self._compile)
         self.endpoints: dict[str, Endpoint] = {}
         self._lock = threading.Lock()
@@ -105,6 +113,14 @@ class Servable:
     def close(self) -> None:
         self._model.close()
 
+    def _read_batching(self) -> Batching | None:
+        common = self.settings.batching
+        if common is None or not self.settings.per_model_batching:
+            return common
+        if not (path := self.own_file(_BATCHING_FILE)).exists():
+            return None
+        return replace(read_batching(path), num_batch_threads=common.num_batch_threads)
+
     def _compile_all(self) -> None:
         """A signature that cannot run spoils the version only if it is the default, or no other can."""
         failure: OpError = FailedPreconditionError("the model has no signatures")
@@ -112,7 +128,7 @@ class Servable:
             try:
                 self.endpoints[key] = self._compile(key, frozenset())
             except OpError as error:
-                if key == DEFAULT_KEY:
+                if key == DEFAULT_KEY or isinstance(error, ChangesStateError):
                     raise
                 failure = error
                 log.warning("the signature %r of %r cannot be served: %s", key, self.name, error)
@@ -124,4 +140,10 @@ class Servable:
         if outputs:
             kept = {output: spec for output, spec in definition.outputs.items() if output in outputs}
             definition = definition._replace(outputs=kept, targets={})
-        return Endpoint(self._model.session, definition, self._shapeless, self.settings.batching)
+        endpoint = Endpoint(self._model.session, definition, self._shapeless, self._batching)
+        if self.settings.workers > 1 and (node := find_state_change(endpoint.nodes, self._model.graph.ir)):
+            raise ChangesStateError(
+                f"the signature {key!r} changes the model's state, at {node}; each worker would change a copy"
+                " of its own, so serve it without --workers"
+            )
+        return endpoint

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tfless.errors import InvalidArgumentError, UnimplementedError
@@ -14,6 +14,8 @@ from tfless.runtime.model import Model
 from tfless.serving import messages
 
 METRICS_PATH = "/monitoring/prometheus/metrics"
+NO_TIME_LIMIT = 365 * 24 * 3600.0
+"""Seconds. Timers and locks cannot wait for infinity."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Settings:
     model_config_file: Path | None = None
     config_poll_interval: float = 0
     version_poll_interval: float = 1
+    must_load: bool = False
+    """Whether to give up at once if a model has no version to serve at the start."""
     load_retries: int = 5
     load_retry_interval: float = 60
     load_model: Callable[[Path], Model] = load
@@ -58,14 +62,19 @@ class Settings:
     warmup_time: float = 0.25
     """Work moves to a faster back end once it has taken long enough, so warming up goes on this long."""
     batching: Batching | None = None
+    per_model_batching: bool = False
+    """Whether each version's own file says how it is batched, if at all."""
     check_method_names: bool = False
+    outputs_as_tensor_content: bool = False
 
+    workers: int = 1
     host: str = "127.0.0.1"
     grpc_port: int | None = None
     grpc_socket_path: Path | None = None
     grpc_options: Sequence[tuple[str, str | int]] = ()
     ssl_config_file: Path | None = None
     allow_reload: bool = False
+    grpc_health: bool = True
     rest_port: int | None = None
     allow_cors: bool = False
     metrics_path: str | None = METRICS_PATH
@@ -132,12 +141,15 @@ def read_batching(path: Path) -> Batching:
         if value < least[name]:
             raise InvalidArgumentError(f"{name} must be at least {least[name]}, not {value}")
     execution_size = given.pop("max_execution_batch_size", 0)
-    if execution_size and proto.enable_large_batch_splitting.value:
-        given["max_batch_size"] = execution_size
     sizes = tuple(proto.allowed_batch_sizes)
     batching = Batching(**given, allowed_batch_sizes=sizes)
-    if sizes and (list(sizes) != sorted(set(sizes)) or sizes[-1] != batching.max_batch_size):
-        raise InvalidArgumentError(f"allowed_batch_sizes must rise, and end in {batching.max_batch_size}")
+    ends = {batching.max_batch_size}
+    if execution_size and proto.enable_large_batch_splitting.value:
+        batching = replace(batching, max_batch_size=execution_size)
+        ends.add(execution_size)
+    if sizes and (list(sizes) != sorted(set(sizes)) or sizes[-1] not in ends):
+        choices = " or ".join(map(str, sorted(ends)))
+        raise InvalidArgumentError(f"allowed_batch_sizes must rise, and end in {choices}")
     return batching
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -16,8 +16,9 @@ from tfless.errors import AbortedError, InvalidArgumentError, NotFoundError, OpE
 from tfless.formats.disk import file_errors
 from tfless.formats.finding import GRAPH_FILES, find_model, unpacked
 from tfless.serving.reporting import as_op_error, log, message_of, printable
-from tfless.serving.servable import Servable
+from tfless.serving.servable import ChangesStateError, Servable
 from tfless.serving.settings import ModelConfig, Settings
+from tfless.serving.statuses import AVAILABLE, END, LOADING, UNLOADING, Status
 from tfless.serving.warmup import warm_up
 
 _Stamp: TypeAlias = frozenset[tuple[str, int, int]]
@@ -25,12 +26,6 @@ _Stamp: TypeAlias = frozenset[tuple[str, int, int]]
 
 _VERSION = re.compile("0*[0-9]{1,18}")
 _MOST_ENDED = 32
-
-
-class Status(NamedTuple):
-    state: str
-    code: str = "OK"
-    message: str = ""
 
 
 class _Routes(NamedTuple):
@@ -50,6 +45,7 @@ class _Candidate:
     stamp: _Stamp
     failures: int = 0
     retry_at: float = 0
+    has_retries: bool = True
 
 
 class Versions:
@@ -81,10 +77,11 @@ class Versions:
             if routes.servables[number].lease():
                 return routes.servables[number]
 
-    def refresh(self, *, at_once: bool) -> None:
+    def refresh(self, *, at_once: bool, only: Collection[int] | None = None) -> None:
         """Load what the policy wants, and only then retire the rest.
 
         Unless `at_once`, a folder is loaded only when it has not changed since the call before.
+        `only` hides all other versions.
         """
         try:
             found = _find_versions(self.config.base_path)
@@ -94,6 +91,8 @@ class Versions:
             self.problem = error
             self._publish(self.routes.servables)
             return
+        if only is not None:
+            found = {number: folder for number, folder in found.items() if number in only}
         wanted, loaded = self.config.wanted(found), dict(self.routes.servables)
         for number in wanted:
             if number in found and self._is_stale(loaded.get(number), found[number]):
@@ -110,6 +109,14 @@ class Versions:
             self.problem = None
         self._publish(self._kept(loaded, wanted))
 
+    def has_given_up(self) -> bool:
+        """Whether there are versions, and all have failed to load for the last time."""
+        candidates = self._candidates.values()
+        if self.routes.servables or not candidates:
+            return False
+        # Retries come with the looks at the folder.
+        return self._settings.version_poll_interval <= 0 or not any(x.has_retries for x in candidates)
+
     def retire_all(self) -> None:
         self.config = ModelConfig(self.config.name, self.config.base_path)
         self._publish({})
@@ -121,8 +128,8 @@ class Versions:
             self._retired.remove(servable)
             del self._asset_sizes[servable]
             servable.close()
-            if self.statuses.get(servable.version) == Status("UNLOADING"):
-                self._set_status(servable.version, Status("END"))
+            if self.statuses.get(servable.version) == UNLOADING:
+                self._set_status(servable.version, END)
                 log.info("unloaded version %d of %r", servable.version, self.config.name)
         return bool(idle)
 
@@ -143,13 +150,11 @@ class Versions:
             candidate = self._candidates[number] = _Candidate(stamp)
             if not at_once:
                 return {}
-        elif not at_once and (
-            candidate.failures > self._settings.load_retries or time.monotonic() < candidate.retry_at
-        ):
+        elif not at_once and (not candidate.has_retries or time.monotonic() < candidate.retry_at):
             return {}
         is_new = number not in self.routes.servables
         if is_new:
-            self._set_status(number, Status("LOADING"))
+            self._set_status(number, LOADING)
         try:
             servable = self._load(number, folder, stamp)
         except Exception as cause:
@@ -158,6 +163,8 @@ class Versions:
             self.problem = type(error)(f"version {number} of {self.config.name!r} failed to load: {error}")
             log.warning("%s", self.problem)
             candidate.failures += 1
+            is_final = isinstance(error, ChangesStateError)
+            candidate.has_retries = not is_final and candidate.failures <= self._settings.load_retries
             candidate.retry_at = time.monotonic() + self._settings.load_retry_interval
             if is_new:
                 self._set_status(number, Status("END", error.code, message_of(error)))
@@ -206,9 +213,9 @@ class Versions:
             servable.retire()
             self._retired.append(servable)
             if servable.version not in servables:
-                self._set_status(servable.version, Status("UNLOADING"))
+                self._set_status(servable.version, UNLOADING)
         for number in servables.keys() - before.servables.keys():
-            self._set_status(number, Status("AVAILABLE"))
+            self._set_status(number, AVAILABLE)
 
     def _set_status(self, number: int, status: Status) -> None:
         statuses = {**{key: x for key, x in self.statuses.items() if key != number}, number: status}

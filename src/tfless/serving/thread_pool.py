@@ -25,7 +25,7 @@ _SLOW = 0.001
 _CHECK_INTERVAL = 2 * _SLOW
 
 
-class Workers:
+class ThreadPool:
     """All but `_work` and `_run_next` runs on the loop's thread."""
 
     def __init__(self, limit: int) -> None:
