@@ -184,6 +184,18 @@ def test_a_replacement_that_lacks_a_model_takes_no_requests(tmp_path, caplog):
         assert answers_of_each(client, "m/versions/2") == [[2], [2]]
 
 
+def test_a_replacement_that_fails_to_load_is_replaced_in_turn(tmp_path, caplog):
+    graph = save_adder(tmp_path / "1", 1) / "saved_model.pb"
+    with two_workers(tmp_path, version_poll_interval=0) as client:
+        whole = graph.read_bytes()
+        graph.write_bytes(b"damaged")
+        kill_oldest(client)
+        eventually(lambda: "it failed to load 'm'" in caplog.text)
+        graph.write_bytes(whole)
+        wait_for_replacement(client, exits=2)
+        assert answers_of_each(client, "m") == [[1], [1]]
+
+
 def save_with_second_signature(path, compute):
     scope = tfless.Scope(tfless.Graph())
     x = ops.Placeholder(scope, dtype="float32", shape=[])
@@ -202,7 +214,7 @@ def save_with_second_signature(path, compute):
 def test_a_model_that_changes_its_state_is_refused_without_retries(tmp_path):
     def add_up(scope, x):
         added = tfless.Variable(scope, 0.0, "float32").assign_add(x)
-        return ops.Identity(scope.with_control_dependencies(added), x)
+        return ops.Identity(scope.with_control_dependencies([added]), x)
 
     save_with_second_signature(tmp_path / "1", add_up)
     refusal = pytest.raises(errors.FailedPreconditionError, match="'second' changes the model's state")

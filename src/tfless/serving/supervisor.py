@@ -70,6 +70,13 @@ class _Child:
         assert self.report
         return {name for name, numbers in self.report.contents.versions.items() if not numbers}
 
+    def check_loads(self) -> None:
+        """Raise if it failed to load a model that it lacks. Its own retries would run out for good."""
+        assert self.report
+        for name in self.lacked:
+            if any(status.code != "OK" for status in self.report.statuses[name].values()):
+                raise UnavailableError(f"it failed to load {name!r}, which the others serve")
+
     def ending(self) -> str:
         status = self.process.wait()
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
@@ -249,6 +256,7 @@ class Supervisor:
                     child.missed_configs = None
                 elif child.report and not child.next_report:
                     self._join(child)
+                    child.check_loads()
             except OpError as error:
                 log.warning("worker %d could not start: %s", child.process.pid, error)
                 child.process.terminate()
