@@ -77,6 +77,14 @@ def test_show_and_save_say_that_the_objects_are_damaged(tmp_path):
     assert list(tfless.saved_model.load(tmp_path / "copy").signatures) == ["serving_default"]
 
 
+def test_a_copy_without_objects_never_replaces_the_original(tmp_path):
+    path = edited(tmp_path, DAMAGE["refers to object 999"])
+    before = (path / "saved_model.pb").read_bytes()
+    with pytest.raises(errors.FailedPreconditionError, match="save it elsewhere"):
+        tfless.save(path, tfless.load(path).session)
+    assert (path / "saved_model.pb").read_bytes() == before
+
+
 def test_lists_may_be_deep_and_hold_themselves_up_to_the_limits(tmp_path):
     path = edited(tmp_path / "deep", lambda x: add_lists(x, limits.MAX_OBJECT_DEPTH))
     inner = outer = tfless.saved_model.load(path).nested

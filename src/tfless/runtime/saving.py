@@ -6,7 +6,13 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 
-from tfless.errors import DataLossError, InvalidArgumentError, ResourceExhaustedError, UnimplementedError
+from tfless.errors import (
+    DataLossError,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    ResourceExhaustedError,
+    UnimplementedError,
+)
 from tfless.formats.finding import CHECKPOINT_PREFIX, GRAPH_FILES
 from tfless.formats.folders import replacing_saved_model
 from tfless.formats.meta_graph import serialize_saved_model
@@ -69,6 +75,10 @@ def write_model(
         try:
             objects = objects_to_keep(stored, definitions)
         except (DataLossError, ResourceExhaustedError, UnimplementedError) as error:
+            if resolve(path) == stored.folder:
+                raise FailedPreconditionError(
+                    f"the copy would replace the original but lack its objects, so save it elsewhere: {error}"
+                ) from None
             lost = str(error)
     # An initialiser runs after the restore, so it would undo it.
     saved = set(states)
