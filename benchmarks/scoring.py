@@ -1,7 +1,7 @@
 """Times `tfless run` on a large CSV file.
 
     python benchmarks/scoring.py [--rows 1000000] [--repeats 3]     against a pandas and TensorFlow script
-    python benchmarks/scoring.py --jobs 2 [--rows 100000]           against one process, on a model of text
+    python benchmarks/scoring.py --jobs 2 [--rows 500000]           against one process, on a model of text
     python benchmarks/scoring.py --wide                             on ever more columns
 
 Each is a whole process, timed from start to end, and their outputs are compared. A process inherits its
@@ -201,7 +201,7 @@ def main() -> None:
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     with tempfile.TemporaryDirectory() as folder:
         if options.jobs:
-            against_one_process(Path(folder), options.rows or 100_000, options.repeats, options.jobs)
+            against_one_process(Path(folder), options.rows or 500_000, options.repeats, options.jobs)
         elif options.wide:
             on_wide_files(Path(folder), options.repeats)
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import pickle
 import signal
 import time
 import warnings
@@ -50,11 +51,11 @@ class Workers(Generic[T]):
         replies: dict[int, _Reply] = {}
         sent = given = 0
         task = next(tasks, None)
-        while isinstance(task, list) or given < sent:
-            if isinstance(task, list) and idle and sent - given < _TASKS_AHEAD * len(self._processes):
+        while isinstance(task, bytes) or given < sent:
+            if isinstance(task, bytes) and idle and sent - given < _TASKS_AHEAD * len(self._processes):
                 worker = idle.pop()
                 with self._noticing_death(worker):
-                    worker.send(task)
+                    worker.send_bytes(task)
                 running[worker] = sent
                 sent += 1
                 task = next(tasks, None)  # read while the workers are busy
@@ -69,20 +70,20 @@ class Workers(Generic[T]):
         if task is not None:
             raise task
 
-    def _tasks(self, chunks: Iterable[Rows]) -> Iterator[list[Rows] | OpError]:
-        """Lists of chunks, and then the reader's error, if there is one."""
+    def _tasks(self, chunks: Iterable[Rows]) -> Iterator[bytes | OpError]:
+        """Pickled lists of chunks, and then the reader's error, if there is one."""
         task: list[Rows] = []
         error = None
         try:
             for rows in self._pieces(chunks):
                 task.append(rows)
                 if sum(map(len, task)) >= self._rows_a_task or len(task) == _MOST_CHUNKS_A_TASK:
-                    yield task
+                    yield pickle.dumps(task)
                     task = []
         except OpError as raised:
             error = raised
         if task:
-            yield task
+            yield pickle.dumps(task)
         if error:
             yield error
 
@@ -157,7 +158,7 @@ def _serve(work: Callable[[Rows], Iterable[Any]], parent: Connection, inherited:
         connection.close()  # or the parent's death would go unnoticed
     with suppress(EOFError, ConnectionError):
         while True:
-            parent.send(_do_task(work, parent.recv()))
+            parent.send(_do_task(work, pickle.loads(parent.recv_bytes())))
 
 
 def _do_task(work: Callable[[Rows], Iterable[Any]], chunks: list[Rows]) -> _Reply:

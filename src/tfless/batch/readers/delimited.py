@@ -22,11 +22,11 @@ _HEAD_LINES = 50
 """A header is looked for in so many lines."""
 _FEWEST_HEAD_LINES, _HEAD_CHARACTERS = 8, 1 << 20
 """Fewer lines do, once they hold this much."""
-_MOST_CELLS = 1 << 21
+_MOST_CELLS = 1 << 20
 """A chunk of very wide rows has about this many cells, which bounds memory."""
 _SAMPLE_CELLS = 16384
 """The first chunk shows the decimal mark, so a chunk has about this many cells or more."""
-_LONGEST_CELL = 1 << 26
+_LONGEST_CELL, _LONGEST_NAME = 1 << 26, 1000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
@@ -136,7 +136,8 @@ def _records(lines: list[str], dialect: dict[str, Any], skipped: int) -> Iterato
 def _expected_count(record: _Record, source: Source) -> int:
     if source.reading.header_line == 0:
         return 0
-    return sum(is_expected(cell.strip(' "'), source.reading.expected) for cell in set(record.cells))
+    names = (cell.strip(' "') for cell in set(record.cells) if len(cell) <= _LONGEST_NAME)
+    return sum(is_expected(name, source.reading.expected) for name in names)
 
 
 def _check_header(source: Source, header: _Record, records: list[_Record], head: list[str]) -> None:
