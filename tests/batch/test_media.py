@@ -100,6 +100,13 @@ def test_where_paths_start_from(tmp_path, monkeypatch):
     score(model, written(Path(), "other.csv", "id,label,clip\n1,a,a.wav\n")).check_error("--column x=clip")
 
 
+def test_paths_as_other_systems_write_them(tmp_path):
+    model = identity((None, 1), "int16")
+    written(tmp_path, "clips/Zo\xeb b.wav", wav([1]))
+    assert score(model, written(tmp_path, "a.csv", "x\nclips\\Zoe\u0308 b.wav \n")).column("y") == [[1]]
+    score(model, written(tmp_path, "b.csv", "x\nmy song.mp3\n")).check_error("'my song.mp3'", ".wav")
+
+
 def test_a_file_that_a_cell_names_is_not_overwritten(tmp_path):
     sound, data = written(tmp_path, "a.wav", wav([1])), written(tmp_path, "in.csv", "x\na.wav\n")
     arguments = [identity((None, 1)).path, "--data", data, "--out-format", "csv"]

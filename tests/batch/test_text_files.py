@@ -208,3 +208,9 @@ def test_a_table_of_many_columns(tmp_path):
     result = score(identity((None, width)), data, "--keep", "*", "--bad-rows", tmp_path / "bad.csv")
     assert (result.column("y"), result.column("x_49999")) == ([numbers], ["49999"])
     assert "1 bad" in result.err
+
+
+def test_labels_lose_their_outer_spaces(tmp_path):
+    labels = written(tmp_path, "labels.txt", "cat \r\nbig dog\t\r\n  \r\n")
+    result = score(identity((None, 2)), written(tmp_path, "in.json", "[[2, 1], [1, 2]]"), "--labels", labels)
+    assert result.column("top_class") == ["cat", "big dog"]

@@ -7,6 +7,7 @@ import base64
 import contextlib
 import json
 import math
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import compress
@@ -16,6 +17,7 @@ import numpy as np
 
 from tfless.batch.columns import Column
 from tfless.batch.fields import Field, Form
+from tfless.batch.file_kinds import MEDIA_SUFFIXES
 from tfless.batch.numbers import MISSING, Notation, as_array, narrowed
 from tfless.batch.paths import Paths, is_media_path
 from tfless.batch.pictures import Pictures
@@ -28,6 +30,7 @@ from tfless.ir.signatures import Ragged
 T = TypeVar("T")
 
 _NESTED = (list, np.ndarray)
+_FILE_NAME = re.compile(r"\.[A-Za-z]{2}\w{0,3}$")
 
 
 class BadCellsError(Exception):
@@ -113,6 +116,10 @@ class CellReader(NamedTuple):
     def _array(self, cell: Any, field: Field) -> Array:
         if not field.is_text and (data := file_contents(cell, self.paths)) is not None:
             return (self.sounds if is_wav(data) else self.pictures).decode(data, field)
+        if isinstance(cell, str) and not field.is_text and field.shape != () and _FILE_NAME.search(cell):
+            raise ValueError(
+                f"{shown(cell)} is not numbers, nor a path ending in {', '.join(MEDIA_SUFFIXES)}"
+            )
         if isinstance(cell, str) and (items := self._spelled_list(cell, field)) is not None:
             cell = items
         if isinstance(cell, np.ndarray | np.generic):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from tfless.batch.file_kinds import MEDIA_SUFFIXES
 from tfless.batch.rows import shown
@@ -29,7 +30,7 @@ class Paths(NamedTuple):
     def read(self, cell: str) -> bytes:
         """The file's contents. A fault of this one file raises ValueError."""
         path = self._find(cell.strip())
-        if any(path.samefile(target) for target in self.targets):
+        if any(target.exists() and path.samefile(target) for target in self.targets):
             raise InvalidArgumentError(f"{str(path)!r} is among what is read, so it is not overwritten")
         try:
             return read_file(path)
@@ -39,7 +40,7 @@ class Paths(NamedTuple):
     def _find(self, name: str) -> Path:
         folders = [self.folder] if self.folder else [self.table_folder or Path(), Path()]
         candidates = list(dict.fromkeys(folder / name for folder in folders))
-        found = list(filter(os.path.exists, candidates))
+        found = list(filter(None, map(_existing, candidates)))
         if not found:
             places = " or ".join(repr(str(path)) for path in candidates)
             fix = "" if os.path.isabs(name) else "; name the folder that the paths start from with --files-in"
@@ -49,3 +50,10 @@ class Paths(NamedTuple):
                 f"{shown(name)} is both beside the table and in the current folder; choose with --files-in"
             )
         return found[0]
+
+
+def _existing(path: Path) -> Path | None:
+    """The path as it is on this disk. macOS decomposes accents, and Windows writes backslashes."""
+    slashed = str(path).replace("\\", "/")
+    spellings = (str(path), normalize("NFC", slashed), normalize("NFD", slashed))
+    return next(map(Path, filter(os.path.exists, spellings)), None)

@@ -34,9 +34,14 @@ def read_labels(path: Path) -> Labels:
     """One name a line, or a JSON list or object."""
     try:
         text = path.read_text("utf-8-sig")
-        labels = json.loads(text) if path.suffix.lower() == ".json" else text.rstrip("\n").split("\n")
+        if path.suffix.lower() == ".json":
+            labels = json.loads(text)
+        else:
+            labels = [line.strip() for line in text.rstrip().split("\n")]
     except (ValueError, RecursionError) as error:
         raise InvalidArgumentError(f"the labels in {str(path)!r} cannot be read: {error}") from None
+    if not text.strip():
+        raise InvalidArgumentError(f"{str(path)!r} has no labels")
     names = list(labels.values()) if isinstance(labels, dict) else labels
     if not isinstance(names, list) or not all(type(name) in (str, int) for name in names):
         raise InvalidArgumentError(

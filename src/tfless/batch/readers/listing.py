@@ -47,6 +47,7 @@ def find_data(choices: Sequence[Path]) -> Data:
 
 
 def _matches(pattern: Path) -> list[Path]:
+    pattern = Path(os.path.expanduser(pattern))  # the quotes round it kept the shell from this
     fixed = next((i for i, part in enumerate(pattern.parts) if _WILDCARD.search(part)), None)
     if fixed is None:
         raise NotFoundError(f"there is no data at {str(pattern)!r}")
