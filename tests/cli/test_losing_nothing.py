@@ -97,6 +97,7 @@ def test_a_file_that_the_model_opens_is_spared(tmp_path):
     notes = written(tmp_path, "notes.csv", "precious")
     arguments = [model.path, "--data", written(tmp_path, "in.csv", f"x\n{notes}\n"), "--allow-read", tmp_path]
     check_spared(notes, *arguments)
+    check_spared(notes, *arguments, "--spark", "local")
     assert run(*arguments, "--out", (other := written(tmp_path, "other.csv", "old"))).status == 0
     assert other.read_text() == "y\nprecious\n"
 

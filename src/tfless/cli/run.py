@@ -193,6 +193,8 @@ def run(
                 [*data_paths, labels, custom_objects, *(file for file, _ in array_files(inputs).values())],
             )
             sources = chain(named, model_files(path, stored), files_opened_by_ops(stored, access))
+            if spark:  # what its workers open is not seen here, so all that they may open is spared
+                sources = chain(sources, allow_read or ())
             refuse_overwriting(targets, sources)
 
         chosen = signature_to_run(loaded, signature, input or (), output or (), callable)
