@@ -74,6 +74,10 @@ def calibrated(name: str, rng: np.random.Generator, keras: Any = keras) -> Any:
         if len(weight.shape) == 1:
             low, high = (0.5, 1.0) if weight.numpy().any() else (-0.1, 0.1)
             weight.assign(rng.uniform(low, high, weight.shape))
+    # Without normalisation, each Relu halves the signal's variance, until only the biases are left.
+    if not any("Normalization" in type(layer).__name__ for layer in model.layers):
+        for kernel in (weight for weight in model.trainable_weights if len(weight.shape) == 4):
+            kernel.assign(kernel * 2**0.5)
     for layer in model.layers:
         if isinstance(layer, keras.layers.BatchNormalization):
             layer.momentum = 0.0

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from importlib import import_module
 
 import h5py
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 import tfless
 from keras_files.harness import (
+    Bench,
     answer_of,
     assert_same,
     both_versions,
@@ -89,6 +91,17 @@ def test_dtype_policies(keras, policy, tolerance, tmp_path):
     randomise(model)
     loaded = check_model(model, np.float32([[2051], [7]]), tmp_path, formats=["keras"], tolerance=tolerance)
     assert [weight.dtype.name for weight in loaded.weights] == ["float32"] * 9 + ["float64"] * 2
+
+
+@both_versions
+def test_the_layers_that_the_applications_define(keras, tmp_path):
+    convnext = import_module(f"{keras.__name__}.src.applications.convnext")
+    inception = import_module(f"{keras.__name__}.src.applications.inception_resnet_v2")
+    bench = Bench(keras)
+    x = bench.input((2, 3))
+    scaled = convnext.LayerScale(0.5, 3)(x)
+    bench.add(convnext.StochasticDepth(0.3)(scaled), inception.CustomScaleLayer(0.2)([x, scaled]))
+    bench.check(tmp_path)
 
 
 def test_weights_in_bfloat16(tmp_path):

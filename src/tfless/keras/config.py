@@ -15,6 +15,8 @@ _KERAS_PACKAGES = ("keras", "tf_keras", "keras_core", "tensorflow")
 _MODELS = ("Sequential", "Functional", "Model", "Merge")
 _FUNCTION_HOLDERS = ("TFOpLambda", "SlicingOpLambda")
 _MIXED_POLICIES = {"mixed_float16": "float16", "mixed_bfloat16": "bfloat16"}
+_REGISTERED_BY_KERAS = ("Keras>", "Custom>CustomScaleLayer")
+"""Keras 2 registers that layer of InceptionResNetV2 as an author would."""
 
 
 class Origin(NamedTuple):
@@ -60,7 +62,9 @@ class Config(Mapping[str, Any]):
         """The user's function for the layer, or the name of the built-in class that it stands for."""
         if isinstance(self.custom_object, str):
             self.class_name = self.custom_object
-        self._holds_code = is_lambda or (">" in class_name and not class_name.startswith("Keras>"))
+        self._holds_code = is_lambda or (
+            ">" in class_name and not class_name.startswith(_REGISTERED_BY_KERAS)
+        )
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._items:

@@ -99,9 +99,10 @@ def main():
         return record()
     failures = 0
     for name in arguments.names:
+        count = programs.PROGRAMS[name].most_rows or arguments.count
         try:
-            compare(name, arguments.count, arguments.seed)
-            print(f"{name}: agrees on {arguments.count:,} rows", flush=True)
+            compare(name, count, arguments.seed)
+            print(f"{name}: agrees on {count:,} rows", flush=True)
         except AssertionError as error:
             failures += 1
             print(f"DIFFERS: {str(error)[:600]}", flush=True)

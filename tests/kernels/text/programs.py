@@ -26,6 +26,8 @@ class Program(NamedTuple):
     """Whether the long form also gives it every code point, since it has tables of them."""
     crashes_if_empty: bool = False
     """Whether TensorFlow cannot be asked about a batch of no rows."""
+    most_rows: int | None = None
+    """For an op that crashes TensorFlow sooner or later, how far the long form goes."""
 
 
 PROGRAMS = {}
@@ -403,10 +405,8 @@ def trim(budget, *parts):
     return apply_op("TFText>RoundRobinTrim", **inputs), apply_op("TFText>RoundRobinGenerateMasks", **inputs)
 
 
-def ngrams(tokens, splits, dense):
-    nested = tf.RaggedTensor.from_row_splits(tokens, splits)[None]
-    join = partial(text.ngrams, reduction_type=text.Reduction.STRING_JOIN, string_separator="|")
-    return [join(x, width) for x in (nested, dense) for width in (1, 3, 5)]
+def ngrams(tokens):
+    return [text.ngrams(tokens, width, -1, text.Reduction.STRING_JOIN, "|") for width in (1, 3, 5)]
 
 
 def transitions(rng, count):
@@ -482,12 +482,10 @@ SCORES, ALLOWED, WEIGHTS = np.zeros((1, 5, 4)), np.ones((5, 5)), np.ones((5, 5))
 add("trim", trim, segments)
 add(
     "ngrams",
-    ngrams,
-    lambda rng, count: [
-        *ragged(rng, count, partial(random_words, rng), 5),
-        random_words(rng, 8).reshape(2, 4),
-    ],
+    lambda tokens, splits: ngrams(tf.RaggedTensor.from_row_splits(tokens, splits)[None]),
+    lambda rng, count: ragged(rng, count, partial(random_words, rng), 5),
 )
+add("dense_ngrams", ngrams, lambda rng, count: [random_words(rng, 8).reshape(2, 4)], most_rows=1)
 add(
     "constrained_sequences",
     constrained_sequences,

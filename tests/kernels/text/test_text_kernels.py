@@ -192,3 +192,18 @@ def test_a_change_starts_and_ends_where_icu_has_it(form, text, sources):
         return ops.FindSourceOffsets(scope, maps, np.arange(7), np.int64([0, 7]))
 
     assert run(build)[0].tolist() == sources
+
+
+def test_a_nan_score_does_not_change_how_viterbi_breaks_ties():
+    """The answer is TensorFlow's. Ties depend on the rounding of the rescaled totals."""
+    scores = [
+        [1.7, 0.5, 0.1, np.nan],
+        [0.5, 0.5, 1.7, 1],
+        [0.5, 0.5, 0.1, -0.3],
+        [-0.3, np.nan, -0.3, 1],
+        [0.1, 0.5, -0.3, 0.5],
+    ]
+    allowed = np.array([[1, 0, 1, 1], [0, 0, 0, 0], [0, 1, 1, 1], [0, 0, 1, 0]], bool)
+    attrs = {"use_viterbi": True, "use_log_space": False, "use_start_and_end_states": False}
+    states, _ = run(lambda scope: ops.ConstrainedSequence(scope, [scores], [5], allowed, [], **attrs))
+    assert states.tolist() == [0, 0, 3, 2, 3]

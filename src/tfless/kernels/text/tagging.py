@@ -60,7 +60,8 @@ def _rescaled(totals: Array, combine: np.ufunc) -> Array:
     totals = totals.astype(np.float64)
     if combine is np.add:
         return totals
-    highest = totals.max(axis=1, keepdims=True)
+    # TensorFlow's maximum passes over a NaN, unless that comes first.
+    highest = np.maximum(totals[:, :1], np.fmax.reduce(totals, axis=1, keepdims=True))
     return totals / np.where(highest > 0, highest, 1)
 
 
