@@ -89,8 +89,9 @@ def compare(name, count, seed):
 
 
 def main():
+    sound = [name for name, program in programs.PROGRAMS.items() if not program.corrupts_memory]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(programs.PROGRAMS), help="the programs to compare")
+    parser.add_argument("names", nargs="*", default=sound, help="the programs to compare")
     parser.add_argument("--count", type=int, default=100_000, help="rows for each program")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--record", action="store_true", help="rewrite the tests' answers instead")
@@ -99,10 +100,9 @@ def main():
         return record()
     failures = 0
     for name in arguments.names:
-        count = programs.PROGRAMS[name].most_rows or arguments.count
         try:
-            compare(name, count, arguments.seed)
-            print(f"{name}: agrees on {count:,} rows", flush=True)
+            compare(name, arguments.count, arguments.seed)
+            print(f"{name}: agrees on {arguments.count:,} rows", flush=True)
         except AssertionError as error:
             failures += 1
             print(f"DIFFERS: {str(error)[:600]}", flush=True)

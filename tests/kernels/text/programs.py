@@ -26,8 +26,8 @@ class Program(NamedTuple):
     """Whether the long form also gives it every code point, since it has tables of them."""
     crashes_if_empty: bool = False
     """Whether TensorFlow cannot be asked about a batch of no rows."""
-    most_rows: int | None = None
-    """For an op that crashes TensorFlow sooner or later, how far the long form goes."""
+    corrupts_memory: bool = False
+    """Whether TensorFlow crashes sooner or later after running it. It is then only recorded."""
 
 
 PROGRAMS = {}
@@ -485,7 +485,7 @@ add(
     lambda tokens, splits: ngrams(tf.RaggedTensor.from_row_splits(tokens, splits)[None]),
     lambda rng, count: ragged(rng, count, partial(random_words, rng), 5),
 )
-add("dense_ngrams", ngrams, lambda rng, count: [random_words(rng, 8).reshape(2, 4)], most_rows=1)
+add("dense_ngrams", ngrams, lambda rng, count: [random_words(rng, 8).reshape(2, 4)], corrupts_memory=True)
 add(
     "constrained_sequences",
     constrained_sequences,
