@@ -5,10 +5,6 @@
 #include "depthwise.h"
 #include "winograd.h"
 
-typedef struct {
-    Index first, stop;
-} Range;
-
 /* One task's way through a chain. */
 typedef struct {
     Call call;
@@ -16,7 +12,7 @@ typedef struct {
     const Stage *stages;
     char *scratch;
     double *seconds;
-    Range held[MOST_STAGES]; /* the rows in each stage's link */
+    Range *held; /* the rows in each stage's link */
 } Passage;
 
 static void (*const row_kernels[])(Call *, Index first, Index stop, char *scratch) = {
@@ -101,6 +97,11 @@ static void compute_rows(Passage *passage, Index number, Index first, Index stop
     }
 }
 
+INLINE Range *held_by(const Call *call, int thread) {
+    const Chain *chain = call->step->details;
+    return (Range *)((char *)scratch_of(call, thread) + chain->held_offset);
+}
+
 /* A profile has the times of the caller's thread. */
 static void chain_task(void *context, size_t phase, size_t number, int thread) {
     Call *call = context;
@@ -113,10 +114,15 @@ static void chain_task(void *context, size_t phase, size_t number, int thread) {
         .stages = chain->stages,
         .scratch = scratch_of(call, thread),
         .seconds = thread == 0 ? call->seconds : NULL,
+        .held = held_by(call, thread),
     };
     const Index first = unit_start(stage, least(number * chain->block, stage->rows));
     compute_rows(&passage, last, first, unit_start(stage, least((number + 1) * chain->block, stage->rows)));
     if (passage.call.outcome != FINISHED) call->outcome = passage.call.outcome;
 }
 
-static void run_chain(Call *call) { run_tasks(call, chain_task); }
+static void run_chain(Call *call) {
+    for (int thread = 0; thread < call->step->threads; thread++)
+        memset(held_by(call, thread), 0, call->step->inner_steps * sizeof(Range));
+    run_tasks(call, chain_task);
+}

@@ -5,7 +5,8 @@
 enum {
     LINK_BYTES = 3 << 17, /* for all of a task's links, which leaves room for weights in the second cache */
     FEWEST_ROWS = 4 * TALL_ROWS,
-    TASKS_FOR_A_THREAD = 4,
+    FEWEST_TASK_ROWS = 8 * TALL_ROWS,
+    TASKS_FOR_A_THREAD = 6,
 };
 
 static void describe_window(Reader *reader, Stage *stage, const Window *window, Index lines) {
@@ -93,7 +94,6 @@ const void *read_chain(Reader *reader, Step *step) {
     Chain *chain = NEW(reader, Chain);
     const Index count = read_between(reader, 2, least(MOST_STAGES, reader->last_step - step));
     double work = 0;
-    int has_window = 0;
     for (Index number = 0; number < count; number++) {
         Step *inner = step + 1 + number;
         Stage *stage = chain->stages + number;
@@ -106,16 +106,18 @@ const void *read_chain(Reader *reader, Step *step) {
         reader->incoming_floats = times(reader, stage->rows, stage->columns);
         step->scratch_bytes = greatest(step->scratch_bytes, inner->scratch_bytes);
         work += inner->work;
-        has_window |= number && stage->window;
     }
     reader->incoming_floats = 0;
     step->inner_steps = count;
     choose_pieces(reader, step, chain->stages);
+    chain->held_offset = step->scratch_bytes;
+    step->scratch_bytes += count * sizeof(Range);
     choose_threads(reader, step, work < 1e18 ? work : 1e18);
 
-    /* Where two tasks meet, both compute what lies under the windows there, so such tasks are few. */
+    /* A thread that is ahead takes the last tasks of another. It then computes again what lies under the
+     * windows at their edges, so a task is not small. */
     const Stage *last = chain->stages + count - 1;
-    const Index parts = last->rows / (has_window ? last->period : last->piece);
+    const Index parts = last->rows / greatest(FEWEST_TASK_ROWS, 2 * last->unit);
     const Index turns = greatest(least(parts / step->threads, TASKS_FOR_A_THREAD), 1);
     step->tasks = step->threads > 1 ? turns * step->threads : 1;
     chain->block = divide_up(last->rows, step->tasks);

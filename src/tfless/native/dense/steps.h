@@ -216,12 +216,17 @@ typedef struct {
     Index link_offset; /* where in scratch memory its latest piece is held for the next stage */
 } Stage;
 
+typedef struct {
+    Index first, stop;
+} Range;
+
 /* Runs the steps that follow it depth first. Each passes its result to the next through a link, which holds
  * only the few rows that are needed just now, and so stays in the cache.
- * A task is `block` of the last step's rows. */
+ * A task is `block` of the last step's rows. A thread's links last from one of its tasks to the next. */
 typedef struct {
     Stage stages[MOST_STAGES];
     Index block;
+    Index held_offset; /* where in scratch memory each link has the Range of its rows */
 } Chain;
 
 /* Repeats the steps that follow it. */

@@ -2,7 +2,8 @@
  *
  * A job is a series of phases, each of tasks that can run in any order. Every thread owns a share of each
  * phase, the same each time, so that its data stay in its cache. It then steals whatever the others have
- * not begun, so a worker that wakes late, or never, holds nothing up. The caller is thread 0.
+ * not begun, so a worker that is slow, or never wakes, holds nothing up. It steals from the back, so that
+ * each owner's tasks stay consecutive. The caller is thread 0.
  *
  * This file needs no Python. Include it in one source file, call `reset_pool` once, then `run_job`. */
 
@@ -21,6 +22,8 @@
 enum {
     MAX_THREADS = 64,
     SERIAL_STEP = 256, /* above MAX_THREADS, so that a ticket holds both numbers */
+    STOLEN_BITS = 20,
+    MOST_STOLEN = (1 << STOLEN_BITS) - 1,
     SPINS_BEFORE_STEALING = 64,
     SPINS_BEFORE_YIELDING = 128,
     /* On a busy host, a virtual processor that has gone idle can take milliseconds to come back. */
@@ -37,9 +40,9 @@ typedef struct {
     int threads;
 } Job;
 
-/* Both count through all the phases of a job. */
+/* Both count through all the phases of a job. The low bits of `claims` are those stolen in this phase. */
 typedef struct {
-    _Alignas(128) atomic_size_t begun;
+    _Alignas(128) atomic_uint_least64_t claims;
     _Alignas(128) atomic_size_t done;
 } Share;
 
@@ -69,13 +72,17 @@ static void relax(unsigned *spins) {
 static int run_share(const Job *job, int self, int owner, size_t phase, size_t first, size_t size) {
     Share *share = &pool.shares[owner];
     int ran_any = 0;
-    for (size_t next = atomic_load(&share->begun); next < (phase + 1) * size;)
-        if (atomic_compare_exchange_strong(&share->begun, &next, next + 1)) {
-            job->task(job->context, phase, first + next - phase * size, self);
-            next++;
-            atomic_fetch_add(&share->done, 1);
-            ran_any = 1;
-        }
+    for (uint64_t claims = atomic_load(&share->claims); claims >> STOLEN_BITS < (phase + 1) * size;) {
+        const uint64_t begun = (claims >> STOLEN_BITS) - phase * size;
+        const uint64_t stolen = begun ? claims & MOST_STOLEN : 0;
+        const int from_back = owner != self && stolen < MOST_STOLEN;
+        const uint64_t claimed = (phase * size + begun + 1) << STOLEN_BITS | (stolen + from_back);
+        if (!atomic_compare_exchange_strong(&share->claims, &claims, claimed)) continue;
+        job->task(job->context, phase, first + (from_back ? size - 1 - stolen : begun - stolen), self);
+        claims = claimed;
+        atomic_fetch_add(&share->done, 1);
+        ran_any = 1;
+    }
     return ran_any;
 }
 
@@ -176,7 +183,7 @@ static void run_job(Job job) {
     }
     if (pool.workers < job.threads - 1) start_workers(job.threads - 1);
     for (int thread = 0; thread < job.threads; thread++)
-        pool.shares[thread].begun = pool.shares[thread].done = 0;
+        pool.shares[thread].claims = pool.shares[thread].done = 0;
     pool.job = job;
     pool.float_mode = get_float_mode();
     uint64_t serial = atomic_load(&pool.ticket) + SERIAL_STEP;
