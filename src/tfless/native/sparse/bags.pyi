@@ -1,6 +1,6 @@
 from tfless.ir.dtypes import Array
 
-def sum_rows(matrix: Array, ids: Array, wrap: bool, mean: bool) -> Array: ...
+def sum_rows(matrix: Array, ids: Array, wrap: bool, mean: bool, threads: int = 1) -> Array: ...
 def sum_bags(
     matrix: Array,
     indices: Array,

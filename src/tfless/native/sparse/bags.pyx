@@ -8,6 +8,7 @@ from libc.string cimport memcpy
 
 from tfless.native.sparse.long_sums cimport LONG_SUM, carry_back, carry_over
 from tfless.native.text.string_arrays cimport contiguous, int64s
+from tfless.native.threads.pool cimport run_tasks
 
 cnp.import_array()
 
@@ -22,12 +23,21 @@ cdef enum:
     LANES = 8
     AHEAD = 8
     CACHE_LINE = 64
+    VALUES_FOR_A_TASK = 1 << 16
 
 ctypedef struct Table:
     const void* data
     Py_ssize_t rows
     Py_ssize_t width
     bint single
+
+ctypedef struct EvenBags:
+    Table table
+    const int64_t* ids
+    void* out
+    double* totals  # A row for each thread, or NULL if the sums are short.
+    Py_ssize_t count, size, bags_for_a_task
+    bint wrap, mean, has_bad_id
 
 
 cdef inline void add_values(real* total, const real* row, Py_ssize_t width) noexcept nogil:
@@ -78,7 +88,28 @@ cdef cnp.ndarray as_matrix(cnp.ndarray matrix, Table* table):
     return matrix
 
 
-def sum_rows(cnp.ndarray matrix not None, ids, bint wrap, bint mean):
+cdef void sum_some(void* context, size_t phase, size_t number, int thread) noexcept nogil:
+    cdef EvenBags bags = (<EvenBags*>context)[0]
+    cdef Table table = bags.table
+    cdef double* totals = bags.totals + thread * table.width if bags.totals else NULL
+    cdef Py_ssize_t first = number * bags.bags_for_a_task, bag, i
+    cdef int64_t row, coming
+    for bag in range(first, min(first + bags.bags_for_a_task, bags.count)):
+        for i in range(bag * bags.size, (bag + 1) * bags.size):
+            row = bags.ids[i] + table.rows if bags.wrap and bags.ids[i] < 0 else bags.ids[i]
+            coming = bags.ids[i + AHEAD] if i + AHEAD < bags.count * bags.size else -1
+            if not add_row(bags.out, bag, table, row, coming):
+                (<EvenBags*>context).has_bad_id = True
+                return
+            if totals and i % LONG_SUM == 0:
+                carry_over(totals, <float*>bags.out + bag * table.width, table.width)
+        if totals:
+            carry_back(totals, <float*>bags.out + bag * table.width, table.width)
+        if bags.mean:
+            divide_bag(bags.out, bag, table, bags.size)
+
+
+def sum_rows(cnp.ndarray matrix not None, ids, bint wrap, bint mean, int threads=1):
     """Sum or average the chosen rows along the last axis of `ids`. With `wrap`, -1 is the last row."""
     cdef Table table
     matrix = as_matrix(matrix, &table)
@@ -86,30 +117,28 @@ def sum_rows(cnp.ndarray matrix not None, ids, bint wrap, bint mean):
     if chosen.ndim == 0:
         raise ValueError("the ids must have an axis to sum along")
     cdef cnp.npy_intp[64] shape
-    cdef Py_ssize_t last = chosen.ndim - 1, bags = 1, size = chosen.shape[last], bag, i
+    cdef Py_ssize_t last = chosen.ndim - 1, bags = 1, size = chosen.shape[last], i
     for i in range(last):
         shape[i] = chosen.shape[i]
         bags *= shape[i]
     shape[last] = table.width
     cdef cnp.ndarray result = cnp.PyArray_ZEROS(last + 1, shape, cnp.PyArray_TYPE(matrix), 0)
-    cdef void* out = cnp.PyArray_DATA(result)
-    cdef const int64_t* rows = int64s(chosen)
-    cdef int64_t row
-    cdef bint is_long = table.single and size > LONG_SUM
-    cdef cnp.ndarray carried = cnp.PyArray_ZEROS(1, shape + last, cnp.NPY_FLOAT64, 0) if is_long else None
-    cdef double* totals = <double*>carried.data if is_long else NULL
+    cdef Py_ssize_t bags_for_a_task = VALUES_FOR_A_TASK // max(size * table.width, 1) + 1
+    cdef Py_ssize_t tasks = (bags + bags_for_a_task - 1) // bags_for_a_task
+    threads = max(min(threads, tasks // 2), 1)
+    cdef cnp.npy_intp[2] totals_shape = [threads, table.width]
+    cdef EvenBags work = EvenBags(
+        table, int64s(chosen), cnp.PyArray_DATA(result), NULL, bags, size, bags_for_a_task, wrap, mean, False
+    )
+    cdef cnp.ndarray totals
+    if table.single and size > LONG_SUM:
+        totals = cnp.PyArray_ZEROS(2, totals_shape, cnp.NPY_FLOAT64, 0)
+        work.totals = <double*>totals.data
     with nogil:
-        for bag in range(bags):
-            for i in range(bag * size, (bag + 1) * size):
-                row = rows[i] + table.rows if wrap and rows[i] < 0 else rows[i]
-                if not add_row(out, bag, table, row, rows[i + AHEAD] if i + AHEAD < bags * size else -1):
-                    raise ValueError(f"the id {rows[i]} is outside [0, {table.rows})")
-                if is_long and i % LONG_SUM == 0:
-                    carry_over(totals, <float*>out + bag * table.width, table.width)
-            if is_long:
-                carry_back(totals, <float*>out + bag * table.width, table.width)
-            if mean:
-                divide_bag(out, bag, table, size)
+        run_tasks(threads, 1, tasks, sum_some, &work)
+    if work.has_bad_id:
+        bad = chosen[(chosen < (-table.rows if wrap else 0)) | (chosen >= table.rows)]
+        raise ValueError(f"the id {bad[0]} is outside [0, {table.rows})")
     return result
 
 

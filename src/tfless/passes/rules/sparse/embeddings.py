@@ -15,7 +15,8 @@ from tfless.ir.dtypes import FLOAT32, FLOAT64, INT32, INT64, Array
 from tfless.ir.facts import Fact, Shape, is_static
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import define_op
-from tfless.kernels.registry import kernel_factory
+from tfless.kernels.context import Context
+from tfless.kernels.registry import Effect, kernel_factory
 from tfless.passes.inference import shape_rule
 from tfless.passes.rewriting import Emit, rule
 from tfless.passes.rules.matching import (
@@ -53,11 +54,12 @@ define_op(
 )
 
 
-@kernel_factory("_GatherSum")
-def gather_sum(*, wrap: bool, mean: bool) -> Callable[[Array, Array], Array]:
+@kernel_factory("_GatherSum", effect=Effect.PURE)
+def gather_sum(*, wrap: bool, mean: bool, context: Context) -> Callable[[Array, Array], Array]:
     from tfless.native.sparse.bags import sum_rows
 
-    return lambda table, ids: sum_rows(table, ids, wrap, mean)
+    threads = context.host.threads
+    return lambda table, ids: sum_rows(table, ids, wrap, mean, threads)
 
 
 @shape_rule("_GatherSum")
