@@ -26,6 +26,9 @@ Attempt: TypeAlias = Callable[..., Sequence[Any] | None]
 """A region as a function, which gives None to leave the run to the kernels."""
 
 _MOST_VARIANTS = 16
+_EARLY_VARIANTS, _EARLY_SHARE = 4, 0.1
+"""A region that has paid once is hot, and a run in the kernels also slows the compiled runs that follow,
+as BLAS's threads go on spinning. So its next few variants are compiled at this share of the price."""
 _MOST_READY_WORDS = 1 << 22
 _FEWEST_READY, _MOST_READY = 64, 4096
 """How many sets of sizes keep their programs. Within these bounds, it is as many as fit those words."""
@@ -157,7 +160,8 @@ class DenseRegion(Lockable):
     def _has_paid(self) -> bool:
         """A process's first compilation also pays for the imports."""
         imports = 0 if f"{__package__}.cpu.executable" in sys.modules else 0.01
-        return self._python_seconds >= self._price + imports
+        share = _EARLY_SHARE if 0 < len(self._variants) < _EARLY_VARIANTS else 1
+        return self._python_seconds >= share * self._price + imports
 
     def _function_for(
         self, key: Hashable, arguments: Sequence[Argument], fallback: Compiled
