@@ -26,7 +26,7 @@ class OperandScope(ABC):
     graph: Graph
 
     @abstractmethod
-    def _apply_operator(self, op: str, dtype: DType, *operands: Any) -> Output:
+    def _apply_operator(self, op: str, dtype: DType, operands: tuple[Any, ...]) -> Output:
         """Add the op behind one of Python's operators, for operands of `dtype`."""
 
     @abstractmethod
@@ -36,9 +36,8 @@ class OperandScope(ABC):
 
 def _binary(op: str, reflected: bool = False) -> Callable[[Operand, OperandLike], Output]:
     def operator(self: Operand, other: OperandLike) -> Output:
-        if reflected:
-            return self.as_handle().operation._scope._apply_operator(op, self.dtype, other, self)
-        return self.as_handle().operation._scope._apply_operator(op, self.dtype, self, other)
+        operands = (other, self) if reflected else (self, other)
+        return self.as_handle().operation._scope._apply_operator(op, self.dtype, operands)
 
     return operator
 
@@ -46,7 +45,7 @@ def _binary(op: str, reflected: bool = False) -> Callable[[Operand, OperandLike]
 def _unary(op: str) -> Callable[[Operand], Output]:
     def operator(self: Operand) -> Output:
         scope = self.as_handle().operation._scope
-        return scope._apply_operator(op, self.dtype, self)
+        return scope._apply_operator(op, self.dtype, (self,))
 
     return operator
 

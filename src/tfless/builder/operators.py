@@ -23,7 +23,7 @@ _BY_KIND = {
 }
 
 
-def apply_operator(scope: BaseScope, op: str, dtype: DType, *operands: Any) -> Output:
+def apply_operator(scope: BaseScope, op: str, dtype: DType, operands: tuple[Any, ...]) -> Output:
     """`scope` and `dtype` are those of the operand whose method Python called."""
     op = _BY_KIND.get((op, dtype.kind), op)
     if op == "RealDiv" and dtype.kind in "iu":

@@ -27,8 +27,8 @@ class Scope(BaseScope):
         """
         return graft(self, signature, inputs)
 
-    def _apply_operator(self, op: str, dtype: DType, *operands: Any) -> Output:
-        return apply_operator(self._plain(), op, dtype, *operands)
+    def _apply_operator(self, op: str, dtype: DType, operands: tuple[Any, ...]) -> Output:
+        return apply_operator(self._plain(), op, dtype, operands)
 
     def _slice(self, tensor: Output, index: Any) -> Output:
         return slice_operand(self._plain(), tensor, index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from types import TracebackType
 from typing import Any, Self
 
@@ -44,6 +45,10 @@ class Prepared:
     """For each output, what the checks of an op that takes it depend on; None for a ref."""
 
 
+def _prepared_field(name: str) -> Any:
+    return property(attrgetter(f"prepared.node.{name}"))
+
+
 class EagerNode(Node):
     """An op that has run. It holds its results and not its inputs, so those are freed when nobody holds them.
 
@@ -57,23 +62,21 @@ class EagerNode(Node):
     def __init__(self, session: EagerSession, prepared: Prepared, results: Sequence[Any]) -> None:
         self.session, self.prepared, self.results = session, prepared, results
 
-    def __getattr__(self, name: str) -> Any:
-        """All else is the prepared node's, and is not copied since that would take longer than most ops."""
-        node = self.prepared.node
-        if name != "facts":
-            return getattr(node, name)
-        return [
-            fact._replace(shape=result.shape, value=None, entries=None) if _is_array(result) else fact
-            for fact, result in zip(node.facts, self.results)
-        ]
+    # All else is the prepared node's, and is not copied since that would take longer than most ops.
+    name = _prepared_field("name")
+    op = _prepared_field("op")
+    device = _prepared_field("device")
+    definition = _prepared_field("definition")
+    blocks = _prepared_field("blocks")
+    attrs = _prepared_field("attrs")
+    output_dtypes = _output_dtypes = _prepared_field("output_dtypes")
 
     @property
-    def attrs(self) -> dict[str, Any]:
-        return self.prepared.node.attrs
-
-    @property  # type: ignore[misc]
-    def output_dtypes(self) -> Sequence[np.dtype[Any]]:
-        return self.prepared.node.output_dtypes
+    def facts(self) -> list[Fact]:  # type: ignore[override]
+        return [
+            fact._replace(shape=result.shape, value=None, entries=None) if _is_array(result) else fact
+            for fact, result in zip(self.prepared.node.facts, self.results)
+        ]
 
     def tensor(self, port: int) -> Any:
         """The result, read if it is a ref."""

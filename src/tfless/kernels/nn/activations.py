@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 
 from tfless.errors import InvalidArgumentError
-from tfless.ir.dtypes import FLOAT32, Array
+from tfless.ir.dtypes import FLOAT32, Array, DType
 from tfless.kernels.math.precision import widened
 from tfless.kernels.math.sums import add_up
 from tfless.kernels.nn.precision import narrow
@@ -26,11 +28,17 @@ def _clip_from_zero(x: Array, top: float) -> Array:
     return clipped
 
 
+@cache
+def _zero(dtype: DType) -> Array:
+    """An array, since a ufunc takes longer to convert a scalar than to work on a small tensor."""
+    return np.zeros((), dtype)
+
+
 @kernel("Relu")
 def relu(features: Array) -> Array:
     if features.size > _CLIP_PAYS_FROM and features.dtype == FLOAT32:
         return _clip_from_zero(features, np.inf)
-    return np.maximum(features, features.dtype.type(0))
+    return np.maximum(features, _zero(features.dtype))
 
 
 @kernel("Relu6")
