@@ -32,11 +32,14 @@ def replay(folder: Path, mode: str) -> tuple[dict[str, int], str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that holds run.py and suites/")
-    parser.add_argument("--raise-floor", action="store_true")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--raise-floor", action="store_true")
+    choice.add_argument("--mode", choices=MODES, help="replay in this mode only")
     args = parser.parse_args()
+    modes = [args.mode] if args.mode else MODES
     floor: dict[str, int] = json.loads(FLOOR.read_text())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        runs = dict(zip(MODES, pool.map(partial(replay, args.folder), MODES)))
+        runs = dict(zip(modes, pool.map(partial(replay, args.folder), modes)))
     short = []
     for mode, (counts, report) in runs.items():
         print(f"compile={mode}\n{report}")
