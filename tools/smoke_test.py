@@ -56,7 +56,7 @@ def main(examples: Path) -> None:
     check_scoring(sentiment, examples / "sentiment/rows.csv")
     with tempfile.TemporaryDirectory() as folder:
         points = Path(folder, "points.csv")
-        np.savetxt(points, POINTS, delimiter=",", header="x,y", comments="")
+        np.savetxt(points, POINTS, delimiter=",", header="point_0,point_1", comments="")
         check_scoring(circle, points)
 
 

@@ -46,7 +46,8 @@ class Prepared:
 
 
 def _prepared_field(name: str) -> Any:
-    return property(attrgetter(f"prepared.node.{name}"))
+    """A `__getattr__` would do, but it would slow every read of the node's own fields."""
+    return property(attrgetter(f"prepared.node.{name}"), lambda node, x: setattr(node.prepared.node, name, x))
 
 
 class EagerNode(Node):
@@ -68,7 +69,8 @@ class EagerNode(Node):
     device = _prepared_field("device")
     definition = _prepared_field("definition")
     blocks = _prepared_field("blocks")
-    attrs = _prepared_field("attrs")
+    origin = _prepared_field("origin")
+    attrs = _attrs = _prepared_field("attrs")
     output_dtypes = _output_dtypes = _prepared_field("output_dtypes")
 
     @property
