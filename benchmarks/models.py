@@ -4,7 +4,8 @@ python -m benchmarks.models CONFORMANCE_FOLDER [-k SUBSTRING ...]
 
 The engines take turns, and the figure for each is its first decile, which other load disturbs least.
 TensorFlow is called through its session's callable, which skips the costly Python of `Session.run`.
-The exit status is 1 if tfless is slower in any step.
+With --cold, it times loading each model and running its steps up to the first answer, with both
+libraries already imported. The exit status is 1 if tfless is slower in any row.
 """
 
 from __future__ import annotations
@@ -81,12 +82,37 @@ def time_steps(case: dict[str, Any], root: Path, budget: Budget) -> dict[str, li
     return found
 
 
+def time_start(case: dict[str, Any], root: Path) -> dict[str, list[float]]:
+    """The best of a few loads, up to the first answer: tfless's seconds and TensorFlow's."""
+    runner = importlib.import_module("run")
+    first = next(number for number, step in enumerate(case["steps"]) if "expect" in step)
+
+    def start(make_engine: Any, make_call: Callable[..., Call]) -> None:
+        engine = make_engine(case, root)
+        with engine.session:
+            for step in case["steps"][: first + 1]:
+                if "error" not in step:
+                    feeds = {name: runner.decode(tensor) for name, tensor in step.get("feeds", {}).items()}
+                    make_call(engine, step, feeds)()
+
+    starts = partial(start, runner.Tfless, tfless_call), partial(start, runner.TensorFlow, tensorflow_call)
+    return {case["name"]: [min(durations(call, 0, at_least=2)) for call in starts]}
+
+
+def time_warm(case: dict[str, Any], root: Path, budget: Budget) -> dict[str, list[float]]:
+    try:
+        return time_steps(case, root, budget)
+    except OutOfRangeError:
+        return time_steps(case, root, _FEW_CALLS)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("root", type=Path, help="the folder with run.py, suites/ and models/")
     parser.add_argument("-k", nargs="+", default=[""], help="only models whose name contains one of these")
     parser.add_argument("--seconds", type=float, default=0.15, help="of timing, for each engine and step")
     parser.add_argument("--warm-up", type=float, default=0.3, help="seconds for tfless to compile in")
+    parser.add_argument("--cold", action="store_true")
     args = parser.parse_args()
     sys.path.insert(0, str(args.root))
     read_suite = importlib.import_module("cases").read_suite
@@ -94,17 +120,15 @@ def main() -> int:
     print_row("model and step", ["tfless", "TensorFlow", "speed-up"])
     gains = {}
     for case in (case for case in cases if any(part in case["name"] for part in args.k)):
-        try:
-            steps = time_steps(case, args.root, Budget(150, args.warm_up, args.seconds))
-        except OutOfRangeError:
-            steps = time_steps(case, args.root, _FEW_CALLS)
+        budget = Budget(150, args.warm_up, args.seconds)
+        steps = time_start(case, args.root) if args.cold else time_warm(case, args.root, budget)
         for label, (mine, other) in steps.items():
             gains[label] = other / mine
             print_row(label, [duration_text(mine), duration_text(other), rounded(gains[label])])
     if not gains:
         parser.error("no model matches")
     slower = [label for label, gain in gains.items() if gain < 1]
-    print(f"{len(gains)} steps, geometric mean speed-up {rounded(statistics.geometric_mean(gains.values()))}")
+    print(f"{len(gains)} rows, geometric mean speed-up {rounded(statistics.geometric_mean(gains.values()))}")
     print(f"slower than TensorFlow: {', '.join(slower) or 'none'}")
     return 1 if slower else 0
 
