@@ -18,6 +18,7 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 os.environ.update(TFLESS_STRICT="1", OPENBLAS_NUM_THREADS="1", TF_CPP_MIN_LOG_LEVEL="3")
+os.environ.update(TF_ENABLE_ONEDNN_OPTS="0")  # as in conftest.py
 
 from backends.dense.compiled import explained
 from backends.dense.random_graphs import comparing
