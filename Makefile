@@ -1,5 +1,5 @@
 PYTHON ?= python3
-NEWEST_PYTHON ?= python3.15
+NEWEST_PYTHON ?= python3.14
 VENV ?= .venv
 BIN = $(VENV)/bin
 ADDONS ?= .venv-addons

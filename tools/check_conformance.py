@@ -35,13 +35,9 @@ def main() -> int:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--raise-floor", action="store_true")
     choice.add_argument("--mode", choices=MODES, help="replay in this mode only")
-    parser.add_argument(
-        "--excuse", nargs="*", default=[], metavar="SUITE", help="these may be below the floor"
-    )
     args = parser.parse_args()
     modes = [args.mode] if args.mode else MODES
     floor: dict[str, int] = json.loads(FLOOR.read_text())
-    floor = {suite: least for suite, least in floor.items() if suite not in args.excuse}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = dict(zip(modes, pool.map(partial(replay, args.folder), modes)))
     short = []

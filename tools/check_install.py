@@ -49,11 +49,11 @@ def check_default_install(folder: Path, python: str, source: str | Path, path: s
         sys.exit(f"the default install must stay under {MOST_MEGABYTES} MB")
 
 
-def check_conformance(folder: Path, suites: Path, *options: str) -> None:
+def check_conformance(folder: Path, suites: Path) -> None:
     if not suites.is_dir():
         print(f"{folder.name}: no conformance suites were replayed, as {suites} is absent", flush=True)
         return
-    call("bin/python", ROOT / "tools/check_conformance.py", suites, "--mode", "always", *options, cwd=folder)
+    call("bin/python", ROOT / "tools/check_conformance.py", suites, "--mode", "always", cwd=folder)
     print(f"{folder.name}: holds the conformance floor", flush=True)
 
 
@@ -67,11 +67,9 @@ def check_oldest_dependencies(folder: Path, wheel: Path, suites: Path) -> None:
 
 
 def check_newest_python(folder: Path, python: str, sdist: Path, suites: Path) -> None:
-    """jaxlib's wheels come long after a new Python, so its extra is left out."""
-    extras = ",".join(extra for extra in EXTRAS if extra != "jax")
-    install(folder, python, f"{sdist}[{extras}]")
+    install(folder, python, f"{sdist}[{','.join(EXTRAS)}]")
     smoke_test(folder)
-    check_conformance(folder, suites, "--excuse", "addons-xla")
+    check_conformance(folder, suites)
 
 
 def main() -> None:

@@ -46,7 +46,9 @@ def load_model(
 
     def start(file: ModelFile) -> Model:
         if file.form is not Form.KERAS:
-            raise InvalidArgumentError(f"{os.fsdecode(path)!r} is a {file.form}; load it with tfless.load")
+            raise InvalidArgumentError(
+                f"{os.fsdecode(path)!r} is not a Keras file; if it is a {file.form}, load it with tfless.load"
+            )
         built = build_model(file.for_keras(custom_objects, weights))
         signature = start_new(built.stored, options).signatures[DEFAULT_KEY]
         return Model(signature, built.inputs, built.outputs, built.description, built.states)
