@@ -1,4 +1,7 @@
-"""Datasets whose elements hold sparse or ragged tensors."""
+"""Datasets whose elements hold sparse or ragged tensors.
+
+The sparse and string families are imported where they are used, so that other datasets start without them.
+"""
 
 from __future__ import annotations
 
@@ -15,16 +18,14 @@ from tfless.kernels.checks import vector
 from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import AUTOTUNE, as_dataset, declared_spec, positive
 from tfless.kernels.registry import Effect, kernel
-from tfless.kernels.sparse.entries import check_bounds, check_order, checked_sizes
-from tfless.kernels.sparse.ragged_variants import RaggedVariant
-from tfless.kernels.sparse.serialization import serialize_sparse
-from tfless.kernels.strings.examples import parse_example_v2
 from tfless.resources.datasets.base import Dataset, Element, Spec, Stage, Stream, elements, interruptions
 from tfless.resources.datasets.batching import Batch
 from tfless.resources.tensors import check_components, describe
 
 
 def _sparse_variant(indices: Array, values: Array, shape: Array) -> Array:
+    from tfless.kernels.sparse.serialization import serialize_sparse
+
     return serialize_sparse(indices, values, shape, T=values.dtype, out_type=VARIANT)
 
 
@@ -49,6 +50,8 @@ class SparseSlices(Dataset):
 
 @kernel("SparseTensorSliceDataset")
 def sparse_slices(indices: Array, values: Array, shape: Array, *, Tvalues: DType) -> Dataset:
+    from tfless.kernels.sparse.entries import check_bounds, check_order, checked_sizes
+
     if not checked_sizes(indices, values, shape):
         raise InvalidArgumentError("the sparse tensor must have a first dimension")
     if (np.diff(indices[:, 0], prepend=0) < 0).any():
@@ -136,6 +139,9 @@ def parse_examples(
 ) -> Dataset:
     """The components of an element are the features, in the order of their keys."""
     positive(calls, "num_parallel_calls", automatic=AUTOTUNE)
+    from tfless.kernels.sparse.ragged_variants import RaggedVariant
+    from tfless.kernels.strings.examples import parse_example_v2
+
     parse = parse_example_v2(
         Tdense=Tdense,
         dense_shapes=dense_shapes,

@@ -19,7 +19,6 @@ from tfless.kernels.context import Context
 from tfless.kernels.data.arguments import declared_spec, positive
 from tfless.kernels.data.files import Files, check_compression, file_names, in_groups
 from tfless.kernels.registry import kernel
-from tfless.kernels.strings.records import csv_column
 from tfless.resources.datasets.base import Chunk, Dataset, Item, Spec, Stream
 from tfless.resources.files import FileAccess
 
@@ -116,6 +115,9 @@ class _Format(NamedTuple):
         table = string_array([self.chosen(row) for row in rows])
         missing = (table == string_array(b"")) | (table == string_array(self.not_available))
         columns = range(len(self.defaults))
+        # Here, so that other datasets start without the string family.
+        from tfless.kernels.strings.records import csv_column
+
         return Chunk([csv_column(table[:, i], missing[:, i], self.defaults[i], i) for i in columns])
 
 
