@@ -80,7 +80,9 @@ def test_a_profile_sees_each_layer_of_a_region(tmp_path):
         x = tf.nn.depthwise_conv2d(x, np.ones((3, 3, 32, 1), np.float32), [1] * 4, "SAME", name="blur")
         return tf.reduce_max(x, [1, 2], name="brightest")
 
-    text = output_of("explain", frozen(tmp_path / "graph.pb", layers), "--profile", "--compile", "always")
+    # A chain's stages are timed on the caller's thread, from which another might take all the work.
+    options = "--profile", "--compile", "always", "--threads", 1
+    text = output_of("explain", frozen(tmp_path / "graph.pb", layers), *options)
     steps = text.partition("The native engine's steps")[2]
     assert re.search(r"% .*s +[\d.]+ +[\d.]+  'widen': product of \[4096, 4\] by \[4, 32\]: maximum", steps)
     assert "'blur': depthwise of [1, 64, 64, 32] by [3, 3, 32]" in steps

@@ -276,6 +276,7 @@ def test_no_other_kernel_or_resource_opens_a_file():
         "kernels/strings/unicode.py",  # its own table of scripts
         "kernels/text/unicode_data.py",  # its own tables
         "kernels/xla/executables.py",  # the names of the process's threads
+        "resources/cores.py",  # the container's CPU quota
         "resources/files.py",
         "resources/vocabulary.py",
     }
