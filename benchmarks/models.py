@@ -112,15 +112,14 @@ def main() -> int:
     parser.add_argument("-k", nargs="+", default=[""], help="only models whose name contains one of these")
     parser.add_argument("--seconds", type=float, default=0.15, help="of timing, for each engine and step")
     parser.add_argument("--warm-up", type=float, default=0.3, help="seconds for tfless to compile in")
-    parser.add_argument("--cold", action="store_true")
+    parser.add_argument("--cold", action="store_true", help="time the load and the first answer")
     args = parser.parse_args()
     sys.path.insert(0, str(args.root))
     read_suite = importlib.import_module("cases").read_suite
     cases = [case for suite in sorted(args.root.glob("suites/models-*.xz")) for case in read_suite(suite)]
     print_row("model and step", ["tfless", "TensorFlow", "speed-up"])
-    gains = {}
+    gains, budget = {}, Budget(150, args.warm_up, args.seconds)
     for case in (case for case in cases if any(part in case["name"] for part in args.k)):
-        budget = Budget(150, args.warm_up, args.seconds)
         steps = time_start(case, args.root) if args.cold else time_warm(case, args.root, budget)
         for label, (mine, other) in steps.items():
             gains[label] = other / mine

@@ -43,7 +43,7 @@ def check_snapshots(mode: str) -> None:
 def check_scoring(model: Path, rows: Path) -> None:
     command = [Path(sys.executable).with_name("tfless"), "run", model, "--data", rows]
     scored = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    assert len(scored.splitlines()) >= len(rows.read_text().splitlines()) - 1, scored
+    assert len(scored.splitlines()) == len(rows.read_text().splitlines()), scored
 
 
 def main(examples: Path) -> None:

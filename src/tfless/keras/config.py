@@ -16,7 +16,7 @@ _MODELS = ("Sequential", "Functional", "Model", "Merge")
 _FUNCTION_HOLDERS = ("TFOpLambda", "SlicingOpLambda")
 _MIXED_POLICIES = {"mixed_float16": "float16", "mixed_bfloat16": "bfloat16"}
 _REGISTERED_BY_KERAS = ("Keras>", "Custom>CustomScaleLayer")
-"""Keras 2 registers that layer of InceptionResNetV2 as an author would."""
+"""Starts of registered names. Keras 2 puts one layer of InceptionResNetV2 in the authors' package."""
 
 
 class Origin(NamedTuple):

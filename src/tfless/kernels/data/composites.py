@@ -138,10 +138,10 @@ def parse_examples(
     context: Context,
 ) -> Dataset:
     """The components of an element are the features, in the order of their keys."""
-    positive(calls, "num_parallel_calls", automatic=AUTOTUNE)
     from tfless.kernels.sparse.ragged_variants import RaggedVariant
     from tfless.kernels.strings.examples import parse_example_v2
 
+    positive(calls, "num_parallel_calls", automatic=AUTOTUNE)
     parse = parse_example_v2(
         Tdense=Tdense,
         dense_shapes=dense_shapes,

@@ -112,12 +112,12 @@ class _Format(NamedTuple):
         return [field.encode(_BYTES_AS_TEXT) for field in fields]
 
     def parse(self, rows: Sequence[_Row]) -> Chunk:
+        # Imported here, so that other datasets start without the string family.
+        from tfless.kernels.strings.records import csv_column
+
         table = string_array([self.chosen(row) for row in rows])
         missing = (table == string_array(b"")) | (table == string_array(self.not_available))
         columns = range(len(self.defaults))
-        # Here, so that other datasets start without the string family.
-        from tfless.kernels.strings.records import csv_column
-
         return Chunk([csv_column(table[:, i], missing[:, i], self.defaults[i], i) for i in columns])
 
 
