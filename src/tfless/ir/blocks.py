@@ -18,7 +18,8 @@ block's `nodes`; a value is a constant if `value.constant is not None`.
 is a valid scalar index: an int32, or a bool that picks from `(if false, if true)`.
 
 `_Region(inputs...) -> results...` has one block, which uses only its own parameters and constants.
-Its attribute "region" is the back end that may take it over.
+Its attribute "region" is the back end that may take it over. In that block, `_Weight() -> value`
+reads a large constant from its attribute "weight".
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ from tfless.ir.dtypes import DType
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Attrs, Block, Node, Value
 
-LOOP, BRANCH, REGION, PARAM = "_Loop", "_Branch", "_Region", "_Param"
+LOOP, BRANCH, REGION, PARAM, WEIGHT = "_Loop", "_Branch", "_Region", "_Param", "_Weight"
 
 
 def with_facts(node: Node, facts: Sequence[Fact]) -> Node:

@@ -37,7 +37,8 @@ def freeze_variables(block: Block, host: Host, guard: Guard | None) -> None:
             handle = handles.get(node.inputs[0]) if node.op in _READ_OPS and node not in polled else None
             if handle is not None and handle not in written and (frozen := _freeze(node, handle, guard)):
                 replacements[Value(node, 0)] = frozen
-        reads = {node for node in nodes if _is_safe_read(node, handles)} - polled
+        unfrozen = [node for node in nodes if (node, 0) not in replacements and node not in polled]
+        reads = {node for node in unfrozen if _is_safe_read(node, handles)}
         _hoist_reads(block, reads, handles)
     _remove(block, {value.node for value in replacements})
     substitute(block, replacements)

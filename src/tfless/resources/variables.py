@@ -10,6 +10,7 @@ import numpy as np
 from tfless.ir.dtypes import Array
 from tfless.ir.facts import Shape
 from tfless.resources.manager import Resource
+from tfless.resources.weights import Weight, weight_of
 
 
 class Guard:
@@ -21,12 +22,27 @@ class Guard:
         self.broken = False
 
 
+class _ReadBack:
+    """Gives a variable its `value` again. Python asks this only while the variable has no such attribute."""
+
+    def __get__(self, variable: Variable, owner: type) -> Any:
+        with variable.lock:
+            if variable.weight is not None:
+                variable.value = variable.weight.array()
+                variable.weight = None
+            return variable.value
+
+
 class Variable(Resource):
     """`value` is None until initialised. Whoever holds it holds a snapshot."""
 
+    value: Any = _ReadBack()
+
     def __init__(self) -> None:
         super().__init__()
-        self.value: Any = None
+        self.value = None
+        self.weight: Weight | None = None
+        """Held in place of a large frozen `value`, until that is next read."""
         self.guards: list[Guard] = []
         self.volatile = False
         """A write has broken a guard, so later plans read this variable each time."""
@@ -43,6 +59,7 @@ class Variable(Resource):
     def assign(self, value: Any) -> None:
         with self.lock:
             self.value = value
+            self.weight = None
             if self.guards:
                 self._break_guards()
 
@@ -67,7 +84,11 @@ class Variable(Resource):
         with self.lock:
             if guard not in self.guards:
                 self.guards.append(guard)
-            return self.value
+            value = self.value
+            if (weight := weight_of(value)) is not None:
+                self.weight = weight
+                del self.value
+            return value
 
     def close(self) -> None:
         self.assign(None)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
 from tfless.backends.promotion import ENGINE, PYTHON, Placement
-from tfless.ir.blocks import BRANCH, LOOP, REGION
+from tfless.ir.blocks import BRANCH, LOOP, REGION, WEIGHT
 from tfless.ir.graph import CALL_SEPARATOR, Block, Node
 from tfless.runtime.plans import Plan
 
@@ -33,7 +33,7 @@ def _running_nodes(block: Block) -> Iterator[Node]:
     for node in block.nodes:
         if node.op == REGION and (split := node.attrs["region"].split()):
             yield from _running_nodes(split[0])
-        else:
+        elif node.op != WEIGHT:
             yield node
 
 
@@ -73,7 +73,7 @@ def counted(count: int, noun: str) -> str:
 
 def contents_of(node: Node, most_kinds: int | None) -> str:
     """What a region or loop holds."""
-    inner = [x for block in node.blocks for x in block.walk()]
+    inner = [x for block in node.blocks for x in block.walk() if x.op != WEIGHT]
     ops, loops = [x for x in inner if not x.blocks], sum(x.op == LOOP for x in inner)
     size = counted(len(ops), "op")
     if loops:

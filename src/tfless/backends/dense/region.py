@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values
 from tfless.backends.dense.partition import partition
+from tfless.backends.dense.weights import constants_to_weights, weights_to_constants
 from tfless.backends.promotion import Compiled, Placement, StepCost
 from tfless.backends.python import compile_block
 from tfless.backends.strictness import raise_if_strict
@@ -62,13 +63,14 @@ class _Variant(NamedTuple):
 class DenseRegion(Lockable):
     def __init__(self, block: Block, at_once: bool, threads: int, arenas: Arenas) -> None:
         super().__init__()
+        self._price = _seconds_to_compile(block)
+        constants_to_weights(block)
         self._block = block
         self._at_once = at_once
         self._threads = threads
         self._arenas = arenas
         deciding = deciding_values(block)
         self._keyed = [position for position, param in enumerate(block.params) if param in deciding]
-        self._price = _seconds_to_compile(block)
 
         self._variants: list[_Variant] = []
         self._splits: dict[Hashable, _Split] = {}
@@ -220,6 +222,7 @@ class DenseRegion(Lockable):
         key = frozenset(refused)
         if key not in self._splits:
             block, copies = copy_block(self._block)
+            weights_to_constants(block)
             placement = Placement(self._at_once, self._threads)
             _place(block, placement, self._arenas, {copies[node]: reason for node, reason in refused.items()})
             if len(self._splits) >= _MOST_VARIANTS:

@@ -20,6 +20,7 @@ from tfless.formats.checkpoints.table import Table
 from tfless.formats.checkpoints.variants import decode_variants
 from tfless.formats.checksums import crc32c, mask
 from tfless.formats.disk import file_errors, open_regular
+from tfless.formats.memory import empty_tensor
 from tfless.formats.protos import Message, parse_message
 from tfless.formats.sniffing import refuse_placeholder
 from tfless.formats.tensors import full_shape_from_proto, split_strings
@@ -99,7 +100,7 @@ def _read_numbers(file: IO[bytes], entry: Message, dtype: DType, shape: tuple[in
     """Straight into the array that the variable will keep."""
     if entry.size != math.prod(shape) * dtype.itemsize:
         raise ValueError("its size does not match its shape")
-    tensor = np.empty(shape, dtype)
+    tensor = empty_tensor(shape, dtype)
     raw = tensor.reshape(-1).view(np.uint8)
     if file.readinto(raw) != entry.size or mask(crc32c(raw)) != entry.crc32c:  # type: ignore[attr-defined]
         raise ValueError("it does not match its checksum")

@@ -14,7 +14,7 @@ from tfless.backends.dense.cpu.maps import Code, Memory
 from tfless.backends.dense.cpu.schedule import Step, operand_layout
 from tfless.backends.dense.cpu.writer import Buffer, Writer, float_bits
 from tfless.backends.dense.ir.layouts import Layout
-from tfless.backends.dense.ir.reference import strided
+from tfless.backends.dense.ir.reference import array_of, strided
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.ir.sizes import hint_of, same
@@ -66,7 +66,7 @@ class _InRegisters:
 
     def _by_column(self, x: Tensor, layout: Layout) -> Array | None:
         """The entry for each column, if x is a finite constant that is the same in every row."""
-        row = _common_row(x.base.value, layout, self.columns) if x.base.is_constant else None
+        row = _common_row(x.base, layout, self.columns) if x.base.is_constant else None
         return row.astype(np.float64) if row is not None and np.isfinite(row).all() else None
 
     def _absorb_scale(self, scale: Array) -> bool:
@@ -95,13 +95,13 @@ class _InRegisters:
         return True
 
 
-def _common_row(constant: Array, layout: Layout, columns: int) -> Array | None:
+def _common_row(constant: Tensor, layout: Layout, columns: int) -> Array | None:
     """The row that a view of a constant repeats, if every row is the same."""
     matrix = layout.as_matrix(columns)
     if matrix is None or not all(same(stride, 0) for _, stride in matrix[0]):
         return None
     row = layout.with_axes([(columns, matrix[1])])
-    return strided(constant, row) if row.is_fixed() else None
+    return strided(array_of(constant), row) if row.is_fixed() else None
 
 
 def _are_moderate(*vectors: Array) -> bool:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from tfless.backends.dense.ir.layouts import Layout, Run
-from tfless.backends.dense.ir.reference import strided
+from tfless.backends.dense.ir.reference import array_of, strided
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32, Array, DType
-from tfless.native.dense.engine import STEP_KINDS, Arenas, Program
+from tfless.native.dense.engine import STEP_KINDS, Arenas, Program, panel_width
+from tfless.resources.weights import Storage, is_permutation
 
 CACHE_LINE = 64
 _LARGEST_COPIED = 1 << 18
@@ -58,34 +60,37 @@ class Weights:
         return self._request((_identity(array), dtype), array, array.size * dtype.itemsize, fill)
 
     def packed(self, base: Tensor, layout: Layout) -> Held:
-        """Matrices [batch..., depth, columns] of a constant, in panels."""
+        """Matrices [batch..., depth, columns] of a constant, in panels. They take the place of a weight."""
         *batch, depth, columns = layout.shape
         size = 4 * math.prod(batch) * depth * round_up(columns, self._lanes)
-        source = base.value
-        return self._request(
-            ("packed", _identity(source), layout),
-            source,
-            size,
-            lambda target: self._pack(source, layout, target),
-        )
+
+        def fill(target: Array) -> None:
+            floats = array_of(base)
+            self._pack(floats, layout, target)
+            matrices = strided(floats, layout)
+            if "storage" in base.attrs and matrices.size == floats.size and is_permutation(matrices):
+                base.attrs["storage"].give_up(partial(_unpacked, target, layout, self._lanes))
+
+        source = _source_of(base)
+        return self._request(("packed", _identity(source), layout), source, size, fill)
 
     def packed_copy(self, view: Tensor, layout: Layout) -> Held:
         """Likewise, where the layout refers to a contiguous copy of a constant's view, which is not kept."""
         *batch, depth, columns = layout.shape
         size = 4 * math.prod(batch) * depth * round_up(columns, self._lanes)
-        source, viewed = view.base.value, view.layout
+        source, viewed = _source_of(view.base), view.layout
 
         def fill(target: Array) -> None:
-            self._pack(np.ascontiguousarray(strided(source, viewed)), layout, target)
+            self._pack(np.ascontiguousarray(array_of(view)), layout, target)
 
         return self._request(("packed copy", _identity(source), viewed, layout), source, size, fill)
 
     def for_winograd(self, filters: Tensor) -> Held:
         *_, depth, columns = filters.shape
-        source, layout = filters.base.value, filters.layout
+        source, layout = _source_of(filters.base), filters.layout
 
         def fill(target: Array) -> None:
-            taps = strided(source, layout).astype(FLOAT32, copy=False).reshape(9, -1)
+            taps = array_of(filters).astype(FLOAT32, copy=False).reshape(9, -1)
             transformed = np.einsum("pt,tw->pw", _WINOGRAD, taps)  # BLAS would wake its threads
             self._pack(transformed, Layout.contiguous((16 * depth, columns)), target)
 
@@ -142,6 +147,20 @@ class Weights:
         program.fill([target], source)
 
 
+def _unpacked(panels: Array, layout: Layout, lanes: int) -> Array:
+    """The floats that were packed, all of which the layout visits."""
+    *batch, depth, columns = layout.shape
+    packed = panels.view(FLOAT32).reshape(*batch, -1)
+    floats = np.empty(math.prod(layout.shape), FLOAT32)
+    byte_strides = [stride * FLOAT32.itemsize for stride in layout.strides]
+    matrices = np.ndarray(layout.shape, FLOAT32, floats, strides=byte_strides)
+    for start in range(0, columns, panel_width(lanes)):
+        width = min(panel_width(lanes), columns - start)
+        panel = packed[..., start * depth : (start + round_up(width, lanes)) * depth]
+        matrices[..., start : start + width] = panel.reshape(*batch, depth, -1)[..., :width]
+    return floats
+
+
 def pack_words(layout: Layout) -> list[int]:
     """What a step that packs these matrices says before its two tensors."""
     *batch, depth, columns = layout.axes()
@@ -159,5 +178,9 @@ def _aligned(size: int) -> Array:
     return block[bytes_to_next_line:][:size]
 
 
-def _identity(array: Array) -> Hashable:
-    return array.ctypes.data, array.size, array.dtype
+def _source_of(constant: Tensor) -> Array | Storage:
+    return constant.attrs.get("storage", constant.value)
+
+
+def _identity(source: Array | Storage) -> Hashable:
+    return source if isinstance(source, Storage) else (source.ctypes.data, source.size, source.dtype)

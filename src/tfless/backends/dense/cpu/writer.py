@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tfless.backends.dense.cpu.schedule import Step
 from tfless.backends.dense.cpu.weights import Held, Weights, axes_words
 from tfless.backends.dense.ir.layouts import Layout, Run
+from tfless.backends.dense.ir.reference import array_of
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import DType, name_of
 from tfless.native.dense.engine import STEP_KINDS, TYPES
@@ -107,7 +108,7 @@ class Writer:
         x = self.homes.get(x, x)
         if x not in self.buffers:
             if x.op == "constant":
-                self.buffers[x] = self.constant(self.weights.plain(x.value, x.dtype))
+                self.buffers[x] = self.constant(self.weights.plain(array_of(x), x.dtype))
             else:
                 self.buffers[x] = self.temporary(x.count * x.dtype.itemsize)
         return self.buffers[x]

@@ -9,10 +9,11 @@ import numpy as np
 
 from tfless.backends.dense.ir.functions import ON_SIZES
 from tfless.backends.dense.ir.layouts import Layout
-from tfless.backends.dense.ir.reference import evaluate, strided
+from tfless.backends.dense.ir.reference import array_of, evaluate, strided
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported
-from tfless.ir.dtypes import DType
+from tfless.ir.dtypes import FLOAT32, DType
 from tfless.ir.sizes import is_symbolic, same
+from tfless.resources.weights import Weight
 
 MOST_AXES = 8
 """Not counting those of size 1."""
@@ -41,6 +42,11 @@ def constant(value: Any, dtype: DType | None = None) -> Tensor:
     tensor = Tensor("constant", (), dtype, array.shape)
     tensor.value = array.astype(dtype, copy=False) if array.size <= MOST_FOLDED else array
     return tensor
+
+
+def from_weight(weight: Weight) -> Tensor:
+    floats = Tensor("constant", (), FLOAT32, (weight.storage.size,), storage=weight.storage)
+    return view(floats, Layout(weight.shape, weight.strides))
 
 
 def sizes(entries: Any, dtype: DType) -> Tensor:
@@ -86,16 +92,16 @@ def make(op: str, inputs: Sequence[Tensor], dtype: DType, shape: Sequence[int], 
         raise Unsupported("a tensor is empty")
     _check_axes(shape)
     tensor = Tensor(op, inputs, dtype, shape, **attrs)
-    if op not in _FOLDED_OPS or any(x.value is None for x in inputs) or is_symbolic(shape):
+    if op not in _FOLDED_OPS or not all(x.is_known for x in inputs) or is_symbolic(shape):
         return tensor
     if op in ("assemble", "pad") and not all(map(Layout.is_fixed, attrs.get("regions") or [attrs["region"]])):
         return tensor
     if all(x.is_constant for x in inputs):
         if max([tensor.count, *(x.count for x in inputs)]) > MOST_FOLDED:
             return tensor
-        return constant(evaluate(tensor, [x.value for x in inputs]))
+        return constant(evaluate(tensor, list(map(array_of, inputs))))
     if tensor.count <= MOST_SYMBOLS and _works_on_sizes(tensor):
-        return sizes(evaluate(tensor, [x.value for x in inputs]), dtype)
+        return sizes(evaluate(tensor, list(map(array_of, inputs))), dtype)
     return tensor
 
 

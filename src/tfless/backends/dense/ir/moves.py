@@ -37,7 +37,7 @@ def copy(x: Tensor) -> Tensor:
 def _where_base_goes(x: Tensor, target: Layout) -> Layout | None:
     """Where its base's rows go, if x only reorders them. Their producer can then write them there."""
     layout = x.layout
-    if x.op != "view" or x.base.value is not None or not same(x.count, x.base.count):
+    if x.op != "view" or x.base.is_known or not same(x.count, x.base.count):
         return None
     order = sorted(range(x.rank), key=lambda axis: -hint_of(layout.strides[axis]))
     region = target.permuted(order)

@@ -35,8 +35,10 @@ def interpret(roots: Sequence[Tensor], given: Mapping[Tensor, Any], trip: int = 
             values[tensor] = values[tensor.inputs[0]][tensor.attrs["port"]]
         elif tensor.op == "view":
             values[tensor] = strided(values[tensor.base], tensor.layout, trip)
-        elif tensor.op in ("constant", "sizes"):
-            values[tensor] = tensor.attrs.get("entries", tensor.value).astype(tensor.dtype)
+        elif tensor.op == "constant":
+            values[tensor] = array_of(tensor).astype(tensor.dtype)
+        elif tensor.op == "sizes":
+            values[tensor] = tensor.attrs["entries"].astype(tensor.dtype)
         else:
             values[tensor] = evaluate(tensor, [values[x] for x in tensor.inputs])
     return [values[root] for root in roots]
@@ -52,6 +54,11 @@ def evaluate(tensor: Tensor, inputs: Sequence[Array]) -> Any:
         return np.asarray(result, object if holds_symbols else None).astype(
             object if holds_symbols else tensor.dtype, copy=False
         )
+
+
+def array_of(x: Tensor) -> Array:
+    """Of a tensor that is known. A weight may have to be read back, so do not keep its array."""
+    return strided(x.base.attrs["storage"].floats(), x.layout) if x.value is None else x.value
 
 
 def strided(contents: Array, layout: Layout, trip: int = 0) -> Array:

@@ -2,7 +2,8 @@
 
 | Op | Inputs | Attributes | Is |
 | --- | --- | --- | --- |
-| input, constant | | | Given |
+| input | | | Given |
+| constant | | storage? | Known. A weight is a view of a vector that has a storage in place of a value |
 | sizes | | entries | Integers that follow from symbols |
 | view | base | layout | Some of the base's elements, rearranged or repeated |
 | map | operands | function | An element-wise function, with broadcasting |
@@ -78,7 +79,14 @@ class Tensor:
 
     @property
     def is_constant(self) -> bool:
-        return self.value is not None and not self.value.dtype.hasobject
+        if self.value is None:
+            return "storage" in self.base.attrs and self.layout.is_fixed()
+        return not self.value.dtype.hasobject
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it is constant, or made of symbols."""
+        return self.value is not None or self.is_constant
 
     @property
     def scalar(self) -> Any:

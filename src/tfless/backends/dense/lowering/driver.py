@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from tfless.backends.dense.ir.layouts import Sizes
-from tfless.backends.dense.ir.making import MOST_FOLDED, as_data, sizes
+from tfless.backends.dense.ir.making import MOST_FOLDED, as_data, from_weight, sizes
 from tfless.backends.dense.ir.moves import require
+from tfless.backends.dense.ir.reference import array_of
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported, in_order
 from tfless.backends.dense.lowering import boundary
 from tfless.backends.dense.lowering.candidates import MOST_DECIDING, Argument, deciding_values, static_inputs
@@ -26,7 +27,7 @@ from tfless.backends.dense.lowering.table import (
 from tfless.backends.dense.rewrites.narrowing import narrow_to_what_is_read
 from tfless.backends.dense.rewrites.subsampling import skip_unread_pixels
 from tfless.errors import OpError
-from tfless.ir.blocks import BRANCH, LOOP
+from tfless.ir.blocks import BRANCH, LOOP, WEIGHT
 from tfless.ir.dtypes import DType, Opaque, is_opaque
 from tfless.ir.facts import Fact, element_count, is_static
 from tfless.ir.graph import Block, Node, Value
@@ -167,6 +168,8 @@ class _Lowerer:
                 arm = node.blocks[int(self.read_static(node.inputs[0]))]
                 self.lower_nodes(arm.nodes)
                 outputs = [self.read(value) for value in arm.results]
+            elif node.op == WEIGHT:
+                outputs = [from_weight(node.attrs["weight"])]
             else:
                 outputs = self._lower_op(node)
             self.lowered.update(zip(node.outputs, outputs))
@@ -220,7 +223,7 @@ class _Lowerer:
     def _has_excess_precision(self, node: Node, inputs: Sequence[Tensor]) -> bool:
         if node.op not in KEEPS_EXCESS_PRECISION or self.unrounded.keys().isdisjoint(node.inputs):
             return False
-        return sum(x.value is None for x in inputs) == 1
+        return sum(not x.is_known for x in inputs) == 1
 
     def _arguments(self, node: Node, inputs: list[Any]) -> list[Any]:
         entry, definition = LOWERINGS[node.op], node.definition
@@ -252,6 +255,6 @@ def _fold(node: Node, inputs: Sequence[Tensor], facts: Sequence[Fact]) -> list[T
     if any(count is None or count > MOST_FOLDED for count in counts):
         return None
     assert node.definition is not None
-    arrays = [x.value.astype(value.dtype, copy=False) for x, value in zip(inputs, node.inputs)]
+    arrays = [array_of(x).astype(value.dtype, copy=False) for x, value in zip(inputs, node.inputs)]
     results = bind(node, None)(*node.definition.group_inputs(arrays, node.attrs))
     return [boundary.from_constant(result) for result in node.definition.flatten_outputs(results)]

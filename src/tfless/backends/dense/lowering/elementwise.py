@@ -213,7 +213,7 @@ def select_rows(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @move("SelectV2")
 def select_broadcast(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     chosen = select(condition, x, y)
-    if condition.scalar is None or chosen.value is not None:
+    if condition.scalar is None or chosen.is_known:
         return chosen
     return broadcast_to(x if condition.scalar else y, chosen.shape)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfless.backends.dense.ir.arithmetic import without_repeats
+from tfless.backends.dense.ir.reference import array_of
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32, Array
 from tfless.ir.sizes import is_symbolic, same
@@ -109,7 +110,7 @@ def _bias(x: Tensor, width: int) -> Array | None:
     """A constant that is the same in every row."""
     if not x.is_constant or x.rank > 2 or (x.rank == 2 and x.shape[0] != 1):
         return None
-    return np.broadcast_to(x.value.reshape(-1).astype(FLOAT32), width)
+    return np.broadcast_to(array_of(x).reshape(-1).astype(FLOAT32), width)
 
 
 def _product(x: Tensor) -> Affine | None:
@@ -119,7 +120,7 @@ def _product(x: Tensor) -> Affine | None:
     widths = [part.shape[1] for part in parts]
     if not weights.is_constant or is_symbolic(widths) or len(set(parts)) < len(parts):
         return None
-    matrices = np.split(weights.value.astype(FLOAT32, copy=False), np.cumsum(widths)[:-1])
+    matrices = np.split(array_of(weights).astype(FLOAT32, copy=False), np.cumsum(widths)[:-1])
     return Affine(dict(zip(parts, matrices)), np.zeros(x.shape[1], FLOAT32))
 
 
