@@ -10,8 +10,9 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.formats.protos import Message, parse_message
-from tfless.formats.tensors import fill_shape_proto, fill_tensor_proto, shape_from_proto, tensor_from_proto
+from tfless.formats.tensors import fill_shape_proto, fill_tensor_proto, parse_tensor, shape_from_proto, tensor_from_proto
 from tfless.ir import dtypes
+from tfless.ir.dtypes import Array
 from tfless.ir.graph import Attrs, AttrVariable, FunctionRef
 from tfless.ir.op_defs import OpDef, attr_bytes, attr_text
 
@@ -28,6 +29,7 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
 }
 
 _MOST_CACHED_BYTES = 256
+_MOST_CACHED_ELEMENTS = 16
 
 _FIELDS_BY_ATTR_TYPE = {"string": "s", "int": "i", "float": "f", "bool": "b"}
 _FIELDS_BY_CLASS: dict[Any, str] = {
@@ -50,6 +52,8 @@ def decode_attr(proto: Message) -> Any:
     if number := proto.type:  # by far the commonest
         return dtypes.from_number(number)
     field = proto.WhichOneof("value")
+    if field == "tensor":
+        return _decode_tensor(proto.tensor)
     if field is not None and field != "list":
         return _DECODERS[field](getattr(proto, field))
     lists = proto.list  # the oldest files leave an empty list unset
@@ -58,6 +62,21 @@ def decode_attr(proto: Message) -> Any:
         if len(serialized) <= _MOST_CACHED_BYTES and not lists.tensor and not lists.func:
             return list(_decode_small_list(serialized))
     return _decode_list(lists)
+
+
+def _decode_tensor(tensor: Message) -> Array:
+    dims = tensor.tensor_shape.dim
+    if not dims or (len(dims) == 1 and dims[0].size <= _MOST_CACHED_ELEMENTS):
+        serialized = tensor.SerializeToString()
+        if len(serialized) <= _MOST_CACHED_BYTES:
+            return _decode_small_tensor(serialized)
+    return tensor_from_proto(tensor)
+
+
+@lru_cache(1024)
+def _decode_small_tensor(serialized: bytes) -> Array:
+    """Most constants of a model repeat a few axes and sizes. The array is read-only."""
+    return parse_tensor(serialized)
 
 
 def _decode_list(lists: Message) -> list[Any]:

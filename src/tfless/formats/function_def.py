@@ -77,6 +77,8 @@ class _Names:
             # Such a node can never run, so any numbering that keeps its outputs apart will do.
             ports = self.unknown_ports.setdefault(node, {})
             return [Value(node, ports.setdefault(output, len(ports)))]
+        if (port := node.definition.fixed_ports.get(output)) is not None:
+            return [Value(node, port)]
         output_name, _, index = output.partition(":")
         start = 0
         for arg in node.definition.outputs:
@@ -117,7 +119,7 @@ def _read_body(proto: Message, library: Library) -> Body:
     nodes = unwired_nodes(proto.node_def, library)
     names = _Names(signature.name, params, nodes)
     for node in nodes.values():
-        for spelling in node.origin.input:
+        for spelling in node.origin.input[:]:
             if spelling.startswith("^"):
                 node.controls.append(names.node(spelling[1:]))
             else:

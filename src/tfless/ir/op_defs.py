@@ -104,6 +104,13 @@ class OpDef:
     def defaults(self) -> dict[str, Any]:
         return {name: attr.default for name, attr in self.attrs.items() if attr.default is not REQUIRED}
 
+    @cached_property
+    def fixed_ports(self) -> dict[str, int]:
+        """If no output is a list, each one's port by its spelling in a function, such as "z:0"."""
+        if self.has_list_output:
+            return {}
+        return {f"{arg.name}:0": port for port, arg in reversed(list(enumerate(self.outputs)))}
+
     def input_dtypes(self, attrs: Mapping[str, Any]) -> list[Any]:
         if self.has_list_input:
             return [dtype for arg in self.inputs for dtype in arg.dtypes(attrs)]

@@ -99,6 +99,9 @@ def _add(a: int | Size, b: int | Size, sign: int = 1) -> int | Size:
 
 
 def _multiply(a: Size, b: int | Size) -> int | Size:
+    if isinstance(b, int) and b:
+        scaled = tuple([(monomial, coefficient * b) for monomial, coefficient in a.polynomial])
+        return Size(a.symbols, scaled, a.hint * b)
     terms: dict[Monomial, int] = {}
     for left, left_coefficient in a.polynomial:
         for right, right_coefficient in _polynomial_of(b):
@@ -149,7 +152,7 @@ def _exact_quotient(dividend: Polynomial, divisor: Polynomial) -> dict[Monomial,
 
 
 def _compare(compare: Callable[[int, int], bool], a: int | Size, b: int | Size) -> bool:
-    difference = 0 if a is b else _add(a, b, -1)
+    difference = 0 if _polynomial_of(a) == _polynomial_of(b) else _add(a, b, -1)
     if isinstance(difference, Size):
         return difference.symbols.compare_with_zero(compare, difference)
     return compare(difference, 0)
@@ -208,7 +211,9 @@ def hint_of(size: int | Size) -> int:
 
 def same(a: int, b: int) -> bool:
     """Equality, for shortcuts that need not be taken: it leaves a guard only when the answer is yes."""
-    return hint_of(a) == hint_of(b) and a == b
+    if type(a) is int and type(b) is int:
+        return a == b
+    return a is b or (hint_of(a) == hint_of(b) and a == b)
 
 
 def divides(part: int, whole: int) -> bool:
@@ -217,7 +222,7 @@ def divides(part: int, whole: int) -> bool:
 
 
 def is_symbolic(sizes: Sequence[Any]) -> bool:
-    return any(isinstance(size, Size) for size in sizes)
+    return Size in map(type, sizes)
 
 
 def slice_bounds(item: slice, length: int) -> tuple[int, int, int]:

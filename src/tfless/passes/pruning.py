@@ -200,7 +200,8 @@ def _wire(
         return Value(copy, value.port)
 
     for node, copy in copies.items():
-        copy.inputs = list(map(translate, node.inputs))
+        if node.inputs:
+            copy.inputs = list(map(translate, node.inputs))
         if node.controls:
             copy.controls = [copies[control] for control in node.controls if control in copies]
     return Body(

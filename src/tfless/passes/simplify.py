@@ -68,6 +68,8 @@ class _Simplifier:
                 outputs = self._loop(node, inputs)
             elif node.op == BRANCH:
                 outputs = self._branch(node, inputs[0])
+            elif node.op == "Const" and _holds_its_dtype(node):
+                outputs = [self._constant(node.attrs["value"], node.attrs["dtype"])]
             else:
                 outputs = self._add(node.copy(inputs))
             for port, value in enumerate(outputs):
@@ -184,6 +186,12 @@ class _Simplifier:
                 loop.pinned = node.pinned
                 return self._keep(loop)
             shapes = relaxed
+
+
+def _holds_its_dtype(const: Node) -> bool:
+    """Then there is nothing to infer or fold, as for nearly half the nodes of most graphs."""
+    tensor = const.attrs["value"]
+    return tensor.dtype is const.attrs["dtype"] and not tensor.dtype.hasobject
 
 
 def _measured_node(value: Value) -> Node:

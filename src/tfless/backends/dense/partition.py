@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 
 from tfless.backends.dense.lowering.candidates import objection, sizes_from_data
@@ -26,12 +27,13 @@ _LEAST_GAIN = 3
 def partition(
     block: Block,
     placement: Placement,
-    make: Callable[[Block], Region],
+    make: Callable[..., Region],
     refused: Mapping[Node, str] = {},
     later: Sequence[Block] = (),
 ) -> None:
     """Rewrite the block, and those nested in it that stay in Python.
 
+    `make` gives a block's region, and is told `is_in_loop` where that is so.
     The `later` blocks may use this one's values, as a loop's body does those of its head.
     """
     _unshare_blank_lists(block)
@@ -73,9 +75,10 @@ def partition(
             placement.declined[node] = reasons.get(node, "its region would be too small to pay")
             substitute(Block(nodes=[node]), renamed)
             if not (node.op == REGION or (node.op == LOOP and node.attrs.get("native"))):
+                make_inner = partial(make, is_in_loop=True) if node.op == LOOP else make
                 for place, inner in enumerate(node.blocks):
                     readers = node.blocks[place + 1 :] if node.op == LOOP else ()
-                    partition(inner, placement, make, later=readers)
+                    partition(inner, placement, make_inner, later=readers)
         block.nodes += nodes
     block.results = [renamed.get(value, value) for value in block.results]
     for reader in later:

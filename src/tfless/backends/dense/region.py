@@ -15,6 +15,7 @@ from tfless.backends.promotion import Compiled, Placement, StepCost
 from tfless.backends.python import compile_block
 from tfless.backends.strictness import raise_if_strict
 from tfless.ir.blocks import REGION, copy_block
+from tfless.ir.collector import collector_paused
 from tfless.ir.graph import Block, Node
 from tfless.ir.sizes import Symbols
 from tfless.native.dense.engine import Arenas, Dispatcher
@@ -30,6 +31,8 @@ _MOST_VARIANTS = 16
 _EARLY_VARIANTS, _EARLY_SHARE = 4, 0.1
 """A region that has paid once is hot, and a run in the kernels also slows the compiled runs that follow,
 as BLAS's threads go on spinning. So its next few variants are compiled at this share of the price."""
+_SHARE_IN_A_LOOP = 0.1
+"""In a loop's body, many more runs are likely within the same call, so less of the price is waited for."""
 _MOST_READY_WORDS = 1 << 22
 _FEWEST_READY, _MOST_READY = 64, 4096
 """How many sets of sizes keep their programs. Within these bounds, it is as many as fit those words."""
@@ -61,9 +64,9 @@ class _Variant(NamedTuple):
 
 
 class DenseRegion(Lockable):
-    def __init__(self, block: Block, at_once: bool, threads: int, arenas: Arenas) -> None:
+    def __init__(self, block: Block, at_once: bool, threads: int, arenas: Arenas, is_in_loop: bool = False) -> None:
         super().__init__()
-        self._price = _seconds_to_compile(block)
+        self._price = _seconds_to_compile(block) * (_SHARE_IN_A_LOOP if is_in_loop else 1)
         constants_to_weights(block)
         self._block = block
         self._at_once = at_once
@@ -206,6 +209,7 @@ class DenseRegion(Lockable):
             return
         self._variants = [variant, *self._variants[: _MOST_VARIANTS - 1]]
 
+    @collector_paused()
     def _new_variant(self, arguments: Sequence[Argument]) -> _Variant:
         # A model that answers once and ends never imports these.
         from tfless.backends.dense.cpu.executable import Executable

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import math
 import os
+import weakref
 from collections.abc import Sequence
-from functools import cache, partial
-from typing import IO
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from tfless.formats.varints import read_varints
 from tfless.ir import dtypes
 from tfless.ir.dtypes import STRING, Array, DType
 from tfless.ir.op_defs import attr_text
+from tfless.native.io.files import read_into
 
 HEADER_KEY = b""
 VERSION = 1
@@ -44,10 +46,33 @@ def string_checksums(lengths: Sequence[int], joined: bytes | memoryview) -> tupl
     return of_lengths, mask(crc32c(joined, crc32c(of_lengths, crc)))
 
 
+class _Shard:
+    """An open file of tensors' bytes."""
+
+    def __init__(self, number: int, path: Path, threads: int) -> None:
+        self.number = number
+        self.path = path
+        self._threads = threads
+        self._file = open_regular(path)
+        weakref.finalize(self, self._file.close)
+        self.size = os.fstat(self._file.fileno()).st_size
+
+    def fill(self, target: Array, offset: int) -> None:
+        if not read_into(target, self._file.fileno(), offset, self._threads):
+            raise ValueError("the file is cut short")
+
+    def read(self, offset: int, size: int) -> bytes:
+        target = np.empty(size, np.uint8)
+        self.fill(target, offset)
+        return target.tobytes()
+
+
 class Bundle(Checkpoint):
-    def __init__(self, prefix: str, locate: Locator) -> None:
+    def __init__(self, prefix: str, locate: Locator, threads: int = 1) -> None:
         super().__init__(prefix)
-        self._locate = cache(locate)  # each tensor asks for its shard
+        self._locate = locate
+        self._threads = threads
+        self._latest_shard: _Shard | None = None
         with file_errors():
             self.index = Table(locate(f"{prefix}.index"))
             data = self.index.get(HEADER_KEY)
@@ -78,37 +103,43 @@ class Bundle(Checkpoint):
             raise DataLossError(f"the checkpoint {self.prefix!r} lacks a slice of {attr_text(name)!r}")
         return self._read(name, entry, dtype, place.shape)
 
+    def _shard(self, number: int) -> _Shard:
+        shard = self._latest_shard
+        if shard is None or shard.number != number:
+            path = self._locate(shard_name(self.prefix, number, self.shards))
+            shard = self._latest_shard = _Shard(number, path, self._threads)
+        return shard
+
     def _read(self, name: bytes, entry: Message, dtype: DType, shape: tuple[int, ...]) -> Array:
-        path = self._locate(shard_name(self.prefix, entry.shard_id, self.shards))
-        with open_regular(path) as file:
-            try:
-                if not 0 <= entry.offset <= entry.offset + entry.size <= file.seek(0, os.SEEK_END):
-                    raise ValueError("the file is cut short")
-                file.seek(entry.offset)
-                if dtype == STRING:
-                    return _read_strings(file, entry, shape)
-                if dtype == dtypes.VARIANT:
-                    variants = decode_variants(file.read(entry.size), math.prod(shape), entry.crc32c)
-                    return np.array(variants, object).reshape(shape)
-                return _read_numbers(file, entry, dtypes.storage_dtype(dtype), shape)
-            except ValueError as error:
-                refuse_placeholder(path)
-                raise DataLossError(f"{attr_text(name)!r} in {str(path)!r} is corrupt: {error}") from None
+        shard = self._shard(entry.shard_id)
+        try:
+            if not 0 <= entry.offset <= entry.offset + entry.size <= shard.size:
+                raise ValueError("the file is cut short")
+            if dtype == STRING:
+                return _read_strings(shard, entry, shape)
+            if dtype == dtypes.VARIANT:
+                data = shard.read(entry.offset, entry.size)
+                return np.array(decode_variants(data, math.prod(shape), entry.crc32c), object).reshape(shape)
+            return _read_numbers(shard, entry, dtypes.storage_dtype(dtype), shape)
+        except ValueError as error:
+            refuse_placeholder(shard.path)
+            raise DataLossError(f"{attr_text(name)!r} in {str(shard.path)!r} is corrupt: {error}") from None
 
 
-def _read_numbers(file: IO[bytes], entry: Message, dtype: DType, shape: tuple[int, ...]) -> Array:
+def _read_numbers(shard: _Shard, entry: Message, dtype: DType, shape: tuple[int, ...]) -> Array:
     """Straight into the array that the variable will keep."""
     if entry.size != math.prod(shape) * dtype.itemsize:
         raise ValueError("its size does not match its shape")
     tensor = empty_tensor(shape, dtype)
     raw = tensor.reshape(-1).view(np.uint8)
-    if file.readinto(raw) != entry.size or mask(crc32c(raw)) != entry.crc32c:  # type: ignore[attr-defined]
+    shard.fill(raw, entry.offset)
+    if mask(crc32c(raw)) != entry.crc32c:
         raise ValueError("it does not match its checksum")
     return np.asarray(raw != 0).reshape(shape) if dtype.kind == "b" else tensor
 
 
-def _read_strings(file: IO[bytes], entry: Message, shape: tuple[int, ...]) -> Array:
-    data = memoryview(file.read(entry.size))
+def _read_strings(shard: _Shard, entry: Message, shape: tuple[int, ...]) -> Array:
+    data = memoryview(shard.read(entry.offset, entry.size))
     lengths, end = read_varints(data, math.prod(shape))
     joined, checksums = data[end + 4 :], (bytes(data[end : end + 4]), entry.crc32c)
     if sum(lengths) != len(joined) or string_checksums(lengths, joined) != checksums:

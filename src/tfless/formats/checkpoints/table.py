@@ -53,10 +53,17 @@ class Table:
         self._block(write_varints(handles[:2]))  # the meta block is read only for its checksum
         index = self._block(write_varints(handles[2:]))
         self._last_keys, self._handles = list(index), list(index.values())
+        self._latest: tuple[int, Mapping[bytes, bytes]] = -1, {}
+        """The position and the entries of the block in which the last key was."""
 
     def get(self, key: bytes) -> bytes | None:
         position = bisect_left(self._last_keys, key)
-        return self._block(self._handles[position]).get(key) if position < len(self._handles) else None
+        if position == len(self._handles):
+            return None
+        latest = self._latest
+        if latest[0] != position:
+            latest = self._latest = position, self._block(self._handles[position])
+        return latest[1].get(key)
 
     def items(self) -> Iterator[tuple[bytes, bytes]]:
         for handle in dict.fromkeys(self._handles):

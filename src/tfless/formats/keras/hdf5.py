@@ -16,6 +16,7 @@ from tfless import limits
 from tfless.errors import DataLossError, PermissionDeniedError
 from tfless.formats.keras.heaps import CheckedFile
 from tfless.formats.keras.stored import StoredArray, WeightGroup
+from tfless.formats.memory import empty_tensor
 from tfless.ir.dtypes import Array, from_name
 
 _NOT_THE_MODEL = ("optimizer", "metrics", "_metrics", "compile_metrics", "_compile_metrics")
@@ -112,7 +113,7 @@ class _Reader:
         self.declared_bytes += max(0, math.prod(shape) * dtype.itemsize - dataset.get_storage_size())
         what = f"bytes of weights that {self.where} declares but does not hold"
         limits.check(self.declared_bytes, limits.MAX_DECLARED_TENSOR_BYTES, what)
-        array = np.empty(shape, dtype)
+        array = empty_tensor(shape, dtype) if dtype.kind == "f" else np.empty(shape, dtype)
         if array.size:
             dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, array)
         if dtype.kind == "V" and dtype.itemsize == 2:

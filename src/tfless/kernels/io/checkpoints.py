@@ -22,7 +22,7 @@ def _only_path(tensor: Array) -> str:
 
 
 def _open(prefix: Array, context: Context) -> Checkpoint:
-    return open_checkpoint(_only_path(prefix), context.host.files.checkpoint_file)
+    return open_checkpoint(_only_path(prefix), context.host.files.checkpoint_file, context.host.threads)
 
 
 def _names_and_slices(names: Array, slices: Array, count: int) -> list[tuple[bytes, str]]:

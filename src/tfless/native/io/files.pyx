@@ -1,14 +1,19 @@
-"""The usual case of finding and reading a small file. Each gives None where Python should look closer."""
+"""Finding and reading files quickly. For a small file, None means that Python should look closer."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.errno cimport EINTR, errno
+from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport strlen
 from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open
 from posix.stat cimport S_ISREG, stat, struct_stat
 from posix.stdlib cimport realpath
-from posix.unistd cimport close, read
+from posix.unistd cimport close, pread, read
 
+from os import strerror
 from os.path import normpath
+
+from tfless.native.threads.pool cimport run_tasks
 
 
 cdef extern from "Python.h":
@@ -41,6 +46,16 @@ cdef extern from * nogil:
 
 cdef enum:
     SMALL = 1 << 14
+    PIECE = 1 << 19
+    CUT_SHORT = -1
+
+
+cdef struct Reading:
+    int file
+    int64_t offset
+    unsigned char* target
+    Py_ssize_t size
+    int error
 
 
 cdef bytes encoded(path):
@@ -86,3 +101,28 @@ def read_small_file(path):
                 size = read(file, buffer, SMALL)
                 close(file)
     return PyBytes_FromStringAndSize(buffer, size) if size > 0 and size == status.st_size else None
+
+
+cdef void read_piece(void* context, size_t phase, size_t number, int thread) noexcept nogil:
+    cdef Reading* reading = <Reading*>context
+    cdef Py_ssize_t done = number * PIECE, stop = min(done + PIECE, reading.size), count
+    while done < stop:
+        count = pread(reading.file, reading.target + done, stop - done, reading.offset + done)
+        if count > 0:
+            done += count
+        elif count == 0 or errno != EINTR:
+            reading.error = errno if count else CUT_SHORT
+            return
+
+
+def read_into(unsigned char[::1] target not None, int file, int64_t offset, int threads):
+    """Gives whether the file had enough. Threads share the work, most of which is touching new pages."""
+    cdef Py_ssize_t size = len(target)
+    if size == 0:
+        return True
+    cdef Reading reading = Reading(file, offset, &target[0], size, 0)
+    with nogil:
+        run_tasks(threads, 1, (size + PIECE - 1) // PIECE, read_piece, &reading)
+    if reading.error > 0:
+        raise OSError(reading.error, strerror(reading.error))
+    return reading.error == 0
