@@ -10,7 +10,13 @@ import numpy as np
 
 from tfless.errors import InvalidArgumentError
 from tfless.formats.protos import Message, parse_message
-from tfless.formats.tensors import fill_shape_proto, fill_tensor_proto, parse_tensor, shape_from_proto, tensor_from_proto
+from tfless.formats.tensors import (
+    fill_shape_proto,
+    fill_tensor_proto,
+    parse_tensor,
+    shape_from_proto,
+    tensor_from_proto,
+)
 from tfless.ir import dtypes
 from tfless.ir.dtypes import Array
 from tfless.ir.graph import Attrs, AttrVariable, FunctionRef

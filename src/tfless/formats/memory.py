@@ -37,7 +37,7 @@ def empty_tensor(shape: tuple[int, ...], dtype: DType) -> Array:
     if count * dtype.itemsize <= _FEWEST_BYTES:
         return np.empty(shape, dtype)
     size = _round_up(count * dtype.itemsize, mmap.PAGESIZE)
-    mapping = _chunk.mapping and _chunk.mapping()
+    mapping = _chunk.mapping() if _chunk.mapping else None
     if mapping is None or _chunk.used + size > len(mapping):
         if mapping is not None:
             _give_back(mapping, _chunk.used, len(mapping) - _chunk.used)

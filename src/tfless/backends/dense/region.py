@@ -64,7 +64,9 @@ class _Variant(NamedTuple):
 
 
 class DenseRegion(Lockable):
-    def __init__(self, block: Block, at_once: bool, threads: int, arenas: Arenas, is_in_loop: bool = False) -> None:
+    def __init__(
+        self, block: Block, at_once: bool, threads: int, arenas: Arenas, is_in_loop: bool = False
+    ) -> None:
         super().__init__()
         self._price = _seconds_to_compile(block) * (_SHARE_IN_A_LOOP if is_in_loop else 1)
         constants_to_weights(block)

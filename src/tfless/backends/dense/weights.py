@@ -1,4 +1,4 @@
-"""In a region, a `_Weight` node stands for each large constant, so that the region need not keep its array."""
+"""In a region, a `_Weight` node stands for a large constant, so that the region need not keep its array."""
 
 from __future__ import annotations
 

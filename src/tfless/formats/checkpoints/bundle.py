@@ -5,6 +5,7 @@ A string tensor's bytes are its lengths as varints, a checksum of the lengths, a
 
 from __future__ import annotations
 
+import io
 import math
 import os
 import weakref
@@ -55,10 +56,12 @@ class _Shard:
         self._threads = threads
         self._file = open_regular(path)
         weakref.finalize(self, self._file.close)
-        self.size = os.fstat(self._file.fileno()).st_size
+        self.size = self._file.seek(0, os.SEEK_END)
 
     def fill(self, target: Array, offset: int) -> None:
-        if not read_into(target, self._file.fileno(), offset, self._threads):
+        if isinstance(self._file, io.BytesIO):  # as a pickled model's files are
+            target[:] = np.frombuffer(self._file.getvalue(), np.uint8, target.size, offset)
+        elif not read_into(target, self._file.fileno(), offset, self._threads):
             raise ValueError("the file is cut short")
 
     def read(self, offset: int, size: int) -> bytes:

@@ -62,6 +62,8 @@ def _filters(writer: Writer, convolution: Tensor) -> Matrices:
     if _suits_winograd(convolution):
         return Matrices(writer.constant(writer.weights.for_winograd(filters)), None, outputs, [])
     groups = x.shape[-1] // depth
+    if filters.is_constant:
+        groups = int(groups)  # With a symbol in their shape, they would be packed again in every run.
     shape = (math.prod(filters.shape[:-1]), groups, outputs // groups)
     if (by_group := filters.layout.reshaped(shape)) is not None:
         return _matrices(

@@ -138,7 +138,10 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
     if not same(depth, 1) and a.layout.strides[-1] < 1:
         a = contiguous(a)
     if batch and all(same(size, 1) for size in b_batch):
-        flat = matmul(reshape(a, (math.prod(a_batch) * rows, depth)), reshape(b, (depth, columns)))
+        flat = matmul(reshape(a, (math.prod(a_batch) * rows, depth)), reshape(b, (b_depth, columns)))
         return reshape(flat, (*batch, rows, columns))
-    operands = [broadcast_to(a, (*batch, rows, depth)), broadcast_to(b, (*batch, depth, columns))]
+    # With a symbol for one of its sizes, a constant would be packed again in every run.
+    b_sizes = [1] * (len(batch) - len(b_batch)) + b_batch
+    b_sizes = [size if same(own, 1) else own for own, size in zip(b_sizes, batch)]
+    operands = [broadcast_to(a, (*batch, rows, depth)), broadcast_to(b, (*b_sizes, b_depth, columns))]
     return make("product", operands, FLOAT32, (*batch, rows, columns))

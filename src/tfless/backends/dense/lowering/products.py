@@ -42,6 +42,10 @@ class _Term(NamedTuple):
     def arranged(self, labels: Sequence[Label]) -> Tensor:
         return transpose(self.tensor, [self.labels.index(label) for label in labels])
 
+    def as_matrices(self, batch: list[Label], rows: list[Label], columns: list[Label]) -> Tensor:
+        shape = (*self.sizes(batch), math.prod(self.sizes(rows)), math.prod(self.sizes(columns)))
+        return reshape(self.arranged(batch + rows + columns), shape)
+
 
 def _simplified(x: Tensor, labels: Sequence[Label], needed: Sequence[Label]) -> _Term:
     """Takes the diagonal along a repeated label, and sums over those that nothing else has."""
@@ -63,12 +67,7 @@ def _contract(a: _Term, b: _Term, output: Sequence[Label]) -> _Term:
     summed = [label for label in a.labels if label not in output]
     named = [label for label in (*batch, *summed) if isinstance(label, str)]
     require(a.sizes(named) == b.sizes(named), "one label has two sizes")
-    depth = math.prod(a.sizes(summed))
-    left = reshape(a.arranged(batch + rows + summed), (*a.sizes(batch), math.prod(a.sizes(rows)), depth))
-    right = reshape(
-        b.arranged(batch + summed + columns), (*b.sizes(batch), depth, math.prod(b.sizes(columns)))
-    )
-    product = matmul(left, right)
+    product = matmul(a.as_matrices(batch, rows, summed), b.as_matrices(batch, summed, columns))
     return _Term(
         reshape(product, (*product.shape[:-2], *a.sizes(rows), *b.sizes(columns))), batch + rows + columns
     )
