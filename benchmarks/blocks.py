@@ -39,6 +39,7 @@ from tfless.backends.dense.ir.arithmetic import (
 from tfless.backends.dense.ir.making import constant, make
 from tfless.backends.dense.ir.tensors import Tensor, in_order
 from tfless.backends.dense.lowering.driver import Boundary, Lowered
+from tfless.backends.dense.lowering.indexing import largest
 from tfless.backends.dense.lowering.normalization import softmax
 from tfless.backends.dense.rewrites.cells import Cell
 from tfless.backends.promotion import StepCost
@@ -144,7 +145,7 @@ BLOCKS: dict[str, Callable[[], Tensor]] = {
     "move: segment sum": lambda: make(
         "segments", [given(1 << 15, 64), indices(1 << 15)], FLOAT32, (_INDEX_LIMIT, 64), combiner="sum"
     ),
-    "select: top 20": lambda: make("top_k", [given(32, 1 << 17)], INT32, (32, 20)),
+    "select: top 20": lambda: largest(given(32, 1 << 17), 20)[1],
     "transform: FFT of 512": lambda: make("fourier", [given(1024, 512)], FLOAT32, (2, 1024, 257)),
     "loop: LSTM": lambda: lstm(50, 24, 128),
 }

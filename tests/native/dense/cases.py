@@ -27,6 +27,7 @@ from tfless.backends.dense.ir.arithmetic import (
 from tfless.backends.dense.ir.functions import COMBINERS, COMPARISONS
 from tfless.backends.dense.ir.making import constant, make
 from tfless.backends.dense.ir.tensors import Tensor
+from tfless.backends.dense.lowering.indexing import largest
 from tfless.backends.dense.rewrites.cells import Cell
 from tfless.backends.dense.rewrites.loops import Loop
 from tfless.ir.dtypes import BOOL, FLOAT32, INT32, INT64, from_name
@@ -214,6 +215,7 @@ def dense_layer(c, rows, depth, columns, computed):
 
 @small(length=7, depth=5)
 @large(length=67, depth=33)
+@large(length=70, depth=801)
 def batched_products(c, length, depth):
     a, b = c.floats(2, 3, length, depth), c.floats(2, 3, length, depth, scale=depth**-0.5)
     swapped = (0, 1, 3, 2)
@@ -386,7 +388,23 @@ def interpolate(c, shape, size):
 @large(rows=37, length=2051, k=9)
 def top_k(c, rows, length, k):
     tied = apply("rint", c.floats(rows, length, scale=9))
-    return make("top_k", [tied], INT32, (rows, k))
+    return [*largest(tied, k), largest(tied, 1)[0], largest(tied, 1)[1]]
+
+
+def tied_scores(c, batch, rows, length, lies="in panels"):
+    """Small whole numbers, so that every order of summing gives the same ties."""
+    x = c.integers(-2, 3, *batch, rows, 33, dtype=FLOAT32)
+    items = c.random.integers(-2, 3, (*batch, length, 33)).astype(FLOAT32)
+    items = constant(items) if lies == "in panels" else c.input(items)
+    return add(matmul(x, moves.move_axis(items, -1, -2)), constant(np.rint(c.normal(length))))
+
+
+@small(batch=(), rows=17, length=2051, k=3, lies="in panels")
+@large(batch=(), rows=1, length=40_003, k=19, lies="by columns")
+@large(batch=(), rows=67, length=9001, k=5, lies="in panels")
+@large(batch=(15,), rows=3, length=2051, k=1, lies="transposed")
+def top_products(c, batch, rows, length, k, lies):
+    return largest(tied_scores(c, batch, rows, length, lies), k)
 
 
 @small(rows=1, length=1)

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from native.dense.cases import SMALL, spans_over, weights
+from native.dense.cases import SMALL, spans_over, tied_scores, weights
 from native.dense.damage import mutated, with_a_short_buffer
 from native.dense.programs import WIDTHS, Computation, Stopped, computation_of
 
@@ -13,6 +13,7 @@ from tfless.backends.dense.ir.arithmetic import add, apply, scan
 from tfless.backends.dense.ir.making import make
 from tfless.backends.dense.ir.moves import gather
 from tfless.backends.dense.ir.windows import convolution
+from tfless.backends.dense.lowering.indexing import largest
 from tfless.ir.dtypes import FLOAT32, INT32
 
 
@@ -93,11 +94,12 @@ def assert_declines(build, bad_values):
                     assert recording._replace(inputs=[spoilt, *others]).run() is None, (value, position)
 
 
+@pytest.mark.parametrize("width", [1, 67])
 @pytest.mark.parametrize("dtype", [np.int32, np.int64])
-def test_an_index_out_of_range(dtype):
+def test_an_index_out_of_range(dtype, width):
     def build(c):
         indices = c.integers(0, 7, 999, dtype=dtype)
-        return gather(c.floats(7, 67), indices)
+        return gather(c.floats(7, width), indices)
 
     limits = np.iinfo(dtype)
     assert_declines(build, [-1, 7, limits.min, limits.max, limits.max // 2 + 1])
@@ -117,7 +119,11 @@ def test_a_divisor_of_zero():
 
 
 def test_nan_among_the_largest():
-    assert_declines(lambda c: make("top_k", [c.floats(37, 2051)], INT32, (37, 3)), [np.nan])
+    assert_declines(lambda c: largest(c.floats(37, 2051), 3), [np.nan])
+
+
+def test_nan_among_the_largest_products():
+    assert_declines(lambda c: largest(tied_scores(c, (), 19, 4099), 3), [np.nan])
 
 
 def test_nan_among_the_extremes_of_segments():

@@ -31,31 +31,43 @@ INLINE void prefetch_item(uintptr_t start, Index bytes) {
         __builtin_prefetch((const void *)(start + done));
 }
 
+/* Gives 0 if an index is out of range. */
+INLINE int gather_items(
+    const Type type, const Index bytes, char *y, const char *x, Index length, const void *indices, Index count
+) {
+    for (Index i = 0; i < count; i++) {
+        const Index index = index_at(indices, type, i);
+        if ((uint64_t)index >= (uint64_t)length) return 0;
+        if (bytes >= CACHE_LINE / 2 && i + ITEMS_AHEAD < count)
+            prefetch_item((uintptr_t)x + (uintptr_t)index_at(indices, type, i + ITEMS_AHEAD) * bytes, bytes);
+        copy_item(y + i * bytes, x + index * bytes, bytes);
+    }
+    return 1;
+}
+
+/* Single floats get loops of their own, since choosing how to copy one would cost more than the copy. */
+static int gather_run(const Gather *step, char *y, const char *x, const void *indices, Index count) {
+    if (step->item_bytes != 4)
+        return gather_items(step->index_type, step->item_bytes, y, x, step->length, indices, count);
+    if (step->index_type == INT32) return gather_items(INT32, 4, y, x, step->length, indices, count);
+    return gather_items(INT64, 4, y, x, step->length, indices, count);
+}
+
 static void gather_task(void *context, size_t phase, size_t number, int thread) {
     Call *call = context;
-    const Gather step = *(const Gather *)call->step->details;
-    const void *indices = address(call, step.indices);
-    const Index first = number * step.block;
-    const Index stop = least(first + step.block, step.batch * step.outer * step.count);
-    char *y = (char *)address(call, step.y) + first * step.item_bytes;
-    for (Index done = first; done < stop;) {
-        const Index table = done / step.count, start = done % step.count;
-        const Index end = least(step.count, start + stop - done);
-        const Index first_index = table / step.outer * step.count;
-        const char *x = (const char *)address(call, step.x) + table * step.length * step.item_bytes;
-        for (Index i = start; i < end; i++, y += step.item_bytes) {
-            Index index = index_at(indices, step.index_type, first_index + i);
-            if (index < 0 || index >= step.length) {
-                call->outcome = DECLINED;
-                return;
-            }
-            if (step.item_bytes >= CACHE_LINE / 2 && i + ITEMS_AHEAD < end) {
-                const Index later = index_at(indices, step.index_type, first_index + i + ITEMS_AHEAD);
-                prefetch_item((uintptr_t)x + later * step.item_bytes, step.item_bytes);
-            }
-            copy_item(y, x + index * step.item_bytes, step.item_bytes);
-        }
-        done += end - start;
+    const Gather *step = call->step->details;
+    const char *x = address(call, step->x), *indices = address(call, step->indices);
+    char *y = address(call, step->y);
+    const Index stop = least((number + 1) * step->block, step->batch * step->outer * step->count);
+    for (Index done = number * step->block, count; done < stop; done += count) {
+        const Index table = done / step->count, start = done % step->count;
+        const Index first_index = table / step->outer * step->count + start;
+        count = least(step->count - start, stop - done);
+        const int are_in_range = gather_run(
+            step, y + done * step->item_bytes, x + table * step->length * step->item_bytes,
+            indices + first_index * item_size(step->index_type), count
+        );
+        if (!are_in_range) call->outcome = DECLINED;
     }
 }
 

@@ -6,22 +6,28 @@
 
 enum { CACHED_SUMS = 1 << 17 }; /* A larger result is not likely to be in the second-level cache. */
 
+/* One panel of a matrix, whose rows are padded to whole vectors. */
+static void
+pack_panel(float *y, const float *x, Index depth, Index depth_stride, Index width, Index column_stride) {
+    const Index padded = round_up(width, LANES);
+    if (depth_stride == 1 && column_stride != 1)
+        return read_transposed(y, padded, x, column_stride, depth, width);
+    for (Index k = 0; k < depth; k++, x += depth_stride, y += padded) {
+        AT(y + padded - LANES) = (Floats){0};
+        read_run(y, x, FLOAT32, column_stride, width);
+    }
+}
+
 static void pack_task(void *context, size_t phase, size_t number, int thread) {
     const Call *call = context;
     const Pack *pack = call->step->details;
     const Index panels = divide_up(pack->columns, PANEL), matrix = number / panels;
-    const Index column = number % panels * PANEL;
-    const Index width = least(PANEL, pack->columns - column), padded = round_up(width, LANES);
+    const Index column = number % panels * PANEL, width = least(PANEL, pack->columns - column);
     const float *x = (const float *)address(call, pack->x) + offset_of(&pack->batch, matrix);
     float *y =
         (float *)address(call, pack->y) + (matrix * round_up(pack->columns, LANES) + column) * pack->depth;
     x += column * pack->column_stride;
-    if (pack->depth_stride == 1 && pack->column_stride != 1)
-        return read_transposed(y, padded, x, pack->column_stride, pack->depth, width);
-    for (Index k = 0; k < pack->depth; k++, x += pack->depth_stride, y += padded) {
-        AT(y + padded - LANES) = (Floats){0};
-        read_run(y, x, FLOAT32, pack->column_stride, width);
-    }
+    pack_panel(y, x, pack->depth, pack->depth_stride, width, pack->column_stride);
 }
 
 static void run_pack(Call *call) { run_tasks(call, pack_task); }
@@ -59,7 +65,8 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
     const int is_packed = product->arrangement == IN_PANELS;
     const float *panel = address(call, product->weights);
-    panel += offset_of(&product->weight_batch, share.matrix) + column * (is_packed ? lines * line : 1);
+    panel += offset_of(&product->weight_batch, share.matrix);
+    panel += column * (is_packed ? lines * line : product->weight_column_stride);
 
     Sums s = {
         .table = (const float **)(scratch + epilogue->scratch_bytes),
@@ -71,14 +78,22 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
         .prefetches_finish =
             product->finish.y.buffer != OUTGOING && product->rows * output->y_stride > CACHED_SUMS,
     };
-    s.weight_stride = is_packed ? round_up(s.columns, LANES) : product->weight_stride;
+    const Index padded = round_up(s.columns, LANES);
+    const Index depth_stride = is_packed ? padded : product->weight_depth_stride;
+    s.weight_stride = product->arrangement == BY_ROWS ? depth_stride : padded;
     Taps taps = {window, x, product->depth};
     taps.may_join = window->columns.dilation == 1 && window->pitch == product->depth;
 
     for (taps.first_line = 0; taps.first_line < lines; taps.first_line = taps.stop_line) {
         taps.stop_line = least(taps.first_line + pass_lines, lines);
         s.run = (taps.stop_line - taps.first_line) * line;
-        start_pass(&s, panel + taps.first_line * line * s.weight_stride, is_packed ? s.run : 0);
+        const float *weights = panel + taps.first_line * line * depth_stride;
+        if (product->arrangement == TO_BE_PACKED) {
+            float *packed = (float *)(scratch + product->panel_offset);
+            pack_panel(packed, weights, s.run, depth_stride, s.columns, product->weight_column_stride);
+            weights = packed;
+        }
+        start_pass(&s, weights, is_packed ? s.run : 0);
         s.adds_to_out = taps.first_line > 0;
         s.output = taps.stop_line == lines ? output : NULL;
         Pixel at = product->has_window ? output_pixel(window, share.first_row) : (Pixel){0};
@@ -126,7 +141,7 @@ static void multiply_columns(Call *call, const Output *output, Share share, char
     const Product *product = call->step->details;
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
     const float *weights = address(call, product->weights);
-    const Index stride = product->weight_stride, first_output_row = share.matrix * product->rows;
+    const Index stride = product->weight_column_stride, first_output_row = share.matrix * product->rows;
     weights += offset_of(&product->weight_batch, share.matrix);
     for (Index column = share.first_column; column < share.stop_column; column += LANES)
         for (Index row = share.first_row; row < share.stop_row; row++) {
@@ -143,12 +158,16 @@ static void multiply_columns(Call *call, const Output *output, Share share, char
     run_epilogue(call, &product->finish.epilogue, &finished, 1, scratch);
 }
 
-static void multiply_share(Call *call, Share share, char *scratch) {
+static void multiply_into(Call *call, const Output *output, Share share, char *scratch) {
     const Product *product = call->step->details;
-    const Output output = output_of(call, &product->finish);
-    if (product->arrangement == BY_COLUMNS) return multiply_columns(call, &output, share, scratch);
+    if (product->arrangement == BY_COLUMNS) return multiply_columns(call, output, share, scratch);
     for (Index column = share.first_column; column < share.stop_column; column += PANEL)
-        multiply_panel(call, &output, share, column, scratch);
+        multiply_panel(call, output, share, column, scratch);
+}
+
+static void multiply_share(Call *call, Share share, char *scratch) {
+    const Output output = output_of(call, &((const Product *)call->step->details)->finish);
+    multiply_into(call, &output, share, scratch);
 }
 
 /* The result's rows run through a batch of matrices, but across a convolution's groups. */

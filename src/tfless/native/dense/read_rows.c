@@ -118,12 +118,42 @@ const void *read_top_k(Reader *reader, Step *step) {
     top->rows = read_size(reader);
     top->length = read_between(reader, 1, INT32_MAX);
     top->k = read_between(reader, 1, top->length);
-    top->x = read_tensor(reader, FLOAT32, times(reader, top->rows, top->length), READ);
-    top->y = read_tensor(reader, INT32, top->rows * top->k, WRITTEN);
-    top->block =
-        divide_items(reader, step, top->rows, top->rows * (top->length + 256 * top->k) * MEMORY_WORK);
-    step->scratch_bytes = top->k * (sizeof(float) + sizeof(int32_t));
+    top->x = read_tensor(reader, FLOAT32, times(reader, top->rows, top->length), MAY_BE_INCOMING);
+    top->values = read_tensor(reader, FLOAT32, top->rows * top->k, WRITTEN | OPTIONAL);
+    top->positions = read_tensor(reader, INT32, top->rows * top->k, WRITTEN | OPTIONAL);
+    const Index scanned = top->x.buffer == INCOMING ? 0 : top->length;
+    top->block = divide_items(reader, step, top->rows, top->rows * (scanned + 256 * top->k) * MEMORY_WORK);
+    step->scratch_bytes = top->k * sizeof(Candidate);
     return top;
+}
+
+const void *read_ranking(Reader *reader, Step *step) {
+    Ranking *ranking = NEW(reader, Ranking);
+    step->inner_steps = read_between(reader, 2, least(2, reader->last_step - step));
+    Step *scoring = step + 1, *selecting = step + 2;
+    reader->has_outgoing = 1;
+    read_step(reader, scoring, STEP_product);
+    reader->has_outgoing = 0;
+    require(reader, scoring->kind == STEP_product, "a ranking does not start with a product");
+    const Product *product = ranking->product = scoring->details;
+    const Map *scores = &product->finish.epilogue;
+    const int is_plain = !product->has_window && !scores->length && product->finish.y.buffer == OUTGOING;
+    require(reader, is_plain, "a product cannot be ranked");
+
+    reader->incoming_floats = times(reader, scores->rows, scores->columns);
+    read_step(reader, selecting, STEP_top_k);
+    reader->incoming_floats = 0;
+    require(reader, selecting->kind == STEP_top_k, "a ranking does not end with a top k");
+    const TopK *top = ranking->top = selecting->details;
+    require(reader, top->x.buffer == INCOMING && top->length == scores->columns, "two stages do not fit");
+
+    step->threads = scoring->threads;
+    step->tasks = scoring->tasks;
+    step->work = scoring->work + selecting->work;
+    ranking->scores_offset = scoring->scratch_bytes;
+    ranking->heaps_offset = ranking->scores_offset + product->block_rows * reader->panel * sizeof(float);
+    step->scratch_bytes = ranking->heaps_offset + top->rows * top->k * sizeof(Candidate);
+    return ranking;
 }
 
 const void *read_fourier(Reader *reader, Step *step) {

@@ -100,17 +100,20 @@ static void read_weights(Reader *reader, Product *product, Index depth) {
     product->columns = read_size(reader);
     product->batch = read_axes(reader, &product->weight_batch, &reach);
     require(reader, product->batch > 0, "a batch is empty");
-    product->arrangement = read_between(reader, IN_PANELS, product->has_window ? BY_ROWS : BY_COLUMNS);
-    product->weight_stride = read_between(reader, 0, LARGEST_SIZE);
-    if (product->arrangement == BY_ROWS) {
-        extend(reader, &reach, depth, product->weight_stride);
-        extend(reader, &reach, round_up(product->columns, reader->lanes), 1);
-    } else if (product->arrangement == BY_COLUMNS) {
-        require(reader, product->depth_stride == 1, "dot products need adjacent floats");
-        extend(reader, &reach, product->columns, product->weight_stride);
-        extend(reader, &reach, depth, 1);
-    } else {
+    const Arrangement arrangement = product->arrangement =
+        read_between(reader, IN_PANELS, product->has_window ? BY_ROWS : TO_BE_PACKED);
+    if (arrangement == IN_PANELS) {
         extend(reader, &reach, packed_floats(reader, depth, product->columns), 1);
+    } else {
+        const Index down = product->weight_depth_stride = read_stride(reader);
+        const Index across = product->weight_column_stride = read_stride(reader);
+        require(reader, arrangement != BY_ROWS || across == 1, "rows of weights need adjacent floats");
+        require(
+            reader, arrangement != BY_COLUMNS || (down == 1 && product->depth_stride == 1),
+            "dot products need adjacent floats"
+        );
+        extend(reader, &reach, depth, down);
+        extend(reader, &reach, round_up(product->columns, arrangement == BY_ROWS ? reader->lanes : 1), across);
     }
     product->weights = read_place(reader, FLOAT32, reach, READ);
 }
@@ -204,6 +207,10 @@ const void *read_product(Reader *reader, Step *step) {
     product->pass_depth = product->rows <= FEW_ROWS ? SHALLOW_PASS : DEEP_PASS;
     divide_product(reader, step, product, weights);
     step->scratch_bytes = product->finish.epilogue.scratch_bytes + table_bytes(&product->window);
+    if (product->arrangement == TO_BE_PACKED) {
+        product->panel_offset = step->scratch_bytes;
+        step->scratch_bytes += least(depth, product->pass_depth) * reader->panel * sizeof(float);
+    }
     return product;
 }
 

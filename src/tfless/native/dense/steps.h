@@ -10,7 +10,7 @@
 /* Each has a reader `read_NAME`, and a kernel `run_NAME`. */
 #define STEP_KINDS(X)                                                                                   \
     X(map) X(pack) X(product) X(winograd) X(depthwise) X(max_pool_gradient) X(reduce) X(scan) X(gather) \
-    X(segments) X(interpolate) X(top_k) X(fourier) X(recurrent) X(chain)
+    X(segments) X(interpolate) X(top_k) X(fourier) X(recurrent) X(chain) X(ranking)
 
 #define AS_STEP_KIND(name) STEP_##name,
 typedef enum { STEP_KINDS(AS_STEP_KIND) STEP_loop, STEP_KIND_COUNT } StepKind;
@@ -105,23 +105,25 @@ typedef struct {
     Index depth, columns, depth_stride, column_stride;
 } Pack;
 
-/* How a matrix of weights lies: packed, or with adjacent floats along each row, or down each column. */
-typedef enum { IN_PANELS, BY_ROWS, BY_COLUMNS } Arrangement;
+/* How a matrix of weights lies: packed, or with adjacent floats along each row, or down each column.
+ * One that lies any other way is packed by each task, a pass at a time, into scratch memory. */
+typedef enum { IN_PANELS, BY_ROWS, BY_COLUMNS, TO_BE_PACKED } Arrangement;
 
 /* A batch of [rows, depth] matrices times [depth, columns] weights.
  *
  * With a window it is a convolution: a row is the `depth` channels under each tap, and the batch counts the
- * groups, whose results lie side by side. Weights that are not packed have a `weight_stride`.
+ * groups, whose results lie side by side. Weights that are not packed have strides.
  * A task is one of `blocks` of rows by one of `groups` of panels. Winograd's rows are squares of four. */
 typedef struct {
     Place x, weights;
     Axes x_batch, weight_batch;
-    Index batch, rows, depth, columns, row_stride, depth_stride, weight_stride;
+    Index batch, rows, depth, columns, row_stride, depth_stride, weight_depth_stride, weight_column_stride;
     Arrangement arrangement;
     int has_window;
     Window window;
     Finish finish;
     Index pass_depth; /* about how many rows of a panel are used at a time */
+    Index panel_offset; /* where in scratch memory a task packs weights */
     Index block_rows, blocks, groups;
 } Product;
 
@@ -172,11 +174,23 @@ typedef struct {
     Index samples, rows, columns, channels, output_rows, output_columns, block;
 } Interpolate;
 
-/* The positions of the k largest floats of each row, in order. Of equals, the earlier comes first. */
+/* The k largest floats of each row and their positions, in order. Of equals, the earlier comes first.
+ * Either result need not be there. */
 typedef struct {
-    Place x, y;
+    Place x, values, positions;
     Index rows, length, k, block;
 } TopK;
+
+/* A float and its position, as one number. */
+typedef uint64_t Candidate;
+
+/* Runs the product and the top k that follow it as one, so that the scores are never stored.
+ * In scratch memory, a thread has a panel of scores for one task's rows, and k candidates for every row. */
+typedef struct {
+    const Product *product;
+    const TopK *top;
+    Index scores_offset, heaps_offset;
+} Ranking;
 
 /* The first `bins` frequencies of each row. y has all the real parts and then all the imaginary ones.
  * `roots` has the cosines and then the sines of -2 pi i / length. `imaginary` need not be there. */
@@ -237,7 +251,7 @@ typedef struct {
 typedef struct {
     StepKind kind;
     int threads;
-    Index inner_steps; /* of a chain or a loop */
+    Index inner_steps; /* of a chain, a ranking or a loop */
     Index tasks, work;
     Index scratch_bytes; /* for each thread */
     const void *details; /* one of the structs above */

@@ -47,6 +47,7 @@ INLINE Floats with_sign_of(Floats x, Floats size) { return (Floats)((Ints)size |
 
 /* For each processor:
  * at_most and at_least give their second argument if either is NaN, or if they are equal.
+ * lane_bits has a bit for each lane of a comparison that holds.
  * load_first and store_first touch only the first `count` floats, and the other lanes load as 0. */
 #if defined(USE_AVX512)
 
@@ -55,7 +56,7 @@ INLINE Floats at_least(Floats limit, Floats x) { return _mm512_max_ps(limit, x);
 INLINE Floats square_root(Floats x) { return _mm512_sqrt_ps(x); }
 INLINE Floats round_down(Floats x) { return _mm512_roundscale_ps(x, _MM_FROUND_FLOOR); }
 INLINE Floats round_to_even(Floats x) { return _mm512_roundscale_ps(x, _MM_FROUND_NINT); }
-INLINE int any(Ints mask) { return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask); }
+INLINE int lane_bits(Ints mask) { return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask); }
 INLINE Floats load_first(int count, const float *x) { return _mm512_maskz_loadu_ps((1u << count) - 1, x); }
 INLINE void store_first(int count, float *y, Floats x) { _mm512_mask_storeu_ps(y, (1u << count) - 1, x); }
 
@@ -66,7 +67,7 @@ INLINE Floats at_least(Floats limit, Floats x) { return _mm256_max_ps(limit, x);
 INLINE Floats square_root(Floats x) { return _mm256_sqrt_ps(x); }
 INLINE Floats round_down(Floats x) { return _mm256_round_ps(x, _MM_FROUND_FLOOR); }
 INLINE Floats round_to_even(Floats x) { return _mm256_round_ps(x, _MM_FROUND_NINT); }
-INLINE int any(Ints mask) { return _mm256_movemask_ps((__m256)mask); }
+INLINE int lane_bits(Ints mask) { return _mm256_movemask_ps((__m256)mask); }
 
 INLINE Floats load_first(int count, const float *x) {
     return _mm256_maskload_ps(x, (__m256i)(LANE_NUMBERS < count));
@@ -97,7 +98,7 @@ INLINE Floats at_least(Floats limit, Floats x) { return choose(limit > x, limit,
 INLINE Floats square_root(Floats x) { return vsqrtq_f32(x); }
 INLINE Floats round_down(Floats x) { return vrndmq_f32(x); }
 INLINE Floats round_to_even(Floats x) { return vrndnq_f32(x); }
-INLINE int any(Ints mask) { return vmaxvq_u32((uint32x4_t)mask) != 0; }
+INLINE int lane_bits(Ints mask) { return vaddvq_s32((int32x4_t)(mask & (Ints){1, 2, 4, 8})); }
 #else
 INLINE Floats square_root(Floats x) {
     EACH_LANE x[lane] = sqrtf(x[lane]);
@@ -114,10 +115,10 @@ INLINE Floats round_down(Floats x) {
     return choose(nearest > x, nearest - 1.0f, nearest);
 }
 
-INLINE int any(Ints mask) {
-    int found = 0;
-    EACH_LANE found |= mask[lane];
-    return found;
+INLINE int lane_bits(Ints mask) {
+    int bits = 0;
+    EACH_LANE bits |= mask[lane] & 1 << lane;
+    return bits;
 }
 #endif
 
@@ -132,6 +133,8 @@ INLINE void store_first(int count, float *y, Floats x) {
 }
 
 #endif
+
+INLINE int any(Ints mask) { return lane_bits(mask) != 0; }
 
 /* x times 2 to the power n, for a whole n within 250 of zero. */
 INLINE Floats times_power_of_two(Floats x, Floats n) {

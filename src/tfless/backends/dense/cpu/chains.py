@@ -2,6 +2,8 @@
 
 A step can be followed by the only one that reads its result, if that reads it row by row or through a flat
 window. The result is then a link, of which the engine holds only a few rows at a time.
+
+A product can also be followed by the top k of its rows. That pair is a ranking, which goes by columns.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tfless.backends.dense.cpu.epilogues import finishes_in_registers
 from tfless.backends.dense.cpu.schedule import HAVE_EPILOGUES, Step, all_split, longest_rows, operand_layout
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32
@@ -23,6 +26,8 @@ _MOST_WEIGHTS = 1 << 17
 """In floats. Each thread goes through all of a chain's weights for each piece, so they must be cached too."""
 _MOST_REPEATED = 0.1
 """The share of a stage's work that may be done twice, where the windows of two threads overlap."""
+_SCORES_FOR_A_CANDIDATE = 256
+"""In a ranking each thread keeps its own best k of a row. With fewer scores, that does not pay."""
 _SHORTEST_ROW, _LONGEST_ROW = 8, 1 << 12
 
 
@@ -46,7 +51,8 @@ def form_chains(steps: Sequence[Step], stored: set[Tensor], roots: set[Tensor], 
     for step in steps:
         chains[step] = _Chain([step], _weights_of(step), 0.0)
         for link in dict.fromkeys(x.base for x in _operands(step) if x.base in makers):
-            if longer := _extended(chains[makers[link]], step, link, threads):
+            chain = chains[makers[link]]
+            if longer := _ranked(chain, step, link, stored, threads) or _extended(chain, step, link, threads):
                 makers[link].link = link
                 del chains[makers[link]]
                 chains[step] = longer
@@ -106,6 +112,23 @@ def _weights_of(step: Step) -> int:
     if head is None or head.op not in ("product", "convolution", "depthwise") or _is_batched_product(step):
         return 0
     return hint_of(head.inputs[1].count)
+
+
+def is_top_k(step: Step) -> bool:
+    return step.head is not None and step.head.op == "top_k"
+
+
+def _ranked(chain: _Chain, step: Step, link: Tensor, stored: set[Tensor], threads: int) -> _Chain | None:
+    scoring, *others = chain.stages
+    product, top = scoring.head, step.head
+    if others or product is None or top is None or (product.op, top.op) != ("product", "top_k"):
+        return None
+    length, k = top.inputs[0].shape[1], top.shape[1]
+    fewest_scores = _SCORES_FOR_A_CANDIDATE * hint_of(k) * threads
+    pays = hint_of(link.count) >= _SMALLEST_LINK and hint_of(length) >= fewest_scores
+    fits = same(length, product.shape[-1]) and _reads_in_order(step, link)
+    is_ranking = pays and fits and finishes_in_registers(scoring, stored)
+    return chain._replace(stages=[scoring, step]) if is_ranking else None
 
 
 def _extended(chain: _Chain, step: Step, link: Tensor, threads: int) -> _Chain | None:

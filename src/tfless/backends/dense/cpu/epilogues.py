@@ -108,6 +108,10 @@ def _are_moderate(*vectors: Array) -> bool:
     return all(np.abs(vector).max() < _LARGEST_MERGED for vector in vectors)
 
 
+def finishes_in_registers(step: Step, stored: set[Tensor]) -> bool:
+    return not _InRegisters(step, stored).members
+
+
 def write_finish(writer: Writer, step: Step) -> None:
     early = _InRegisters(step, writer.stored)
     sums, columns = early.result, early.columns

@@ -18,7 +18,7 @@ from tfless.kernels.nn.windows import Span
 _WEIGHTED_SUM = len(COMBINERS)
 _NO_AXIS = Span(length=1, size=1, stride=1, dilation=1, before=0, after=0, positions=1)
 
-_ARRANGEMENTS = ("in_panels", "by_rows", "by_columns")
+_ARRANGEMENTS = ("in_panels", "by_rows", "by_columns", "to_be_packed")
 
 _LARGE_MATRIX = 1 << 18
 _SHORTEST_DOT, _LONGEST_DOT = 32, 1 << 14
@@ -26,6 +26,8 @@ _SHORTEST_DOT, _LONGEST_DOT = 32, 1 << 14
 _FEW_ROWS = 12
 _SMALL_MATRIX = 1 << 14
 """With so few rows, or so small a matrix, packing computed weights would cost more than it saves."""
+_MOST_SELF_PACKED_ROWS = 160
+"""With more, a matrix's rows are divided among tasks, each of which would pack its weights again."""
 _FEWEST_WINOGRAD_PIXELS = 49
 _FEWEST_WINOGRAD_CHANNELS = 16
 """With fewer of either, Winograd's transforms and larger weights cost more than it saves."""
@@ -52,8 +54,10 @@ def _product_weights(writer: Writer, product: Tensor) -> Matrices:
         and depth <= _LONGEST_DOT
     ):
         runs = b.layout.with_axes(batch).runs()
-        return Matrices(writer.buffer_of(b.base), b.layout, columns, runs, "by_columns", column_stride)
-    return _matrices(writer, b.base, b.layout, rows)
+        return Matrices(writer.buffer_of(b.base), b.layout, columns, runs, "by_columns", (1, column_stride))
+    matrices = math.prod(hint_of(size) for size, _ in b.layout.with_axes(batch).distinct_axes())
+    is_one_task = matrices >= 2 * writer.threads and hint_of(rows) <= _MOST_SELF_PACKED_ROWS
+    return _matrices(writer, b.base, b.layout, rows, packs_itself=is_one_task)
 
 
 def _filters(writer: Writer, convolution: Tensor) -> Matrices:
@@ -78,8 +82,10 @@ def _filters(writer: Writer, convolution: Tensor) -> Matrices:
     )
 
 
-def _matrices(writer: Writer, base: Tensor, layout: Layout, rows: int) -> Matrices:
-    """From [batch..., depth, columns]."""
+def _matrices(
+    writer: Writer, base: Tensor, layout: Layout, rows: int, packs_itself: bool = False
+) -> Matrices:
+    """From [batch..., depth, columns]. Unless the product `packs_itself`, any packing is a step before it."""
     *batch, (depth, row_stride), (columns, column_stride) = layout.axes()
     distinct = layout.with_axes(layout.with_axes(batch).distinct_axes() + layout.axes()[-2:])
     matrix_floats = depth * round_up(columns, writer.lanes)
@@ -92,9 +98,12 @@ def _matrices(writer: Writer, base: Tensor, layout: Layout, rows: int) -> Matric
         not isinstance(columns, Size) and columns % writer.lanes == 0 and same(column_stride, 1)
     )
     is_little_work = hint_of(rows) <= _FEW_ROWS or hint_of(depth * row_stride) <= _SMALL_MATRIX
+    runs = layout.with_axes(batch).runs()
     if has_whole_vectors and is_little_work and row_stride > 0:
-        runs = layout.with_axes(batch).runs()
-        return Matrices(writer.buffer_of(base), layout, columns, runs, "by_rows", row_stride)
+        return Matrices(writer.buffer_of(base), layout, columns, runs, "by_rows", (row_stride, 1))
+    if packs_itself:
+        strides = row_stride, column_stride
+        return Matrices(writer.buffer_of(base), layout, columns, runs, "to_be_packed", strides)
 
     panels = writer.temporary(4 * math.prod(distinct.shape[:-2]) * matrix_floats)
     writer.begin("pack")
@@ -108,7 +117,7 @@ def _write_matrices(writer: Writer, head: Tensor) -> None:
     matrices = writer.matrices[head]
     writer.write(matrices.columns)
     writer.write_axes(matrices.batch)
-    writer.write(_ARRANGEMENTS.index(matrices.arrangement), matrices.stride)
+    writer.write(_ARRANGEMENTS.index(matrices.arrangement), *matrices.strides)
     writer.write_place(matrices.buffer, matrices.start)
 
 

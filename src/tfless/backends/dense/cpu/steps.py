@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tfless.backends.dense.cpu import products
+from tfless.backends.dense.cpu.chains import is_top_k
 from tfless.backends.dense.cpu.maps import write_map, write_sizes
 from tfless.backends.dense.cpu.recurrent import write_recurrent
 from tfless.backends.dense.cpu.schedule import Step
@@ -34,7 +35,7 @@ def _write_chain(writer: Writer, stages: Sequence[Step]) -> None:
             writer.serving = stage
             products.prepare_weights(writer, stage.head)
     writer.serving = chain
-    writer.begin("chain")
+    writer.begin("ranking" if is_top_k(stages[-1]) else "chain")
     writer.write(len(stages))
     start = writer.step_count
     for stage in stages:
@@ -94,8 +95,8 @@ def _write_top_k(writer: Writer, step: Step, result: Tensor) -> None:
     (x,) = result.inputs
     writer.begin("top_k")
     writer.write(*x.shape, result.shape[1])
-    writer.write_tensor(x)
-    writer.write_tensor(result)
+    for tensor in (x, step.outputs.get(0), step.outputs.get(1)):
+        writer.write_tensor(tensor)
 
 
 def _write_fourier(writer: Writer, step: Step, result: Tensor) -> None:

@@ -38,7 +38,8 @@ class Matrices(NamedTuple):
     columns: int
     batch: Sequence[Run]
     arrangement: str = "in_panels"
-    stride: int = 0
+    strides: tuple[int, ...] = ()
+    """Down the depth and across the columns, unless it is in panels."""
 
 
 def float_bits(number: float) -> int:

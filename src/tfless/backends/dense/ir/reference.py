@@ -48,7 +48,7 @@ def evaluate(tensor: Tensor, inputs: Sequence[Array]) -> Any:
     """One op, on arrays of numbers or of symbols."""
     with np.errstate(all="ignore"):
         result = _OPS[tensor.op](tensor, *inputs)
-        if tensor.op == "recurrent":
+        if tensor.op in ("recurrent", "top_k"):
             return result
         holds_symbols = any(x.dtype.hasobject for x in inputs)
         return np.asarray(result, object if holds_symbols else None).astype(
@@ -188,8 +188,9 @@ def _interpolate(tensor: Tensor, x: Array, rows: Array, columns: Array) -> Array
     return x
 
 
-def _top_k(tensor: Tensor, x: Array) -> Array:
-    return np.argsort(-x, 1, stable=True)[:, : tensor.shape[1]]
+def _top_k(tensor: Tensor, x: Array) -> list[Array]:
+    positions = np.argsort(-x, 1, stable=True)[:, : tensor.shape[1]]
+    return [np.take_along_axis(x, positions, 1), positions.astype(np.int32)]
 
 
 def _fourier(tensor: Tensor, real: Array, imaginary: Array | float = 0.0) -> Array:

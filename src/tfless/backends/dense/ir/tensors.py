@@ -18,13 +18,13 @@
 | gather | x, indices | | [batch, outer, length, inner] at [batch, count] |
 | segments | x, ids | combiner | The rows of x, combined by id. An extreme starts from a finite limit |
 | interpolate | x, rows, columns | | Pictures, read bilinearly at these positions |
-| top_k | x | | The positions of each row's largest elements |
+| top_k | x | | Each row's largest elements, and their positions |
 | fourier | real, imaginary? | | [2, rows, bins]: the parts of each row's first frequencies |
 | complex | real, imaginary | | A pair. It exists only between lowerings |
 | loop | states, updates, items, checks | trips, states, items | The last states, then all trips' items |
 | state | initial | | In a loop, the update from the trip before |
 | recurrent | x, h, c, mask? | cell | The last h, the last c, and each step's h |
-| output | loop or recurrent | port | One of its results |
+| output | loop, recurrent or top_k | port | One of its results |
 """
 
 from __future__ import annotations

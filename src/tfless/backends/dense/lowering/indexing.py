@@ -128,20 +128,22 @@ def band_part(x: Tensor, lower: int, upper: int) -> Tensor:
     return select(is_kept, x, 0)
 
 
-def _top_positions(x: Tensor, k: int) -> Tensor:
-    """Along the last axis. A NaN makes the run decline."""
+def largest(x: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """Their values and positions, along the last axis. A NaN makes the run decline."""
     length = x.shape[-1]
     require(k <= length < 1 << 31, "there are fewer than k elements")
     rows = math.prod(x.shape[:-1])
-    positions = make("top_k", [contiguous(reshape(x, (rows, length)))], INT32, (rows, k))
-    return reshape(positions, (*x.shape[:-1], k))
+    top = make("top_k", [contiguous(reshape(x, (rows, length)))], FLOAT32, (rows, k))
+    values = Tensor("output", [top], FLOAT32, top.shape, port=0)
+    positions = Tensor("output", [top], INT32, top.shape, port=1)
+    return reshape(values, (*x.shape[:-1], k)), reshape(positions, (*x.shape[:-1], k))
 
 
 @lowering("TopKV2", static="k", gain=HEAVY, exact=True)
 def top_k(x: Tensor, k: int, *, index_type: DType = INT32) -> tuple[Tensor, Tensor]:
     require(index_type in (INT32, INT64), "only indices of 32 or 64 bits have a lowering")
-    positions = _top_positions(x, k)
-    return moves.gather(x, positions, x.rank - 1, x.rank - 1), cast(positions, index_type)
+    values, positions = largest(x, k)
+    return values, cast(positions, index_type)
 
 
 lowering("TopK", gain=HEAVY, exact=True)(lambda x, *, k: top_k(x, k))
@@ -151,7 +153,7 @@ def _position_of_extreme(x: Tensor, axis: Any, output_type: DType, combiner: str
     require(output_type in (INT32, INT64), "only indices of 32 or 64 bits have a lowering")
     rows = move_axis(x, axis_of(axis, x.rank), -1)
     if x.dtype == FLOAT32:
-        positions = _top_positions(rows if combiner == "maximum" else apply("negative", rows), 1)
+        _, positions = largest(rows if combiner == "maximum" else apply("negative", rows), 1)
     else:
         length, last = rows.shape[-1], [rows.rank - 1]
         is_extreme = equal(rows, reduce_axes(combiner, rows, last))
