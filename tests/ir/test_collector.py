@@ -17,6 +17,7 @@ class Cycle:
 @pytest.fixture(autouse=True)
 def at_the_start_of_a_process(monkeypatch):
     monkeypatch.setattr(collector, "_promotions_left", 1)
+    gc.unfreeze()  # A server that another test ran in this process has frozen its modules.
 
 
 def garbage_of_a_pause():

@@ -85,7 +85,8 @@ class Variable(Resource):
             if guard not in self.guards:
                 self.guards.append(guard)
             value = self.value
-            if (weight := weight_of(value)) is not None:
+            # A weight's array is never changed, so the next update in place would have to copy it.
+            if not self.changes_in_place and (weight := weight_of(value)) is not None:
                 self.weight = weight
                 del self.value
             return value
