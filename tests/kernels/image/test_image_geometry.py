@@ -153,6 +153,27 @@ def test_non_max_suppression(dtype):
             )
 
 
+@pytest.mark.parametrize("special", [None, np.nan, np.inf])
+@pytest.mark.parametrize("levels", [2, 50, 10**6])
+def test_non_max_suppression_goes_through_thousands_of_boxes_in_order(levels, special):
+    rng = np.random.default_rng(9)
+    boxes, scores = detections(rng, 6000), (rng.integers(0, levels, 6000) / levels).astype(F32)
+    if special is not None:
+        scores[rng.random(6000) < 0.1] = special
+    for limit, overlap, least in ((5, 0.5, 0.1), (60, 0.0, -1.0), (60, 0.02, 0.3), (6000, 0.2, 0.1)):
+        check_op("NonMaxSuppressionV3", boxes, scores, limit, overlap, least)
+
+
+@pytest.mark.parametrize("variants", [1, 7])
+def test_combined_non_max_suppression_of_thousands_of_scores(variants):
+    rng = np.random.default_rng(10)
+    boxes = detections(rng, 2, 900, variants)
+    scores = (rng.permutation(2 * 900 * 7).reshape(2, 900, 7) / 12600).astype(F32)
+    scores[..., 0] += 1  # One class is full long before the others have a box.
+    for each, total, overlap in ((3, 15, 0.5), (40, 60, 0.0), (100, 20, 0.3), (900, 3000, 0.1)):
+        check_op("CombinedNonMaxSuppression", boxes, scores, each, total, overlap, 0.2)
+
+
 def test_non_max_suppression_refusals():
     boxes, scores = np.ones((3, 4), F32), np.ones(3, F32)
     for inputs in (

@@ -8,7 +8,7 @@ from tfless.ir.dtypes import INT32, Array
 from tfless.kernels.checks import check_rank, non_negative, require, scalar
 from tfless.kernels.math.precision import widened
 from tfless.kernels.registry import kernel
-from tfless.native.numeric.ranking import suppress, suppress_by_class, suppress_softly
+from tfless.native.numeric.suppression import suppress, suppress_by_class, suppress_softly
 
 
 def _candidates(scores: Array, least_score: float) -> Array:

@@ -1,0 +1,9 @@
+from tfless.ir.dtypes import Array
+
+def suppress(boxes: Array, scores: Array, limit: int, threshold: float, least_score: float, /) -> Array: ...
+def suppress_by_class(
+    boxes: Array, scores: Array, each: int, size: int, threshold: float, least_score: float, clip: bool, /
+) -> tuple[Array, Array, Array, Array]: ...
+def suppress_softly(
+    boxes: Array, scores: Array, limit: int, least_score: float, sigma: float, /
+) -> tuple[list[int], list[float]]: ...
