@@ -6,6 +6,7 @@ import tensorflow as tf
 from backends.dense.harness import Subject, check_compiled, floats
 
 from oracle import v1
+from tfless.backends.dense.cpu import epilogues, products
 
 PICTURE = floats(2, 9, 8, 4)
 TOKENS = floats(2, 5, 8)
@@ -253,3 +254,27 @@ def test_a_product_of_integers_that_are_transposed_and_then_cast():
         return tf.cumsum(tf.cast(tf.transpose(x, [1, 2, 0]), tf.float32) @ floats(4, 8))
 
     check_compiled(function, np.arange(4 * 7 * 24).reshape(4, 7, 24) % 5)
+
+
+def test_a_map_of_what_is_stored_anyway_runs_where_it_is_used(monkeypatch):
+    fused = []
+
+    def spy(writer, step):
+        fused.append([member.attrs["function"] for member in step.members])
+        epilogues.write_finish(writer, step)
+
+    def there_and_back(x):
+        hidden = tf.nn.relu(conv(x))
+        return tf.raw_ops.ReluGrad(gradients=conv(hidden, seed=1), features=hidden)
+
+    monkeypatch.setattr(products, "write_finish", spy)
+    check_compiled(there_and_back, PICTURE)
+    assert fused == [["maximum"], ["less", "cast", "multiply"]]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("width", [1, 37])
+def test_resizing_a_picture_of_few_channels(width, channels, dtype):
+    picture = np.random.default_rng(0).integers(0, 256, (2, 9, width, channels)).astype(dtype)
+    check_compiled(lambda x: tf.image.resize(x, [14, 11]) / 255, picture)

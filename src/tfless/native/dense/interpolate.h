@@ -26,9 +26,42 @@ typedef struct {
     float *values;
 } Line;
 
+/* A picture's few channels would leave a whole vector mostly empty, and across two cache lines. */
+enum { FEW_CHANNELS = 4 };
+typedef float Colour __attribute__((vector_size(4 * FEW_CHANNELS), aligned(4), may_alias));
+typedef int32_t WholeColour __attribute__((vector_size(4 * FEW_CHANNELS)));
+
+INLINE Colour colour_at(const Type type, const void *x, Index offset) {
+    if (type == FLOAT32) return *(const Colour *)((const float *)x + offset);
+    int32_t bytes;
+    memcpy(&bytes, (const uint8_t *)x + offset, sizeof bytes);
+    return CONVERT(((WholeColour){0} + bytes) >> (WholeColour){0, 8, 16, 24} & 255, Colour);
+}
+
+/* Reads up to a colour's length beyond the input row. */
+INLINE void fill_with_colours(
+    const Type type, const Interpolate *step, const void *x, Index start, const Neighbours *columns, float *y
+) {
+    const Index channels = step->channels;
+    const Neighbours *const end = columns + step->output_columns;
+    for (const Neighbours *at = columns; at < end; at++, y += channels) {
+        const Colour low = colour_at(type, x, start + at->low * channels);
+        const Colour high = colour_at(type, x, start + at->high * channels);
+        *(Colour *)y = low + (high - low) * at->fraction;
+    }
+}
+
 static void fill_line(const Call *call, Line *line, Index source, const Neighbours *columns, float *widened) {
     const Interpolate *step = call->step->details;
     const Index channels = step->channels, length = step->columns * channels;
+    const Index beyond = (step->samples * step->rows - source - 1) * length;
+    line->source = source;
+    if (channels <= FEW_CHANNELS && beyond >= FEW_CHANNELS) {
+        const void *x = address(call, step->x);
+        if (step->type == UINT8) fill_with_colours(UINT8, step, x, source * length, columns, line->values);
+        else fill_with_colours(FLOAT32, step, x, source * length, columns, line->values);
+        return;
+    }
     const float *x = widened;
     if (step->type == UINT8) {
         const uint8_t *restrict bytes = (const uint8_t *)address(call, step->x) + source * length;
@@ -43,7 +76,6 @@ static void fill_line(const Call *call, Line *line, Index source, const Neighbou
             Floats high = load(x + at->high * channels + c, channels - c);
             AT(y + c) = low + (high - low) * at->fraction;
         }
-    line->source = source;
 }
 
 static void interpolate_task(void *context, size_t phase, size_t number, int thread) {

@@ -2,7 +2,7 @@
 
 A map joins the step that makes one of its operands, if it reads that operand element for element. So do a
 reduction of rows, what is computed from it, and the copy of a part into a concatenation. What stays within a
-step never leaves the cache.
+step never leaves the cache, so a map of what is in memory anyway joins the step that uses it.
 """
 
 from __future__ import annotations
@@ -78,11 +78,21 @@ class Schedule(NamedTuple):
 
 def schedule(roots: Sequence[Tensor]) -> Schedule:
     """The roots are not views."""
-    scheduler = _Scheduler(set(roots))
-    for tensor in in_order(roots):
+    tensors = in_order(roots)
+    scheduler = _Scheduler(set(roots), _only_users(tensors))
+    for tensor in tensors:
         if not tensor.varies:
             scheduler.add(tensor)
     return Schedule(scheduler.steps, scheduler.stored, scheduler.homes)
+
+
+def _only_users(tensors: Iterable[Tensor]) -> dict[Tensor, Tensor | None]:
+    """None stands for several."""
+    users: dict[Tensor, Tensor | None] = {}
+    for user in tensors:
+        for x in user.inputs:
+            users[x] = user if users.get(x, user) is user else None
+    return users
 
 
 def operand_layout(member: Tensor, x: Tensor) -> Layout:
@@ -116,8 +126,9 @@ def longest_rows(step: Step) -> int:
 
 
 class _Scheduler:
-    def __init__(self, stored: set[Tensor]) -> None:
+    def __init__(self, stored: set[Tensor], only_users: dict[Tensor, Tensor | None]) -> None:
         self.stored = stored
+        self._only_users = only_users
         self.steps: list[Step] = []
         self.homes: dict[Tensor, Tensor] = {}
         self._positions: dict[Step, int] = {}
@@ -167,8 +178,23 @@ class _Scheduler:
             for step in self._writers.get(x.base, ()):
                 step.is_read = True
 
+    def _partners(self, x: Tensor) -> list[Tensor]:
+        """The operands of the maps that x goes through, for as long as nothing else needs the result."""
+        partners = []
+        for _ in range(_MOST_FUSED):
+            user = self._only_users.get(x)
+            if x in self.stored or user is None or user.op != "map" or not same(user.count, x.count):
+                break
+            partners += user.inputs
+            x = user
+        return partners
+
     def _add_member(self, x: Tensor) -> None:
-        writers = [step for operand in x.inputs for step in self._writers.get(operand.base, ())]
+        operands = x.inputs
+        if all(operand.base in self.stored or operand.base not in self._writers for operand in operands):
+            # Its operands are in memory anyway, so it is best made where it is used.
+            operands = operands + self._partners(x)
+        writers = [step for operand in operands for step in self._writers.get(operand.base, ())]
         latest = max(map(self._positions.__getitem__, writers), default=0)
         candidates = sorted(dict.fromkeys(writers), key=self._positions.__getitem__, reverse=True)
         if self.steps and self.steps[-1].head is None and hint_of(x.count) <= _SMALL:
@@ -256,7 +282,7 @@ class _Scheduler:
         for state in states:
             self.add_store(Store(state.inputs[0], state, state.layout), may_fuse=False)
 
-        inner = _Scheduler(self.stored)
+        inner = _Scheduler(self.stored, self._only_users)
         for x in body:
             inner.add(x)
         step = Step(loop, 1)
