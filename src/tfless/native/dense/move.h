@@ -7,8 +7,9 @@
 #include "combining.h"
 
 enum {
-    ITEMS_AHEAD = 8, /* how far ahead in the indices their rows are prefetched */
+    ITEMS_AHEAD = 16, /* how far ahead in the indices their rows are prefetched */
     IDS_AT_A_TIME = 256,
+    SHORT_ROW = 4,
 };
 
 INLINE Index index_at(const void *indices, Type type, Index position) {
@@ -27,8 +28,9 @@ INLINE void copy_item(char *to, const char *from, Index bytes) {
 }
 
 INLINE void prefetch_item(uintptr_t start, Index bytes) {
-    for (Index done = 0; done < least(bytes, 4 * CACHE_LINE); done += CACHE_LINE)
-        __builtin_prefetch((const void *)(start + done));
+    const uintptr_t end = start + least(bytes, 4 * CACHE_LINE);
+    for (uintptr_t line = start - start % CACHE_LINE; line < end; line += CACHE_LINE)
+        __builtin_prefetch((const void *)line);
 }
 
 /* Gives 0 if an index is out of range. */
@@ -73,6 +75,19 @@ static void gather_task(void *context, size_t phase, size_t number, int thread) 
 
 static void run_gather(Call *call) { run_tasks(call, gather_task); }
 
+/* A masked load must wait until an earlier store to any float of its vector is done, so a short row goes
+ * float by float. Gives whether an extreme met a NaN. */
+INLINE int combine_floats(const Combiner combiner, float *total, const float *x, Index width) {
+    int has_nan = 0;
+    for (Index c = 0; c < width; c++) {
+        if (combiner == SUM) total[c] += x[c];
+        else if (combiner == MAXIMUM) total[c] = total[c] > x[c] ? total[c] : x[c];
+        else total[c] = total[c] < x[c] ? total[c] : x[c];
+        has_nan |= combiner != SUM && x[c] != x[c];
+    }
+    return has_nan;
+}
+
 /* Rows are added in order and as floats, which is how TensorFlow rounds. An extreme declines a NaN. */
 INLINE void combine_segments(const Combiner combiner, Call *call, size_t number) {
     const Segments step = *(const Segments *)call->step->details;
@@ -86,7 +101,9 @@ INLINE void combine_segments(const Combiner combiner, Call *call, size_t number)
     for (Index segment = first; segment < stop; segment++)
         for (Index c = 0; c < width; c += LANES) store(y + segment * step.width + c, width - c, blank);
 
+    const int is_short = width < LANES && width <= SHORT_ROW;
     Ints has_nan = {0};
+    int short_has_nan = 0;
     for (Index start = 0; start < step.count; start += IDS_AT_A_TIME) {
         /* The task's own rows are listed first, since a branch on each id would often be mispredicted. */
         Index rows[IDS_AT_A_TIME], count = 0;
@@ -98,10 +115,14 @@ INLINE void combine_segments(const Combiner combiner, Call *call, size_t number)
         }
         for (Index i = 0; i < count; i++) {
             const Index later = rows[least(i + ITEMS_AHEAD, count - 1)];
-            prefetch_item((uintptr_t)(x + later * step.width), width * sizeof(float));
+            if (!is_short) prefetch_item((uintptr_t)(x + later * step.width), width * sizeof(float));
             const Index id = index_at(ids, step.index_type, rows[i]);
             if (id < first || id >= stop) continue; /* Another thread of the caller's may have changed it. */
             float *total = y + id * step.width;
+            if (is_short) {
+                short_has_nan |= combine_floats(combiner, total, x + rows[i] * step.width, width);
+                continue;
+            }
             for (Index c = 0; c < width; c += LANES) {
                 const Floats values = load(x + rows[i] * step.width + c, width - c);
                 if (combiner != SUM) has_nan |= values != values;
@@ -109,7 +130,7 @@ INLINE void combine_segments(const Combiner combiner, Call *call, size_t number)
             }
         }
     }
-    if (any(has_nan)) call->outcome = DECLINED;
+    if (any(has_nan) || short_has_nan) call->outcome = DECLINED;
 }
 
 static void segments_task(void *context, size_t phase, size_t number, int thread) {
