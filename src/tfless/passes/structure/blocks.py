@@ -29,6 +29,7 @@ from tfless.passes.frames import Frame, breadth_first
 from tfless.passes.pruning import Demand, Uses, instantiate
 from tfless.passes.structure.scheduling import Trait, Traits, Unit, schedule
 from tfless.passes.structure.scopes import Scope, Scopes, Unstructured, is_loop_merge, true_predicate
+from tfless.passes.structure.waves import in_waves
 from tfless.passes.validation import check_call
 
 _DEEPEST_INLINING = 40
@@ -96,7 +97,7 @@ class _Writer:
 
     def write(self, out: list[Node]) -> list[Value]:
         if self._is_straight():
-            for node in self.order:
+            for node in in_waves(self.order, self.inlining.traits, self.values):
                 self._write_node(node, out)
         else:
             self.scopes = Scopes(self.body, self.order)
