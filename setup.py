@@ -8,6 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 NATIVE = Path("src/tfless/native")
+NUMPY_API = "NPY_2_0_API_VERSION"
 FLAGS = ["-O2", "-ftree-vectorize", "-g0", "-fwrapv", "-fvisibility=hidden", "-Wno-psabi"]
 
 
@@ -18,7 +19,7 @@ def extension(source: Path) -> Extension:
         [path.as_posix() for path in (source, *sorted(source.parent.glob("*.c")))],
         depends=[header.as_posix() for header in NATIVE.rglob("*.h")],
         include_dirs=[numpy.get_include(), source.parent.as_posix()],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
+        define_macros=[("NPY_NO_DEPRECATED_API", NUMPY_API), ("NPY_TARGET_VERSION", NUMPY_API)],
         extra_compile_args=FLAGS,
     )
 

@@ -12,6 +12,7 @@ import threading
 
 import numpy as np
 
+from tfless.native.io.recycling cimport FEWEST_RECYCLED_BYTES, MOST_RECYCLED_BYTES, Recycler
 from tfless.native.threads.pool cimport Task, run_tasks
 
 cnp.import_array()
@@ -88,12 +89,14 @@ cdef int _never_stop() noexcept nogil:
 
 @cython.final
 cdef class Arenas:
-    """Memory for the tensors between steps, which programs share. Each run borrows one arena."""
+    """Memory that programs share: an arena for the tensors between one run's steps, and that of results."""
 
     cdef list idle
+    cdef Recycler recycler
 
     def __cinit__(self):
         self.idle = []
+        self.recycler = Recycler()
 
     cdef cnp.ndarray borrow(self, Py_ssize_t size):
         cdef cnp.ndarray arena = self.idle.pop() if self.idle else None
@@ -217,7 +220,7 @@ cdef class Program:
             addresses[number] = cnp.PyArray_BYTES(tensor)
         for number in range(self.first_result, self.first_constant):
             if targets is None:
-                tensor = _empty(self.results[number - self.first_result])
+                tensor = self._empty_result(number)
             else:
                 tensor = <cnp.ndarray?>targets[number - self.first_result]
             results.append(tensor)
@@ -245,6 +248,15 @@ cdef class Program:
                 results[number] = results[number][()]
         return results
 
+    cdef cnp.ndarray _empty_result(self, Py_ssize_t number):
+        cdef tuple result = self.results[number - self.first_result]
+        cdef cnp.ndarray shape = <cnp.ndarray>result[0]
+        cdef cnp.npy_intp *sizes = <cnp.npy_intp *>cnp.PyArray_DATA(shape)
+        cdef int rank = cnp.PyArray_DIM(shape, 0), type_number = (<cnp.dtype>result[1]).type_num
+        if FEWEST_RECYCLED_BYTES <= self.buffers[number].bytes <= MOST_RECYCLED_BYTES:
+            return self.arenas.recycler.empty(rank, sizes, type_number)
+        return cnp.PyArray_EMPTY(rank, sizes, type_number, 0)
+
     cdef cnp.ndarray _plain(self, given, Py_ssize_t number):
         cdef cnp.ndarray tensor
         if cnp.PyArray_Check(given) and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>given):
@@ -256,12 +268,6 @@ cdef class Program:
         if not is_its_dtype or cnp.PyArray_NBYTES(tensor) != self.buffers[number].bytes:
             raise ValueError("an input has another dtype or size than the program was made for")
         return tensor
-
-
-cdef cnp.ndarray _empty(tuple result):
-    cdef cnp.ndarray shape = <cnp.ndarray>result[0]
-    cdef cnp.npy_intp *sizes = <cnp.npy_intp *>cnp.PyArray_DATA(shape)
-    return cnp.PyArray_EMPTY(cnp.PyArray_DIM(shape, 0), sizes, (<cnp.dtype>result[1]).type_num, 0)
 
 
 cdef inline int _rank_of(tensor) noexcept:
