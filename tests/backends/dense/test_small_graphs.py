@@ -117,3 +117,24 @@ def test_results_are_the_callers_own_in_any_thread():
         results = list(pool.map(subject.run, inputs * 200))
     for (got,), want in zip(results, wanted * 200):
         np.testing.assert_array_equal(got, want)
+
+
+@pytest.mark.parametrize("axes", [1, [0, -1], []])
+def test_the_gradient_of_a_mean_of_any_rank_is_one_region(axes):
+    def gradient(x):
+        return tf.gradients(tf.square(tf.reduce_max(tf.tanh(x), axes) + tf.reduce_mean(x)), x)
+
+    subject = Subject(gradient, np.float32)
+    for shape in ((2, 3, 4), (5, 2, 3), (2, 3, 4, 2)):
+        subject.check(floats(*shape))
+    subject.assert_compiled()
+
+
+@pytest.mark.parametrize("places", [[0, 1, 2], [2, 0, 0], [4, 0, 1]])
+@pytest.mark.parametrize("are_fed", [False, True])
+def test_stitching_integers(places, are_fed):
+    def stitch(x, fed):
+        return tf.dynamic_stitch([fed if are_fed else places, 1], [x * 2, x[0] - 50]) + 1
+
+    subject = Subject(stitch, (np.int32, [3]), (np.int32, [3]))
+    subject.check(np.int32([5, 6, 7]), np.int32(places))

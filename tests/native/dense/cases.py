@@ -13,6 +13,7 @@ from tfless.backends.dense.ir.arithmetic import (
     add,
     apply,
     cast,
+    contract,
     divide,
     matmul,
     maximum,
@@ -25,7 +26,7 @@ from tfless.backends.dense.ir.arithmetic import (
     subtract,
 )
 from tfless.backends.dense.ir.functions import COMBINERS, COMPARISONS
-from tfless.backends.dense.ir.making import constant, make
+from tfless.backends.dense.ir.making import constant, make, view
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.backends.dense.lowering.indexing import largest
 from tfless.backends.dense.rewrites.cells import Cell
@@ -274,6 +275,24 @@ def convolution(c, shape, outputs, size, groups=1, computed=False, **window):
     biased = add(windows.convolution(x, filters, spans), constant(c.normal(outputs)))
     flipped = windows.convolution(x, moves.flip(filters, 0), spans)
     return apply("tanh", add(biased, c.floats(*biased.shape))), flipped
+
+
+@small(shape=(2, 5, 6, 1), outputs=3, size=3)
+@small(shape=(3, 9, 5), outputs=16, size=2, dilation=2)
+@small(shape=(2, 3, 4, 5, 7), outputs=17, size=2)
+@small(shape=(2, 7, 7, 13), outputs=5, size=1, stride=2)
+@large(shape=(5, 19, 23, 11), outputs=32, size=3)
+@large(shape=(9, 33, 31, 31), outputs=67, size=3, stride=2)
+def contraction(c, shape, outputs, size, stride=1, dilation=1):
+    x, reach = c.floats(*shape), (size - 1) * dilation + 1
+    batch, *space, channels = x.layout.axes()
+    positions = [((length - reach) // stride + 1, step * stride) for length, step in space]
+    taps = [(size, step * dilation) for _, step in space]
+    patches = view(x, x.layout.with_axes([batch, *positions, *taps, channels]))
+    pixels = math.prod(patches.shape[: x.rank - 1])
+    sums = contract(patches, c.floats(pixels, outputs, scale=pixels**-0.5), x.rank - 1)
+    assert sums.op == "contraction"
+    return sums, apply("tanh", contract(patches, constant(c.normal(pixels, outputs) / pixels), x.rank - 1))
 
 
 @small(shape=(2, 17, 1), size=3)

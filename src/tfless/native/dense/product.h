@@ -49,6 +49,26 @@ INLINE Share share_of(const Product *product, Index number) {
     };
 }
 
+/* Fills the table with a pass's lines, for `s->rows` rows or for as many whole tiles as are evenly spaced. */
+NOT_INLINE void point_at_lines(const Product *product, const Taps *taps, Sums *s) {
+    const Axes *rows = &product->row_axes, *lines = &product->line_axes;
+    const Index row_run = rows->sizes[rows->count - 1], line_run = lines->sizes[lines->count - 1];
+    if (s->rows > TILE_ROWS)
+        s->rows = greatest(least(s->rows, row_run - s->row % row_run) / TILE_ROWS, 1) * TILE_ROWS;
+    const float *starts[TILE_ROWS], **entry = s->table;
+    for (int i = 0; i < TILE_ROWS; i++) starts[i] = taps->x + offset_of(rows, s->row + least(i, s->rows - 1));
+    for (Index line = taps->first_line; line < taps->stop_line;) {
+        const Index stop = least(line - line % line_run + line_run, taps->stop_line);
+        for (Index offset = offset_of(lines, line); line < stop; line++, entry += TABLE_ROW) {
+            UNROLL for (int i = 0; i < TILE_ROWS; i++) entry[i] = starts[i] + offset;
+            offset += lines->strides[lines->count - 1];
+        }
+    }
+    s->taps = taps->stop_line - taps->first_line;
+    s->run = product->line;
+    s->x_advance = TILE_ROWS * rows->strides[rows->count - 1];
+}
+
 /* Goes down the share's rows with one panel of weights. A deep panel takes several passes, so that it stays
  * in the cache. That also makes a long sum one of shorter sums. */
 static void multiply_panel(Call *call, const Output *output, Share share, Index column, char *scratch) {
@@ -56,12 +76,13 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
     const Window *window = &product->window;
     const Map *epilogue = &product->finish.epilogue;
     /* A pass takes whole lines of the depth. A 3 by 3 window over 8 channels has 3 lines of 24 floats.
-     * Without a window, each float is a line. */
-    const Index line = product->has_window ? window->columns.size * product->depth : 1;
-    const Index lines = product->has_window ? window->planes.size * window->rows.size : product->depth;
+     * In a plain matrix, each float is a line. */
+    const int has_window = product->source == WINDOWS;
+    const Index line = has_window ? window->columns.size * product->depth : product->line;
+    const Index lines = has_window ? window->planes.size * window->rows.size : product->depth / line;
     const Index passes = divide_up(lines, greatest(product->pass_depth / line, 1));
     const Index pass_lines = divide_up(lines, passes);
-    const Index first_output_row = product->has_window ? 0 : share.matrix * product->rows;
+    const Index first_output_row = has_window ? 0 : share.matrix * product->rows;
     const float *x = (const float *)address(call, product->x) + offset_of(&product->x_batch, share.matrix);
     const int is_packed = product->arrangement == IN_PANELS;
     const float *panel = address(call, product->weights);
@@ -74,7 +95,7 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
         .x_stride = product->depth_stride,
         .out_stride = output->y_stride,
         .columns = least(PANEL, product->columns - column),
-        .column = column + (product->has_window ? share.matrix * product->columns : 0),
+        .column = column + (has_window ? share.matrix * product->columns : 0),
         .prefetches_finish =
             product->finish.y.buffer != OUTGOING && product->rows * output->y_stride > CACHED_SUMS,
     };
@@ -96,7 +117,7 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
         start_pass(&s, weights, is_packed ? s.run : 0);
         s.adds_to_out = taps.first_line > 0;
         s.output = taps.stop_line == lines ? output : NULL;
-        Pixel at = product->has_window ? output_pixel(window, share.first_row) : (Pixel){0};
+        Pixel at = has_window ? output_pixel(window, share.first_row) : (Pixel){0};
         Tile finished = {first_output_row + share.first_row, 0, s.column, s.columns};
         for (Index row = share.first_row; row < share.stop_row;) {
             s.rows = next_rows(share.stop_row - row);
@@ -104,7 +125,8 @@ static void multiply_panel(Call *call, const Output *output, Share share, Index 
                 s.rows = least(s.rows, rows_before_epilogue(epilogue, &finished));
             s.row = first_output_row + row;
             s.out = output->y + s.row * s.out_stride + s.column;
-            if (product->has_window) find_taps(&taps, &at, &s);
+            if (has_window) find_taps(&taps, &at, &s);
+            else if (product->source == LINES) point_at_lines(product, &taps, &s);
             else
                 point_at_rows(
                     &s, x + row * product->row_stride + taps.first_line * s.x_stride, product->row_stride
@@ -173,7 +195,7 @@ static void multiply_share(Call *call, Share share, char *scratch) {
 /* The result's rows run through a batch of matrices, but across a convolution's groups. */
 static void product_rows(Call *call, Index first, Index stop, char *scratch) {
     const Product *product = call->step->details;
-    if (product->has_window) {
+    if (product->source == WINDOWS) {
         for (Index group = 0; group < product->batch; group++)
             multiply_share(call, (Share){group, first, stop, 0, product->columns}, scratch);
         return;

@@ -36,11 +36,12 @@ static Stage describe_stage(Reader *reader, const Step *step, const Stage *befor
         stage.unit = before->unit;
     }
     if (step->kind == STEP_map) return stage;
-    if (step->kind == STEP_depthwise || product->has_window || step->kind == STEP_winograd) {
+    if (step->kind == STEP_depthwise || product->source == WINDOWS || step->kind == STEP_winograd) {
         const Window *window = step->kind == STEP_depthwise ? &depthwise->window : &product->window;
         describe_window(reader, &stage, window, step->kind == STEP_winograd ? 2 : !is_one_line(window));
         return stage;
     }
+    require(reader, product->source == MATRICES, "a step cannot be part of a chain");
     stage.input_columns = product->depth;
     if (product->batch > 1) {
         stage.period = product->rows;

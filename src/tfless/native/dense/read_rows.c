@@ -137,7 +137,7 @@ const void *read_ranking(Reader *reader, Step *step) {
     require(reader, scoring->kind == STEP_product, "a ranking does not start with a product");
     const Product *product = ranking->product = scoring->details;
     const Map *scores = &product->finish.epilogue;
-    const int is_plain = !product->has_window && !scores->length && product->finish.y.buffer == OUTGOING;
+    const int is_plain = product->source == MATRICES && !scores->length && product->finish.y.buffer == OUTGOING;
     require(reader, is_plain, "a product cannot be ranked");
 
     reader->incoming_floats = times(reader, scores->rows, scores->columns);

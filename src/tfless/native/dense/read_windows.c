@@ -101,7 +101,7 @@ static void read_weights(Reader *reader, Product *product, Index depth) {
     product->batch = read_axes(reader, &product->weight_batch, &reach);
     require(reader, product->batch > 0, "a batch is empty");
     const Arrangement arrangement = product->arrangement =
-        read_between(reader, IN_PANELS, product->has_window ? BY_ROWS : TO_BE_PACKED);
+        read_between(reader, IN_PANELS, product->source == MATRICES ? TO_BE_PACKED : BY_ROWS);
     if (arrangement == IN_PANELS) {
         extend(reader, &reach, packed_floats(reader, depth, product->columns), 1);
     } else {
@@ -128,6 +128,21 @@ static void read_convolution(Reader *reader, Product *product) {
     product->rows = product->window.pixels;
     product->depth_stride = 1;
     product->x_batch = (Axes){1, &one_matrix, &product->depth};
+}
+
+/* Likewise. Each line of a pass is one tap. */
+static void read_lines(Reader *reader, Product *product) {
+    Reach reach = {0};
+    product->rows = read_axes(reader, &product->row_axes, &reach);
+    const Index lines = read_axes(reader, &product->line_axes, &reach);
+    require(reader, product->rows > 0 && lines > 0, "a product is empty");
+    product->line = read_size(reader);
+    product->depth_stride = read_size(reader);
+    extend(reader, &reach, product->line, product->depth_stride);
+    product->depth = times(reader, lines, product->line);
+    product->x = read_place(reader, FLOAT32, reach, READ);
+    product->x_batch = (Axes){1, &one_matrix, &product->depth};
+    product->window.taps = least(lines, DEEP_PASS);
 }
 
 static void set_tasks(Step *step, Product *product, Index block_rows) {
@@ -170,9 +185,9 @@ static int has_adjacent_rows(Reader *reader, const Product *product) {
 
 const void *read_product(Reader *reader, Step *step) {
     Product *product = NEW(reader, Product);
-    product->has_window = read_between(reader, 0, 1);
+    product->source = read_between(reader, MATRICES, LINES);
     Index depth, rows, columns;
-    if (product->has_window) {
+    if (product->source == WINDOWS) {
         read_convolution(reader, product);
         depth = times(reader, product->window.taps, product->depth);
         read_weights(reader, product, depth);
@@ -182,6 +197,13 @@ const void *read_product(Reader *reader, Step *step) {
         );
         rows = product->rows;
         columns = times(reader, product->batch, product->columns);
+    } else if (product->source == LINES) {
+        read_lines(reader, product);
+        read_weights(reader, product, product->depth);
+        require(reader, product->batch == 1, "the operands of a product have different batches");
+        depth = product->depth;
+        rows = product->rows;
+        columns = product->columns;
     } else {
         Reach reach = {0};
         const Index batch = read_axes(reader, &product->x_batch, &reach);
@@ -195,7 +217,7 @@ const void *read_product(Reader *reader, Step *step) {
         product->x = read_place(reader, FLOAT32, reach, use);
         read_weights(reader, product, depth);
         require(reader, product->batch == batch, "the operands of a product have different batches");
-        product->window.taps = 1;
+        product->window.taps = product->line = 1;
         rows = times(reader, batch, product->rows);
         columns = product->columns;
     }

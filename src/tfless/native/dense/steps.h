@@ -109,17 +109,22 @@ typedef struct {
  * One that lies any other way is packed by each task, a pass at a time, into scratch memory. */
 typedef enum { IN_PANELS, BY_ROWS, BY_COLUMNS, TO_BE_PACKED } Arrangement;
 
+/* What a product's rows are read from. */
+typedef enum { MATRICES, WINDOWS, LINES } Source;
+
 /* A batch of [rows, depth] matrices times [depth, columns] weights.
  *
  * With a window it is a convolution: a row is the `depth` channels under each tap, and the batch counts the
  * groups, whose results lie side by side. Weights that are not packed have strides.
+ * In lines, `row_axes` count the rows, and the depth is `line_axes` of lines that have `line` floats each.
  * A task is one of `blocks` of rows by one of `groups` of panels. Winograd's rows are squares of four. */
 typedef struct {
     Place x, weights;
-    Axes x_batch, weight_batch;
+    Source source;
+    Axes x_batch, weight_batch, row_axes, line_axes;
+    Index line;
     Index batch, rows, depth, columns, row_stride, depth_stride, weight_depth_stride, weight_column_stride;
     Arrangement arrangement;
-    int has_window;
     Window window;
     Finish finish;
     Index pass_depth; /* about how many rows of a panel are used at a time */

@@ -14,11 +14,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfless.backends.dense.cpu.epilogues import finishes_in_registers
-from tfless.backends.dense.cpu.schedule import HAVE_EPILOGUES, Step, all_split, longest_rows, operand_layout
+from tfless.backends.dense.cpu.schedule import Step, all_split, longest_rows, operand_layout
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import FLOAT32
 from tfless.ir.sizes import hint_of, same
 
+_STAGE_OPS = frozenset({"product", "convolution", "depthwise", "pool"})
 _MOST_STAGES = 8
 _SMALLEST_LINK = 1 << 15
 """In floats. A smaller tensor stays in the cache as it is."""
@@ -91,7 +92,7 @@ def _only_result(step: Step, stored: set[Tensor]) -> Tensor | None:
 def _columns_of(step: Step) -> int | None:
     """How long its rows are as a stage, or None if it cannot be one."""
     head = step.head
-    if head is not None and (head.op not in HAVE_EPILOGUES or len(head.attrs.get("spans", ())) > 2):
+    if head is not None and (head.op not in _STAGE_OPS or len(head.attrs.get("spans", ())) > 2):
         return None
     if step.columns is not None:
         return step.columns if hint_of(step.columns) > 1 else None

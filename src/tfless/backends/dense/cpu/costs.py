@@ -54,6 +54,8 @@ def summarize(step: Step, kind: str, stored: set[Tensor]) -> Summary:
     copied = [store.value for store in step.stores]
     if step.head is not None and step.head.op == "gather":
         read[step.head.inputs[0].base] = step.head  # only the rows that it picks
+    if step.head is not None and step.head.op == "contraction":
+        read[step.head.inputs[0].base] = step.head.inputs[0].base  # Its patches overlap.
     touched = [*read.values(), *(x for x in made if x in stored), *copied]
     touched += [x for x in copied if not step.makes(x.base)]
     return Summary(first.origin or "", kind, shapes, maps, _multiplications(step.head), _bytes_of(touched))
@@ -65,6 +67,8 @@ def _multiplications(head: Tensor | None) -> int:
         return 0
     if head.op == "product":
         return head.count * head.inputs[0].shape[-1]
+    if head.op == "contraction":
+        return head.count * head.inputs[1].shape[0]
     if head.op in ("convolution", "depthwise"):
         return head.count * math.prod(head.inputs[1].shape[:-1])
     if head.op == "recurrent":

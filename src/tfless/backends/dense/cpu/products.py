@@ -14,10 +14,12 @@ from tfless.backends.dense.ir.layouts import Layout
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.sizes import Size, hint_of, same
 from tfless.kernels.nn.windows import Span
+from tfless.native.dense.engine import panel_width
 
 _WEIGHTED_SUM = len(COMBINERS)
 _NO_AXIS = Span(length=1, size=1, stride=1, dilation=1, before=0, after=0, positions=1)
 
+_LEFT_OPERANDS = ("matrices", "windows", "lines")
 _ARRANGEMENTS = ("in_panels", "by_rows", "by_columns", "to_be_packed")
 
 _LARGE_MATRIX = 1 << 18
@@ -99,7 +101,8 @@ def _matrices(
     )
     is_little_work = hint_of(rows) <= _FEW_ROWS or hint_of(depth * row_stride) <= _SMALL_MATRIX
     runs = layout.with_axes(batch).runs()
-    if has_whole_vectors and is_little_work and row_stride > 0:
+    is_one_panel = same(row_stride, columns) and hint_of(columns) <= panel_width(writer.lanes)
+    if has_whole_vectors and (is_little_work or is_one_panel) and row_stride > 0:
         return Matrices(writer.buffer_of(base), layout, columns, runs, "by_rows", (row_stride, 1))
     if packs_itself:
         strides = row_stride, column_stride
@@ -126,11 +129,26 @@ def write_product(writer: Writer, step: Step, product: Tensor) -> None:
     *batch, (rows, row_stride), (depth, depth_stride) = a.layout.axes()
     prepare_weights(writer, product)
     writer.begin("product")
-    writer.write(0)
+    writer.write(_LEFT_OPERANDS.index("matrices"))
     writer.write_axes(a.layout.with_axes(batch).runs())
     writer.write(rows, row_stride, depth, 1 if same(depth, 1) else depth_stride)
     writer.write_tensor(a)
     _write_matrices(writer, product)
+    write_finish(writer, step)
+
+
+def write_contraction(writer: Writer, step: Step, contraction: Tensor) -> None:
+    a, b = contraction.inputs
+    axes, depth_rank = a.layout.axes(), contraction.attrs["depth_rank"]
+    *lines, (line, stride) = a.layout.with_axes(axes[:depth_rank]).runs() or [(1, 1)]
+    writer.matrices[contraction] = _matrices(writer, b.base, b.layout, contraction.shape[0])
+    writer.begin("product")
+    writer.write(_LEFT_OPERANDS.index("lines"))
+    writer.write_axes(a.layout.with_axes(axes[depth_rank:]).runs())
+    writer.write_axes(lines)
+    writer.write(line, stride)
+    writer.write_tensor(a)
+    _write_matrices(writer, contraction)
     write_finish(writer, step)
 
 
@@ -159,7 +177,7 @@ def write_convolution(writer: Writer, step: Step, convolution: Tensor) -> None:
         writer.begin("winograd")
     else:
         writer.begin("product")
-        writer.write(1)
+        writer.write(_LEFT_OPERANDS.index("windows"))
     _write_window(writer, x, convolution.attrs["spans"])
     writer.write(filters.shape[-2])
     writer.write_tensor(x)

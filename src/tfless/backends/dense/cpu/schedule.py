@@ -17,7 +17,7 @@ from tfless.backends.dense.ir.tensors import Tensor, in_order, loop_parts
 from tfless.ir.dtypes import FLOAT32
 from tfless.ir.sizes import hint_of, same
 
-HAVE_EPILOGUES = frozenset({"product", "convolution", "depthwise", "pool"})
+HAVE_EPILOGUES = frozenset({"product", "contraction", "convolution", "depthwise", "pool"})
 
 _LONGEST_FUSED_ROW = 1 << 16
 _MOST_FUSED = 40

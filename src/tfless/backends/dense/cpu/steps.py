@@ -128,6 +128,7 @@ def _write_loop(writer: Writer, step: Step, loop: Tensor) -> None:
 
 
 _WRITERS: dict[str, Callable[[Writer, Step, Tensor], None]] = {
+    "contraction": products.write_contraction,
     "convolution": products.write_convolution,
     "depthwise": products.write_depthwise,
     "fourier": _write_fourier,

@@ -9,13 +9,15 @@ from typing import Any, TypeAlias
 
 from tfless.backends.dense.ir.functions import COMPARISONS
 from tfless.backends.dense.ir.making import constant, make, sizes, view
-from tfless.backends.dense.ir.moves import broadcast_to, contiguous, require, reshape
+from tfless.backends.dense.ir.moves import broadcast_to, contiguous, require, reshape, transpose
 from tfless.backends.dense.ir.tensors import Tensor
 from tfless.ir.dtypes import BOOL, FLOAT32, INT64, DType
 from tfless.ir.sizes import Size, hint_of, same
 from tfless.passes.shapes.array.dims import broadcast
 
 _SHORT_ROW = 64
+_LONGEST_LINE = 1 << 12
+"""A contraction adds up the last axis of its depth in one go, and a longer sum would drift."""
 
 Operand: TypeAlias = Tensor | float
 """A number takes the dtype of the tensors beside it."""
@@ -145,3 +147,15 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
     b_sizes = [size if same(own, 1) else own for own, size in zip(b_sizes, batch)]
     operands = [broadcast_to(a, (*batch, rows, depth)), broadcast_to(b, (*b_sizes, b_depth, columns))]
     return make("product", operands, FLOAT32, (*batch, rows, columns))
+
+
+def contract(a: Tensor, b: Tensor, depth_rank: int) -> Tensor:
+    """The transpose of a matrix, times b. a's first axes count that matrix's rows, and the others its columns.
+
+    Reshaping a view, such as the patches of a picture, would copy it. This reads it where it is.
+    """
+    depth, rows = b.shape[0], math.prod(a.shape[depth_rank:])
+    line, stride = (a.layout.with_axes(a.layout.axes()[:depth_rank]).runs() or [(1, 1)])[-1]
+    if a.layout.reshaped((depth, rows)) is None and stride >= 1 and line <= _LONGEST_LINE:
+        return make("contraction", [a, b], FLOAT32, (rows, b.shape[1]), depth_rank=depth_rank)
+    return matmul(transpose(reshape(a, (depth, rows)), (1, 0)), b)

@@ -232,6 +232,7 @@ def _loop(loop: Tensor, values: Mapping[Tensor, Any]) -> list[Array]:
 
 _OPS: dict[str, Callable[..., Any]] = {
     "assemble": _assemble,
+    "contraction": lambda tensor, a, b: np.matmul(a.reshape(len(b), -1).T, b, dtype=np.float64),
     "convolution": _convolution,
     "depthwise": _depthwise,
     "fourier": _fourier,

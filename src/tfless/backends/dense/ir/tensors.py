@@ -9,6 +9,7 @@
 | map | operands | function | An element-wise function, with broadcasting |
 | reduce, scan | x | combiner | The middle axis of [outer, length, inner], combined |
 | product | a, b | | Matrix products, over equal batch axes |
+| contraction | a, b | depth_rank | A product whose a is [depth..., rows...], and b [depth, columns] |
 | convolution | x, filters | spans | Channels last, in groups if the filters are shallower than x |
 | depthwise | x, filters | spans | A window over each channel by itself |
 | pool | x | spans, combiner, blank | Likewise, where taps outside x read `blank` |

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tfless.backends.dense.ir import windows
-from tfless.backends.dense.ir.arithmetic import matmul, multiply, reduce_axes
+from tfless.backends.dense.ir.arithmetic import contract, matmul, multiply, reduce_axes
 from tfless.backends.dense.ir.layouts import Layout
 from tfless.backends.dense.ir.making import constant, view
 from tfless.backends.dense.ir.moves import (
@@ -211,13 +211,11 @@ def convolution_filter_gradient(x: Tensor, shape: list[int], gradient: Tensor, *
     require(depth > 0 and x.shape[-1] % depth == 0, "the groups do not fit")
     groups, pixels = int(x.shape[-1] // depth), math.prod(gradient.shape[:-1])
     patches = _patches(x, spans)
-    if groups == 1 and depth == 1:
-        # The copy has its long rows along the picture, since a line of the window is short.
-        by_tap = transpose(patches, (*range(x.rank - 1, patches.rank), *range(x.rank - 1)))
-        left = reshape(by_tap, (1, math.prod(taps), pixels))
-    else:
-        by_group = transpose(reshape(patches, (pixels, math.prod(taps), groups, depth)), (2, 0, 1, 3))
-        left = move_axis(reshape(by_group, (groups, pixels, math.prod(taps) * depth)), 1, 2)
+    if groups == 1:
+        sums = contract(patches, reshape(gradient, (pixels, outputs)), x.rank - 1)
+        return reshape(sums, (*taps, depth, outputs))
+    by_group = transpose(reshape(patches, (pixels, math.prod(taps), groups, depth)), (2, 0, 1, 3))
+    left = move_axis(reshape(by_group, (groups, pixels, math.prod(taps) * depth)), 1, 2)
     right = transpose(reshape(gradient, (pixels, groups, outputs // groups)), (1, 0, 2))
     return reshape(transpose(matmul(left, right), (1, 0, 2)), (*taps, depth, outputs))
 

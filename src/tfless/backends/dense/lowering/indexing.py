@@ -6,6 +6,8 @@ import math
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from tfless.backends.dense.ir import moves
 from tfless.backends.dense.ir.arithmetic import (
     add,
@@ -22,8 +24,9 @@ from tfless.backends.dense.ir.arithmetic import (
 )
 from tfless.backends.dense.ir.making import constant, make
 from tfless.backends.dense.ir.moves import contiguous, expand_dims, move_axis, require, require_shape, reshape
+from tfless.backends.dense.ir.reference import array_of
 from tfless.backends.dense.ir.tensors import Tensor
-from tfless.backends.dense.lowering.table import COSTLY, HEAVY, NUMBERS, axis_of, lowering, move
+from tfless.backends.dense.lowering.table import COSTLY, HEAVY, INTEGERS, NUMBERS, axis_of, lowering, move
 from tfless.ir.dtypes import FLOAT32, INT32, INT64, DType
 
 _MOST_BOUNDARIES = 32
@@ -59,6 +62,20 @@ def gather_nd(x: Tensor, indices: Tensor) -> Tensor:
     depth = int(indices.shape[-1])
     rows = reshape(x, (math.prod(x.shape[:depth]), *x.shape[depth:]))
     return moves.gather(rows, _flat_indices(indices, x.shape[:depth]))
+
+
+@lowering("DynamicStitch", dtypes=INTEGERS, exact=True)
+def dynamic_stitch(indices: list[Tensor], parts: list[Tensor]) -> Tensor:
+    """The gradient of a reduction puts ones into a shape this way."""
+    require(all(x.is_constant for x in indices), "only constant indices have a lowering")
+    for places, part in zip(indices, parts):
+        require_shape(part, places.shape)
+    # Of the entries that go to one place, the last wins.
+    flat_indices = np.concatenate(list(map(array_of, indices)), axis=None).tolist()
+    sources = {place: entry for entry, place in enumerate(flat_indices)}
+    require(sorted(sources) == list(range(len(sources))), "some places are left out")
+    joined = moves.concatenate([reshape(part, (part.count,)) for part in parts], 0)
+    return moves.gather(joined, constant([sources[place] for place in sorted(sources)], INT64))
 
 
 def combine_segments(combiner: str, x: Tensor, ids: Tensor, segments: Any) -> Tensor:
