@@ -93,7 +93,7 @@ def test_updates_before_a_failure_are_made(mode, is_awaited):
             with tf.control_dependencies(updates):
                 failing = tf.gather([1.0], tf.cast(x, tf.int32))
         else:
-            failing = tf.Assert(x < 0, [x])
+            failing = ops.Assert(condition=x < 0, data=[x])
         values = tf.stack([read(variable) for variable in variables])
     session = open_session(mode)
     session.run([variable.initializer.name for variable in variables])

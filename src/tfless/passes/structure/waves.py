@@ -65,7 +65,7 @@ def _is_update(op: str) -> bool:
 
 def _is_stateful(node: Node, traits: Traits) -> bool:
     """By its definition an Assert is too, though it changes nothing."""
-    return traits.of(node) != 0 or (node.definition is not None and node.definition.is_stateful)
+    return traits.of(node) != 0 or (node.definition is not None and node.definition.stateful)
 
 
 def _variable(handle: Value, arguments: Mapping[tuple[Node, int], Value]) -> Hashable:

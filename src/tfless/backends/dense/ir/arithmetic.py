@@ -150,7 +150,7 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
 
 
 def contract(a: Tensor, b: Tensor, depth_rank: int) -> Tensor:
-    """The transpose of a matrix, times b. a's first axes count that matrix's rows, and the others its columns.
+    """The product of a, as [depth..., rows...], and b, as [depth, columns].
 
     Reshaping a view, such as the patches of a picture, would copy it. This reads it where it is.
     """
