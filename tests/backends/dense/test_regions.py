@@ -1,5 +1,6 @@
 """How compiled regions live in a session: their neighbours, errors, threads and forks."""
 
+import itertools
 import os
 import signal
 import warnings
@@ -11,6 +12,7 @@ import tensorflow as tf
 from backends.dense.harness import Subject, floats
 
 from oracle import assert_same, check_graph, v1
+from tfless.backends.dense import region
 
 ROWS = (np.float32, [None, 6])
 
@@ -67,6 +69,22 @@ def test_a_node_of_which_only_the_shape_is_read_still_fails(measure, in_loop):
     subject = Subject(function, (np.int32, [2]))
     subject.check(np.int32([0, 2]))
     assert subject.check(np.int32([0, 3])).code == "INVALID_ARGUMENT"
+
+
+@pytest.mark.parametrize(("first_price", "compiled_regions"), [(0.0, 2), (50.0, 0)])
+def test_a_region_is_compiled_sooner_once_another_has_paid(first_price, compiled_regions, monkeypatch):
+    def price(block):
+        return first_price if any(node.op == "Tanh" for node in block.nodes) else 50.0
+
+    def two_regions(x):
+        return tf.sigmoid(tf.math.bessel_i0e(tf.tanh(x @ x)) @ x)
+
+    monkeypatch.setattr(region, "_seconds_to_compile", price)
+    monkeypatch.setattr(region, "perf_counter", itertools.count().__next__)  # Each run takes a second.
+    subject = Subject(two_regions, (np.float32, [4, 4]), mode="auto")
+    for _ in range(20):
+        subject.run(floats(4, 4))
+    assert subject.explained().text.count("now: compiled to") == compiled_regions
 
 
 def test_threads_share_a_region():

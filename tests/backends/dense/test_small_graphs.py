@@ -119,7 +119,7 @@ def test_results_are_the_callers_own_in_any_thread():
         np.testing.assert_array_equal(got, want)
 
 
-@pytest.mark.parametrize("axes", [1, [0, -1], []])
+@pytest.mark.parametrize("axes", [1, [0, -1], [-1, 1, 0]])
 def test_the_gradient_of_a_mean_of_any_rank_is_one_region(axes):
     def gradient(x):
         return tf.gradients(tf.square(tf.reduce_max(tf.tanh(x), axes) + tf.reduce_mean(x)), x)

@@ -32,6 +32,14 @@ def test_as_string(rng, dtype):
         )
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32, np.int64])
+def test_as_string_of_the_extreme_integers(dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([[limits.min, -10, -1], [0, 100, limits.max]], dtype)
+    for tensor in (x, x.T, x[:0]):
+        check_op("AsString", tensor)
+
+
 def test_string_format(rng):
     for shape, summarize in itertools.product([(), (0,), (7,), (2, 0), (5, 5), (3, 1, 7)], (-1, 1, 3)):
         inputs = [sample(rng, shape, dtype) for dtype in (np.float32, np.float64, BFLOAT16, np.int8, object)]

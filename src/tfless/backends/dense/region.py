@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -29,8 +30,9 @@ Attempt: TypeAlias = Callable[..., Sequence[Any] | None]
 
 _MOST_VARIANTS = 16
 _EARLY_VARIANTS, _EARLY_SHARE = 4, 0.1
-"""A region that has paid once is hot, and a run in the kernels also slows the compiled runs that follow,
-as BLAS's threads go on spinning. So its next few variants are compiled at this share of the price."""
+"""Once a region has paid, its plan is hot, and a run in the kernels also slows the compiled runs that follow,
+as BLAS's threads go on spinning. So each region's first few variants are then compiled at this share of the
+price."""
 _SHARE_IN_A_LOOP = 0.1
 """In a loop's body, many more runs are likely within the same call, so less of the price is waited for."""
 _MOST_READY_WORDS = 1 << 22
@@ -38,13 +40,21 @@ _FEWEST_READY, _MOST_READY = 64, 4096
 """How many sets of sizes keep their programs. Within these bounds, it is as many as fit those words."""
 
 
+@dataclass
+class _Shared:
+    """By the regions of one plan."""
+
+    arenas: Arenas = field(default_factory=Arenas)
+    is_hot: bool = False
+
+
 def place_regions(block: Block, placement: Placement) -> None:
     """Gather what the native engine could run into regions, in place."""
-    _place(block, placement, Arenas(), {})
+    _place(block, placement, _Shared(), {})
 
 
-def _place(block: Block, placement: Placement, arenas: Arenas, refused: Mapping[Node, str]) -> None:
-    make_region = partial(DenseRegion, at_once=placement.at_once, threads=placement.threads, arenas=arenas)
+def _place(block: Block, placement: Placement, shared: _Shared, refused: Mapping[Node, str]) -> None:
+    make_region = partial(DenseRegion, at_once=placement.at_once, threads=placement.threads, shared=shared)
     partition(block, placement, make_region, refused)
 
 
@@ -65,7 +75,7 @@ class _Variant(NamedTuple):
 
 class DenseRegion(Lockable):
     def __init__(
-        self, block: Block, at_once: bool, threads: int, arenas: Arenas, is_in_loop: bool = False
+        self, block: Block, at_once: bool, threads: int, shared: _Shared, is_in_loop: bool = False
     ) -> None:
         super().__init__()
         self._price = _seconds_to_compile(block) * (_SHARE_IN_A_LOOP if is_in_loop else 1)
@@ -73,7 +83,7 @@ class DenseRegion(Lockable):
         self._block = block
         self._at_once = at_once
         self._threads = threads
-        self._arenas = arenas
+        self._shared = shared
         deciding = deciding_values(block)
         self._keyed = [position for position, param in enumerate(block.params) if param in deciding]
 
@@ -167,7 +177,7 @@ class DenseRegion(Lockable):
     def _has_paid(self) -> bool:
         """A process's first compilation also pays for the imports."""
         imports = 0 if f"{__package__}.cpu.executable" in sys.modules else 0.01
-        share = _EARLY_SHARE if 0 < len(self._variants) < _EARLY_VARIANTS else 1
+        share = _EARLY_SHARE if self._shared.is_hot and len(self._variants) < _EARLY_VARIANTS else 1
         return self._python_seconds >= share * self._price + imports
 
     def _function_for(
@@ -194,8 +204,8 @@ class DenseRegion(Lockable):
     def _sized(self, executable: Executable, value_of: Callable[[int], int], fallback: Compiled) -> Attempt:
         try:
             if self._costs is not None:
-                return executable.timed_program(value_of, self._arenas, self._costs)
-            return executable.program(value_of, self._arenas)
+                return executable.timed_program(value_of, self._shared.arenas, self._costs)
+            return executable.program(value_of, self._shared.arenas)
         except (MemoryError, OverflowError, ValueError) as error:
             self._refusal = str(error)
             return partial(_run_after_refusal, fallback, repr(error))
@@ -209,6 +219,7 @@ class DenseRegion(Lockable):
             raise_if_strict(error)
             self._crash = repr(error)
             return
+        self._shared.is_hot = True
         self._variants = [variant, *self._variants[: _MOST_VARIANTS - 1]]
 
     @collector_paused()
@@ -230,7 +241,7 @@ class DenseRegion(Lockable):
             block, copies = copy_block(self._block)
             weights_to_constants(block)
             placement = Placement(self._at_once, self._threads)
-            _place(block, placement, self._arenas, {copies[node]: reason for node, reason in refused.items()})
+            _place(block, placement, self._shared, {copies[node]: reason for node, reason in refused.items()})
             if len(self._splits) >= _MOST_VARIANTS:
                 self._splits.clear()
             self._splits[key] = _Split(block, placement, compile_block(block))

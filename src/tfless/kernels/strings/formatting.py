@@ -18,6 +18,7 @@ from tfless.ir.op_defs import attr_bytes
 from tfless.kernels.context import Context
 from tfless.kernels.registry import kernel, kernel_factory
 from tfless.kernels.strings.elementwise import scalar_string
+from tfless.native.text.numbers import integer_texts
 
 _MAX_WIDTH = 1_000_000
 _TERMINAL_CONTROLS = {
@@ -59,6 +60,9 @@ def as_string(
         raise InvalidArgumentError(f"width and precision must be at most {_MAX_WIDTH}")
     if is_opaque(T):
         raise UnimplementedError("a variant has no text form")
+
+    if T.kind == "i" and width <= 0 and not fill:
+        return integer_texts  # Keras hashes integers by their text.
 
     convert: Callable[[Any], bytes]
     if T.kind == "O":

@@ -1,12 +1,12 @@
-"""Text to numbers, by the grammar of TensorFlow's `safe_strto*` functions."""
+"""Text to numbers, by the grammar of TensorFlow's `safe_strto*` functions, and integers to text."""
 
 cimport numpy as cnp
 from cpython.conversion cimport PyOS_string_to_double
 from libc.math cimport INFINITY, NAN
-from libc.stdint cimport UINT64_MAX, uint8_t, uint64_t
+from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint64_t
 
 from tfless.native.text.string_arrays cimport (
-    Span, bytes_of, contiguous, new_like, span_of, string_at, stripped,
+    Span, bytes_of, contiguous, new_like, set_string, span_of, string_at, stripped,
 )
 
 import re
@@ -78,3 +78,28 @@ def parse_numbers(tensor, cnp.dtype dtype not None):
         if not valid:
             raise InvalidArgumentError(f"{text[:80]!r} is not a valid {dtype}")
     return wide.astype(dtype, copy=False)
+
+
+def integer_texts(tensor):
+    """The decimal digits of integers that int64 can hold, as a string tensor."""
+    cdef cnp.ndarray numbers = contiguous(tensor, cnp.NPY_INT64)
+    cdef cnp.ndarray strings = new_like(numbers, cnp.NPY_OBJECT)
+    cdef uint8_t[20] text  # as long as the lowest int64
+    cdef uint8_t* end = &text[0] + sizeof(text)
+    cdef uint8_t* start
+    cdef int64_t number
+    cdef uint64_t size
+    cdef Py_ssize_t i
+    for i in range(cnp.PyArray_SIZE(numbers)):
+        number = (<int64_t*>cnp.PyArray_DATA(numbers))[i]
+        size = -<uint64_t>number if number < 0 else <uint64_t>number
+        start = end
+        while size or start == end:
+            start -= 1
+            start[0] = c'0' + size % 10
+            size //= 10
+        if number < 0:
+            start -= 1
+            start[0] = c'-'
+        set_string(strings, i, bytes_of(start, end))
+    return strings

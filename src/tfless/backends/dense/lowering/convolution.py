@@ -14,6 +14,7 @@ from tfless.backends.dense.ir.making import constant, view
 from tfless.backends.dense.ir.moves import (
     assemble,
     broadcast_to,
+    concatenate,
     expand_dims,
     flip,
     move_axis,
@@ -22,6 +23,7 @@ from tfless.backends.dense.ir.moves import (
     require,
     require_shape,
     reshape,
+    subscript,
     transpose,
 )
 from tfless.backends.dense.ir.tensors import Tensor
@@ -32,6 +34,7 @@ from tfless.ir.sizes import hint_of
 from tfless.kernels.nn.windows import Sliding, Span
 
 _MOST_PHASES = 256
+_MOST_SEPARATE_TAPS = 256
 _FEW_CHANNELS = 8
 
 
@@ -228,6 +231,12 @@ def depthwise_filter_gradient(x: Tensor, shape: list[int], gradient: Tensor, *, 
     spans = sliding.spans(x.shape[1:-1], taps)
     require(x.shape[-1] == depth, "the filters do not fit the channels")
     require_positions(gradient, x.shape[0], spans, depth * multiplier)
-    shares = reshape(gradient, (*gradient.shape[:-1], *[1] * len(taps), depth, multiplier))
-    terms = multiply(expand_dims(_patches(x, spans), -1), shares)
-    return reshape(reduce_axes("sum", terms, range(x.rank - 1)), (*taps, depth, multiplier))
+    require(math.prod(taps) <= _MOST_SEPARATE_TAPS, "the window is too large")
+    shares = reshape(gradient, (*gradient.shape[:-1], depth, multiplier))
+    patches, every_pixel = _patches(x, spans), [slice(None)] * (x.rank - 1)
+    # Tap by tap, the terms are no larger than the gradient, and have its long rows.
+    sums = []
+    for tap in itertools.product(*map(range, taps)):
+        terms = multiply(expand_dims(subscript(patches, *every_pixel, *tap), -1), shares)
+        sums.append(reduce_axes("sum", terms, range(x.rank - 1)))
+    return reshape(concatenate(sums, 0), (*taps, depth, multiplier))
