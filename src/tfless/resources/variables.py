@@ -56,6 +56,9 @@ class Variable(Resource):
                 return self.value
         return value
 
+    def has_value(self) -> bool:
+        return self.weight is not None or self.value is not None
+
     def assign(self, value: Any) -> None:
         with self.lock:
             self.value = value

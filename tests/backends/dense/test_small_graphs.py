@@ -138,3 +138,14 @@ def test_stitching_integers(places, are_fed):
 
     subject = Subject(stitch, (np.int32, [3]), (np.int32, [3]))
     subject.check(np.int32([5, 6, 7]), np.int32(places))
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1])
+def test_the_gradient_of_a_concatenation_of_any_sizes(axis):
+    def gradients(x, y):
+        return tf.gradients(tf.cumsum(tf.square(tf.concat([x, tf.tanh(y), x], axis)), axis), [x, y])
+
+    subject = Subject(gradients, (np.float32, [None, None]), (np.float32, [None, None]))
+    for shapes in (((2, 3), (2, 3)), ((4, 3), (2, 3)), ((2, 3), (2, 5)), ((1, 3), (1, 3))):
+        subject.check(*(floats(*shape) for shape in shapes))
+    assert "ConcatOffset" not in subject.explained().elsewhere

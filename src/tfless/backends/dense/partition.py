@@ -18,6 +18,8 @@ from tfless.ir.blocks import LOOP, REGION, nest, operands, parameter, substitute
 from tfless.ir.dtypes import is_opaque
 from tfless.ir.graph import Block, Node, Value
 from tfless.kernels.registry import Effect, effect_of
+from tfless.resources.manager import Handle
+from tfless.resources.variables import Variable
 
 _ATTEMPTS = 3
 _LEAST_GAIN = 3
@@ -160,11 +162,12 @@ def _stages(
 ) -> dict[Node, int]:
     """Stateful and pinned nodes keep their order, and nothing moves ahead of a node that changes state.
 
-    A node among the `cuts` comes in an earlier stage than its readers.
+    A node among the `cuts` comes in an earlier stage than its readers. A read that cannot fail may move ahead
+    of a region, in which nothing changes state.
     """
     stages: dict[Node, int] = {}
     needed_by: dict[Node, int] = defaultdict(int)
-    next_ordered = earliest = 0
+    next_ordered = next_failing = earliest = 0
     for node in reversed(nodes):
         # An array that lies wholly within a region is no state to anything outside it.
         stays = node in reasons
@@ -173,7 +176,7 @@ def _stages(
         stage = needed_by[node]
         if ordered:
             changes_state = is_stateful and effect_of(node) > Effect.READS
-            stage = max(stage, next_ordered, earliest if changes_state else 0)
+            stage = max(stage, next_ordered if stays else next_failing, earliest if changes_state else 0)
         if node in cuts:
             stage = max(stage, needed_by[node] + 1)
         if _is_region(stage) == stays:
@@ -182,11 +185,20 @@ def _stages(
         if stage > earliest:
             earliest = stage
         if ordered:
-            next_ordered = stage
+            next_ordered = max(next_ordered, stage)
+            if not _reads_a_value(node):
+                next_failing = stage
         for value in reads[node]:
             if stage > needed_by[value.node]:
                 needed_by[value.node] = stage
     return stages
+
+
+def _reads_a_value(node: Node) -> bool:
+    """Whether it reads a variable that is initialised."""
+    handle = node.inputs[0].constant if node.op in ("ReadVariableOp", "VariableShape") else None
+    variable = handle.resource if isinstance(handle, Handle) else None
+    return isinstance(variable, Variable) and variable.has_value()
 
 
 def _is_pinned(node: Node) -> bool:

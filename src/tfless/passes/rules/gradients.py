@@ -7,19 +7,22 @@ from functools import lru_cache
 
 import numpy as np
 
-from tfless.ir.dtypes import Array, DType
+from tfless.ir.dtypes import VARIANT, Array, DType
 from tfless.ir.facts import Fact
 from tfless.ir.graph import Node, Value
 from tfless.ir.op_defs import define_op
+from tfless.kernels.array.creation import zeros_like
 from tfless.kernels.array.shaping import broadcast_gradient_args, reshape
 from tfless.kernels.checks import vector
+from tfless.kernels.math.binary import add_n
 from tfless.kernels.math.reductions import REDUCERS
 from tfless.kernels.math.sums import Axes
-from tfless.kernels.registry import kernel_factory
+from tfless.kernels.registry import kernel, kernel_factory
 from tfless.passes.inference import shape_rule
 from tfless.passes.rewriting import Emit, rule
 from tfless.passes.rules.matching import taking_over
 from tfless.passes.shapes.array import shaping
+from tfless.passes.shapes.math import all_alike
 
 define_op(
     "_Unbroadcast", ["gradient: T", "own: Tshape", "other: Tshape"], ["y: T"], {"T": "type", "Tshape": "type"}
@@ -55,3 +58,23 @@ def unbroadcast(*, T: DType) -> Callable[[Array, Array, Array], Array]:
         return gradient if gradient.shape == sizes else reshape(gradient, own)
 
     return run
+
+
+# The gradient of a loop adds lists. Under names of their own, these ops can be lowered as those on lists are.
+define_op("_AddVariants", ["input_handle: T", "other_handle: T"], ["sum: T"], {"T": "type"})
+kernel("_AddVariants")(lambda first, second: add_n([first, second]))
+shape_rule("_AddVariants")(all_alike)
+define_op("_ZerosLikeVariant", ["input_handle: T"], ["zeros: T"], {"T": "type"})
+kernel("_ZerosLikeVariant")(zeros_like)
+shape_rule("_ZerosLikeVariant")(lambda x: x.shape)
+
+
+@rule("AddN")
+def name_sum_of_variants(emit: Emit, node: Node) -> list[Value] | None:
+    is_pair = node.attrs["T"] == VARIANT and len(node.inputs) == 2
+    return emit("_AddVariants", *node.inputs) if is_pair else None
+
+
+@rule("ZerosLike")
+def name_zeros_of_variant(emit: Emit, node: Node) -> list[Value] | None:
+    return emit("_ZerosLikeVariant", *node.inputs) if node.attrs["T"] == VARIANT else None

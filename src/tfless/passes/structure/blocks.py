@@ -115,8 +115,12 @@ class _Writer:
 
     def _write_scope(self, nodes: list[Node], scope: Scope, out: list[Node]) -> int:
         """Gives the traits of what was written."""
+        units = schedule(nodes, scope, self.scopes, self.inlining.traits)
+        if scope is self.scopes.root and all(x.inner is None and not x.traits & Trait.WAITS for x in units):
+            unit_of = {unit.nodes[0]: unit for unit in units}
+            units = [unit_of[node] for node in in_waves(list(unit_of), self.inlining.traits, self.values)]
         traits = 0
-        for unit in schedule(nodes, scope, self.scopes, self.inlining.traits):
+        for unit in units:
             traits |= unit.traits
             if unit.inner is None:
                 self._write_node(unit.nodes[0], out)

@@ -12,11 +12,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
+from tfless.ir.control_flow import WHILES
 from tfless.ir.dtypes import RESOURCE
 from tfless.ir.graph import Node, Value
 from tfless.kernels.core.basics import IDENTITIES
 from tfless.passes.frames import sources
-from tfless.passes.structure.scheduling import Traits
+from tfless.passes.structure.scheduling import Trait, Traits
 
 _READS = frozenset({"ReadVariableOp", "ResourceGather", "VariableShape"})
 _ASSIGNMENTS = frozenset({"AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp"})
@@ -35,7 +36,7 @@ def in_waves(order: list[Node], traits: Traits, arguments: Mapping[tuple[Node, i
     last_stateful = last_barrier = 0
     for node in order:
         is_update = node.op in updating_ops
-        uses_variables = is_update or node.op in _READS
+        uses_variables = is_update or _only_reads(node, traits)
         is_barrier = not uses_variables and _is_stateful(node, traits)
         handles = [x for x in node.inputs if uses_variables and x.dtype is RESOURCE]
         variables = [_variable(handle, arguments) for handle in handles]
@@ -61,6 +62,11 @@ def in_waves(order: list[Node], traits: Traits, arguments: Mapping[tuple[Node, i
 
 def _is_update(op: str) -> bool:
     return op in _ASSIGNMENTS or op.startswith(_UPDATE_FAMILIES)
+
+
+def _only_reads(node: Node, traits: Traits) -> bool:
+    """A loop is given the handles of the variables that it uses."""
+    return node.op in _READS or (node.op in WHILES and not traits.of(node) & Trait.WRITES)
 
 
 def _is_stateful(node: Node, traits: Traits) -> bool:

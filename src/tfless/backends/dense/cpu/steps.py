@@ -113,6 +113,12 @@ def _write_fourier(writer: Writer, step: Step, result: Tensor) -> None:
 
 
 def _write_loop(writer: Writer, step: Step, loop: Tensor) -> None:
+    # Weights that are the same in every trip are packed once.
+    for inner in step.body:
+        if inner.head is not None and inner.head.op == "product" and not inner.head.inputs[1].varies:
+            writer.serving = inner
+            products.prepare_weights(writer, inner.head)
+    writer.serving = step
     writer.begin("loop")
     writer.write(loop.attrs["trips"], None)
     start, length_word = writer.step_count, len(writer.words) - 1

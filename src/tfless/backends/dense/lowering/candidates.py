@@ -26,7 +26,7 @@ _MODULES = {
     "nn": ("activations", "normalization", "convolution", "pooling", "indexing"),
     "signal": ("fourier",),
     "xla": ("xla",),
-    None: ("shapes",),
+    None: ("shapes", "lists"),
 }
 """Where the lowerings of each family of kernels are. A module is imported when a graph first needs it."""
 
@@ -101,7 +101,9 @@ def static_inputs(node: Node) -> Iterator[Value]:
             yield from (node.inputs[position] for position in plan.counters)
     elif node.definition is not None and (entry := find_lowering(node.op)) and entry.static:
         given = node.definition.group_inputs(node.inputs, node.attrs)
-        yield from (value for arg, value in zip(node.definition.inputs, given) if arg.name in entry.static)
+        for arg, group in zip(node.definition.inputs, given):
+            if arg.name in entry.static:
+                yield from group if arg.is_list else [group]
 
 
 def deciding_values(block: Block) -> set[Value]:

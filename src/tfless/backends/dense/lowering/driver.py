@@ -35,7 +35,7 @@ from tfless.ir.sizes import Symbols, hint_of
 from tfless.kernels.registry import bind
 from tfless.passes.inference import infer
 
-_CONTAINER_INPUTS = ("input_handle", "handle", "flow_in")
+_CONTAINER_INPUTS = ("input_handle", "other_handle", "handle", "flow_in")
 
 
 class Boundary(NamedTuple):
@@ -228,7 +228,7 @@ class _Lowerer:
     def _arguments(self, node: Node, inputs: list[Any]) -> list[Any]:
         entry, definition = LOWERINGS[node.op], node.definition
         assert definition is not None
-        keeps_symbols = not self.deciding.isdisjoint(node.outputs)
+        keeps_symbols = node.op == "TensorListPushBack" or not self.deciding.isdisjoint(node.outputs)
         takes_empty = entry.reads_only_shapes or node.op in TAKES_EMPTY_INPUTS
 
         def operand(x: Any) -> Any:
@@ -240,7 +240,11 @@ class _Lowerer:
             return x if keeps_symbols else as_data(x)
 
         grouped = zip(definition.inputs, definition.group_inputs(inputs, node.attrs))
-        return [x.value.tolist() if arg.name in entry.static else operand(x) for arg, x in grouped]
+        return [_numbers(x) if arg.name in entry.static else operand(x) for arg, x in grouped]
+
+
+def _numbers(x: Tensor | list[Tensor]) -> Any:
+    return [_numbers(item) for item in x] if isinstance(x, list) else x.value.tolist()
 
 
 def _can_decline(x: Tensor) -> bool:

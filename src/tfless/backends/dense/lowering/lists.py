@@ -6,17 +6,27 @@ None reaches the engine. A container stands for a tensor that the loop reads by 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from tfless.backends.dense.ir.making import sizes
-from tfless.backends.dense.ir.moves import each_row, flip, gather, require, subscript
+from tfless.backends.dense.ir.arithmetic import count_up
+from tfless.backends.dense.ir.making import constant, sizes
+from tfless.backends.dense.ir.moves import (
+    broadcast_to,
+    each_row,
+    flip,
+    gather,
+    narrow,
+    require,
+    require_shape,
+    subscript,
+)
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported
 from tfless.backends.dense.lowering.boundary import from_constant
 from tfless.backends.dense.lowering.table import CONTAINERS, FREE, F, lowering
-from tfless.ir.dtypes import INT32, Opaque
+from tfless.ir.dtypes import INT32, DType, Opaque
 from tfless.ir.facts import Shape
 from tfless.ir.sizes import same
 from tfless.resources.lists import TensorList
@@ -33,13 +43,28 @@ class Container:
     fills_gaps: bool = True
     """Whether items that were never set read as zeros, once one has been."""
     rows: Tensor | None = None
+    every_item: Tensor | None = None
+    """What a loop has appended, if that was the same in each trip. It may be a shape."""
+    holds_trips: bool = False
+    """Whether a loop has appended the number of each trip."""
+    only_item: tuple[Tensor, Tensor] | None = None
+    """For a list that no loop carries, the index and the item that are set in it."""
+    limit: int = -1
+    """The most items that it may be given by appending, if that is not negative."""
+
     write: tuple[Tensor, Tensor] | None = None
     """The index and the item that this trip of a loop has set."""
+    is_added: bool = False
+    """Whether that item is added to the one that was there."""
     pushed: Tensor | None = None
     """The item that this trip of a loop has appended."""
     is_popped: bool = False
     """Whether this trip of a loop has taken the last item off."""
-    is_bounded: bool = False
+    reads: list[Tensor] = field(default_factory=list)
+    """Where a loop reads a list that it also writes. All that list's versions share this."""
+    state: Tensor | None = None
+    """The item of such a list, if it has only one."""
+
     handle: Container | None = None
     """For an array's flow, the array."""
     carried: int | None = None
@@ -52,7 +77,7 @@ def constant_container(value: Opaque) -> Container:
     rows = value.as_tensor()
     require(rows is not None or value.rows is None, "a constant container is partly filled")
     tensor = None if rows is None else from_constant(rows)
-    return Container(value.length, _declared(value.element_shape), rows=tensor, is_bounded=value.limit >= 0)
+    return Container(value.length, _declared(value.element_shape), rows=tensor, limit=value.limit)
 
 
 def require_fit(shape: Sequence[int], element_shape: Sequence[int] | None) -> None:
@@ -76,12 +101,23 @@ def _rows(container: Container) -> Tensor:
     return container.rows
 
 
+def visited(index: Tensor) -> int | None:
+    """How many items an index counts through, one in each trip of a loop, up from 0 or down to it."""
+    return index.attrs.get("trips", index.attrs.get("trips_down"))
+
+
 def _read(container: Container, index: Tensor) -> Tensor:
-    rows = _rows(container)
-    if "trips" not in index.attrs or rows.varies:
+    count = visited(index)
+    if container.carried is not None:
+        container.reads.append(index)
+        if (state := _untouched(container).state) is not None and index.scalar == 0:
+            return state
+        require(count is not None, "a loop reads a container that it writes, and not in order")
+    rows = _rows(replace(container, carried=None))
+    if count is None or rows.varies:
         return gather(rows, index)
-    require(index.attrs["trips"] <= rows.shape[0], "a loop reads past the end of a container")
-    return each_row(rows)
+    require(count <= rows.shape[0], "a loop reads past the end of a container")
+    return each_row(rows if "trips" in index.attrs else flip(narrow(rows, 0, 0, count), 0))
 
 
 def _write(container: Container, index: Tensor, item: Tensor) -> Container:
@@ -117,6 +153,36 @@ def list_reserve(element_shape: Any, length: int) -> Container:
     return Container(length, _given(element_shape))
 
 
+@_container_op("EmptyTensorList", static="element_shape max_num_elements")
+def list_empty(element_shape: Any, limit: int) -> Container:
+    return Container(0, _given(element_shape), limit=limit)
+
+
+@_container_op("TensorListElementShape")
+def list_element_shape(items: Container, *, shape_type: DType) -> Tensor:
+    return sizes(-1 if items.element_shape is None else items.element_shape, shape_type)
+
+
+@_container_op("_ZerosLikeVariant")
+def list_zeros_like(items: Container) -> Container:
+    rows = _rows(items)
+    zeros = broadcast_to(constant(0, rows.dtype), rows.shape)
+    return Container(items.length, items.element_shape, rows=zeros)
+
+
+@_container_op("_AddVariants")
+def list_add(first: Container, second: Container) -> Container:
+    """The gradient of reading one item in each trip."""
+    total, term = (first, second) if first.only_item is None else (second, first)
+    if term.only_item is None or total.rows is None:
+        raise Unsupported("lists are added other than an item at a time")
+    index, item = term.only_item
+    require_shape(item, total.rows.shape[1:])
+    are_alike = total.length == term.length and total.element_shape == term.element_shape
+    require(are_alike and item.dtype == total.rows.dtype, "lists of different kinds are added")
+    return replace(_write(total, index, item), is_added=True)
+
+
 @_container_op("TensorListGetItem", static="element_shape", may_decline=True)
 def list_get_item(items: Container, index: Tensor, element_shape: Any) -> Tensor:
     return _read(items, index)
@@ -124,14 +190,17 @@ def list_get_item(items: Container, index: Tensor, element_shape: Any) -> Tensor
 
 @_container_op("TensorListSetItem")
 def list_set_item(items: Container, index: Tensor, item: Tensor) -> Container:
+    is_blank = items.rows is None and items.only_item is None
+    if is_blank and items.carried is None and (count := visited(index)) is not None:
+        require_fit(item.shape, items.element_shape)
+        require(count <= items.length, "a loop writes past the end of a list")
+        return replace(items, only_item=(index, item))
     return _write(items, index, item)
 
 
 @_container_op("TensorListPushBack")
 def list_push(items: Container, item: Tensor) -> Container:
-    require(
-        items.length == 0 and not items.is_bounded, "a loop appends to a list that is not empty and unbounded"
-    )
+    require(items.length == 0, "a loop appends to a list that is not empty")
     require_fit(item.shape, items.element_shape)
     return replace(_untouched(items), pushed=item)
 
@@ -140,8 +209,14 @@ def list_push(items: Container, item: Tensor) -> Container:
 def list_pop(items: Container, element_shape: Any) -> tuple[Container, Tensor]:
     if (rows := _untouched(items).rows) is None:
         raise Unsupported("a container is read before it is full")
-    are_all_alike = same(rows.layout.strides[0], 0)
-    return replace(items, is_popped=True), subscript(rows, 0) if are_all_alike else each_row(flip(rows, 0))
+    if items.every_item is not None:
+        item = items.every_item
+    elif items.holds_trips:
+        item = each_row(flip(count_up(items.length, rows.dtype), 0))
+        item.attrs["trips_down"] = items.length
+    else:
+        item = subscript(rows, 0) if same(rows.layout.strides[0], 0) else each_row(flip(rows, 0))
+    return replace(items, is_popped=True), item
 
 
 @_container_op("TensorListStack", static="element_shape")

@@ -8,10 +8,18 @@ from typing import Any, Protocol
 
 from tfless.backends.dense.ir.arithmetic import add, count_up
 from tfless.backends.dense.ir.making import constant, sizes
-from tfless.backends.dense.ir.moves import each_row, expand_dims, pad, require, require_shape
+from tfless.backends.dense.ir.moves import (
+    each_row,
+    expand_dims,
+    flip,
+    pad,
+    require,
+    require_shape,
+    subscript,
+)
 from tfless.backends.dense.ir.tensors import Tensor, Unsupported
 from tfless.backends.dense.lowering.counting import Counting, counting
-from tfless.backends.dense.lowering.lists import Container, require_fit
+from tfless.backends.dense.lowering.lists import Container, require_fit, visited
 from tfless.backends.dense.rewrites.loops import Loop
 from tfless.ir.graph import Node, Value
 from tfless.ir.sizes import same
@@ -59,14 +67,20 @@ def lower_loop(node: Node, lowerer: Lowerer) -> list[Any]:
             if update.pushed is not None:
                 loop.collect(position, update.pushed, only_last=False)
         elif isinstance(initial[position], Container):
-            writes[position] = index, item = _write_of(update, position)
-            loop.collect(position, item, only_last="trips" not in index.attrs)
+            writes[position] = update
+            index, item = _write_of(update, position)
+            if (state := _state_of(update, index)) is not None:
+                require_shape(item, state.shape)
+                loop.carry(position, state, add(state, item) if update.is_added else item)
+            else:
+                loop.collect(position, item, only_last=visited(index) is None)
         elif position not in plan.counters:
             require(isinstance(update, Tensor) and update.op != "complex", "a loop carries what it cannot")
             require_shape(update, carried[position].shape)
             loop.carry(position, carried[position], update)
-    is_measured = any(inner.op == "TensorListLength" for block in node.blocks for inner in block.walk())
-    require(not (resized and is_measured), "a list is measured in a loop that changes the length of one")
+    measured = [x.inputs[0] for block in node.blocks for x in block.walk() if x.op == "TensorListLength"]
+    carried_measured = {getattr(lowerer.lowered.get(value), "carried", None) for value in measured}
+    require(carried_measured.isdisjoint(resized), "a list is measured in a loop that changes its length")
     results = loop.finish()
     lowerer.kept += loop.checks
 
@@ -77,7 +91,7 @@ def lower_loop(node: Node, lowerer: Lowerer) -> list[Any]:
         elif position in resized:
             finals[position] = _resized(initial[position], resized[position], trips, results.get(position))
         elif position in writes:
-            finals[position] = _filled(initial[position], *writes[position], results[position])
+            finals[position] = _written(initial[position], writes[position], results[position])
         else:
             finals[position] = results[position]
     return finals
@@ -96,7 +110,12 @@ def _count_trips(plan: Counting, starts: dict[int, Any], lowerer: Lowerer) -> in
 def _carried(first: Any, position: int, start: int | None, trips: int) -> Any:
     """What the body sees of a value that changes from trip to trip."""
     if isinstance(first, Container):
-        return replace(first, carried=position)
+        require(first.only_item is None, "a loop carries a list that is partly filled")
+        state = None
+        if first.rows is not None and same(first.length, 1):
+            item = subscript(first.rows, 0)
+            state = Tensor("state", [item], item.dtype, item.shape)
+        return replace(first, carried=position, reads=[], state=state)
     require(first.op != "complex" and first.count != 0, "a loop carries what it cannot")
     if start is None:
         return Tensor("state", [first], first.dtype, first.shape)
@@ -115,18 +134,46 @@ def _is_resized(update: Any, position: int) -> bool:
 
 
 def _resized(container: Container, update: Container, trips: int, collected: Tensor | None) -> Container:
-    if not update.is_popped:
-        return replace(container, length=trips, rows=collected)
+    require(not update.reads, "a loop reads a list whose length it changes")
+    if (item := update.pushed) is not None:
+        require(container.limit < 0 or trips <= container.limit, "a loop appends to a full list")
+        filled = replace(container, length=trips, rows=collected, holds_trips="trips" in item.attrs)
+        return filled if item.varies else replace(filled, every_item=item)
     require(container.length >= trips, "a loop pops from an empty list")
-    return replace(container, length=container.length - trips, rows=None)
+    return Container(container.length - trips, container.element_shape, limit=container.limit)
 
 
 def _write_of(container: Any, position: int) -> tuple[Tensor, Tensor]:
     if not isinstance(container, Container) or container.carried != position or container.write is None:
         raise Unsupported("a container is written other than once in each trip of a loop")
-    require(container.rows is None, "a full container is overwritten")
-    require_fit(container.write[1].shape, container.element_shape)
-    return container.write
+    require(container.rows is None or container.handle is None, "a full array is overwritten")
+    index, item = container.write
+    require_fit(item.shape, container.element_shape)
+    # So that no trip reads what an earlier one wrote, other than as a state.
+    reads_there = all(x is index or (x.scalar == 0 and index.scalar == 0) for x in container.reads)
+    require(reads_there, "a loop reads a container elsewhere than it writes it")
+    return index, item
+
+
+def _state_of(container: Container, index: Tensor) -> Tensor | None:
+    return container.state if index.scalar == 0 else None
+
+
+def _written(container: Container, update: Container, collected: Tensor) -> Container:
+    assert update.write is not None
+    index, item = update.write
+    if container.rows is None and "trips_down" not in index.attrs:
+        return _filled(container, index, item, collected)
+    if _state_of(update, index) is not None:
+        rows = expand_dims(collected, 0)
+    else:
+        is_whole = (count := visited(index)) is not None and count == container.length == collected.shape[0]
+        require(is_whole, "a loop writes part of a container, other than to fill it from the start")
+        rows = collected if "trips" in index.attrs else flip(collected, 0)
+        if update.is_added:
+            assert container.rows is not None
+            rows = add(container.rows, rows)
+    return replace(container, rows=rows, every_item=None, holds_trips=False)
 
 
 def _filled(container: Container, index: Tensor, item: Tensor, collected: Tensor) -> Container:

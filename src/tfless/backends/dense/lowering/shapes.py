@@ -11,7 +11,16 @@ from tfless.backends.dense.ir.arithmetic import add, count_up, multiply, reduce_
 from tfless.backends.dense.ir.making import constant, sizes
 from tfless.backends.dense.ir.moves import broadcast_to, require, reshape
 from tfless.backends.dense.ir.tensors import Tensor
-from tfless.backends.dense.lowering.table import COMPLEX, COSTLY, FREE, INTEGERS, MOVABLE, lowering, move
+from tfless.backends.dense.lowering.table import (
+    COMPLEX,
+    COSTLY,
+    FREE,
+    INTEGERS,
+    MOVABLE,
+    axis_of,
+    lowering,
+    move,
+)
 from tfless.ir.dtypes import INT32, DType
 from tfless.ir.sizes import same
 from tfless.passes.shapes.array.dims import broadcast
@@ -63,6 +72,19 @@ def count(start: int, limit: int, delta: int, *, Tidx: DType) -> Tensor:
     if step != 1:
         numbers = multiply(numbers, step)
     return numbers if same(start, 0) else add(numbers, start)
+
+
+@lowering("ConcatOffset", dtypes=INTEGERS, static="concat_dim shape")
+def concat_offsets(concat_dim: int, shapes: list[list[int]], *, shape_type: DType = INT32) -> list[Tensor]:
+    first = shapes[0]
+    require(-len(first) <= concat_dim < len(first), "there is no such axis")
+    axis, start, offsets = axis_of(concat_dim, len(first)), 0, []
+    for shape in shapes:
+        fits = shape[:axis] == first[:axis] and shape[axis + 1 :] == first[axis + 1 :]
+        require(fits and len(shape) == len(first), "the shapes cannot be joined")
+        offsets.append(sizes([start if place == axis else 0 for place in range(len(first))], shape_type))
+        start += shape[axis]
+    return offsets
 
 
 @lowering("BroadcastArgs", dtypes=INTEGERS, static="s0 s1")

@@ -1,15 +1,24 @@
-"""Making a loop, after taking out of it its recurrent cells and all that depends on no state."""
+"""Making a loop, after taking out its cells, its sums of products and all that depends on no state."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from tfless.backends.dense.ir.arithmetic import equal, matmul
+from tfless.backends.dense.ir.arithmetic import add, contract, equal, matmul
 from tfless.backends.dense.ir.layouts import Layout
 from tfless.backends.dense.ir.making import make, view
-from tfless.backends.dense.ir.moves import broadcast_to, concatenate, contiguous, each_row, reshape, subscript
+from tfless.backends.dense.ir.moves import (
+    broadcast_to,
+    concatenate,
+    contiguous,
+    each_row,
+    reshape,
+    subscript,
+    transpose,
+)
 from tfless.backends.dense.ir.tensors import Tensor, in_order
 from tfless.backends.dense.rewrites.cells import Cell, Match, find_cells
 from tfless.ir.dtypes import FLOAT32
@@ -28,10 +37,10 @@ class Loop:
         self.checks = checks
         """What each trip must compute, since it can fail. After `finish`, what must be kept outside."""
         self._updates: dict[Tensor, Tensor] = {}
-        self._finals: dict[int, Tensor] = {}
-        self._items: dict[int, Tensor] = {}
-        self._last_items: dict[int, Tensor] = {}
-        self._results: dict[int, Tensor] = {}
+        self._finals: dict[Hashable, Tensor] = {}
+        self._items: dict[Hashable, Tensor] = {}
+        self._last_items: dict[Hashable, Tensor] = {}
+        self._results: dict[Hashable, Tensor] = {}
 
     def carry(self, key: int, state: Tensor, update: Tensor) -> None:
         self._updates[state] = update
@@ -41,7 +50,7 @@ class Loop:
         """The result is the item of every trip, or of only the last."""
         (self._last_items if only_last else self._items)[key] = item
 
-    def finish(self) -> dict[int, Tensor]:
+    def finish(self) -> dict[Hashable, Tensor]:
         states = {update: state for state, update in self._updates.items()}
         for key, item in self._last_items.items():
             if item in states:
@@ -51,8 +60,11 @@ class Loop:
         collects_last = self._last_items.keys() & self._items.keys()
         while any(self._extract(match) for match in list(find_cells(self._updates))):
             pass
+        sums = self._put_off_sums_of_products()
         hoisted_checks = self._hoist()
         loop = self._make_what_is_left()
+        for key, (first, a, b) in sums.items():
+            self._results[key] = add(first, _sum_of_products(self._results[a], self._results[b]))
         self.checks = [*hoisted_checks, loop] if self.checks else hoisted_checks
         return {key: subscript(x, -1) if key in collects_last else x for key, x in self._results.items()}
 
@@ -166,6 +178,31 @@ class Loop:
         self._replace({match.next_h: Tensor("output", [recurrent], FLOAT32, recurrent.shape, port=2)})
         return True
 
+    def _put_off_sums_of_products(self) -> dict[Hashable, tuple[Tensor, Tensor, Tensor]]:
+        """A state that only adds up products, as a weight's gradient does, is one deep product afterwards.
+
+        Gives each such result's first value, and the keys under which its two factors are collected.
+        """
+        operands = (x for user in self._body() for x in user.inputs)
+        uses = Counter(x.base for x in (*operands, *self._roots(), *self._finals.values()))
+        sums = {}
+        for key, state in list(self._finals.items()):
+            update = self._updates[state]
+            if not update.is_map("add") or state not in update.inputs:
+                continue
+            product = update.inputs[update.inputs[0] is state]
+            if product.op != "product" or product.rank != 2 or not product.varies:
+                continue
+            a, b = product.inputs
+            is_private = (uses[state], uses[update], uses[product]) == (2, 1, 1)
+            is_small = hint_of(self.trips) * hint_of(a.count + b.count) <= _MOST_HOISTED
+            if is_private and is_small and all(map(same, product.shape, state.shape)) and state.rank == 2:
+                a = transpose(a, (1, 0))
+                self._items.update({a: a, b: b})
+                sums[key] = state.inputs[0], a, b
+                del self._finals[key], self._updates[state]
+        return sums
+
     def _hoist(self) -> list[Tensor]:
         """Gives the checks that have left the loop."""
         rows = self._all_trips()
@@ -196,6 +233,12 @@ class Loop:
         for port, (key, item) in enumerate(self._items.items(), len(states)):
             self._results[key] = Tensor("output", [loop], item.dtype, (self.trips, *item.shape), port=port)
         return loop
+
+
+def _sum_of_products(a: Tensor, b: Tensor) -> Tensor:
+    """From [trips, depth, rows] and [trips, depth, columns]."""
+    trips, depth, columns = b.shape
+    return contract(a, reshape(b, (trips * depth, columns)), 2)
 
 
 def _as_cell_input(x: Tensor) -> Tensor:
