@@ -72,8 +72,9 @@ check-models: $(VENV)/installed  ## Compare every family of Keras's applications
 check-text: $(ADDONS)/installed  ## Compare each of TF Text's ops with a live TF Text, on COUNT generated rows
 	PYTHONPATH=tests $(ADDONS)/bin/python -m kernels.text.long_form --count $(COUNT) --seed $(SEED)
 
-bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers
-	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python
+bench: $(VENV)/installed .venv-peers/installed  ## Time tfless beside its peers, with the options in BENCH
+	$(BIN)/python -m benchmarks --peers-python .venv-peers/bin/python $(BENCH)
+	$(BIN)/python -m benchmarks.training
 
 record-addons: $(ADDONS)/installed  ## Derive the add-ons' op definitions, and record their answers for the tests
 	$(ADDONS)/bin/python tools/derive_addon_op_defs.py
