@@ -69,9 +69,11 @@ def test_a_file_that_a_worker_opens_is_spared(tmp_path):
 
 
 def test_workers_draw_different_random_numbers(tmp_path):
-    model = export(
-        "drawing", lambda x: {"y": tf.random.uniform(tf.shape(x), dtype="float64")}, x=tf.TensorSpec([None])
-    )
+    def drawing(x):
+        """The raw op has no seed, even if another test has set TensorFlow's global one."""
+        return {"y": tf.raw_ops.RandomUniform(shape=tf.shape(x), dtype=tf.float64)}
+
+    model = export("drawing", drawing, x=tf.TensorSpec([None]))
     data = written(tmp_path, "in.csv", "x\n" + "1\n" * 4096)
     assert len(set(score(model, data, "--jobs", 2).column("y"))) == 4096
 

@@ -1,5 +1,7 @@
 """The gradients that TensorFlow writes for loops, compiled whole, and lists that only look like theirs."""
 
+import random
+
 import keras
 import numpy as np
 import pytest
@@ -47,7 +49,7 @@ def test_the_gradient_of_a_scan(every_step):
     ],
 )
 def test_a_saved_step_that_trains_a_recurrent_layer(make, tmp_path):
-    keras.utils.set_random_seed(0)
+    random.seed(0)  # Keras's initialisers draw their seeds from it.
     network = keras.Sequential([keras.Input([6, 3]), make(), keras.layers.Dense(2)])
     optimizer = keras.optimizers.SGD(0.1, momentum=0.5)
     optimizer.build(network.trainable_variables)

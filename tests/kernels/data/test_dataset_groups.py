@@ -134,8 +134,9 @@ PIPELINES = {
     "sparse slices": lambda: sparse_rows([[0, 0, 1], [2, 0, 0], [2, 1, 1]]),
     "sparse slices in disorder within a row": lambda: sparse_rows([[0, 0, 1], [2, 1, 1], [2, 0, 0]]),
     "sparse slices in disorder": lambda: sparse_rows([[2, 0, 1], [1, 1, 1], [2, 0, 0]]),
-    # If the first input is empty, TensorFlow's order changes from run to run.
-    "legacy interleave": lambda: Dataset.range(1, 6).apply(interleaved(3, 2)),
+    # Once the inputs run out while several are open, TensorFlow's order changes from run to run.
+    "legacy interleave": lambda: Dataset.range(9).apply(interleaved(3, 2)),
+    "legacy interleave, to the end": lambda: Dataset.range(4, 5).apply(interleaved(3, 2)),
     "first interleave": first_interleave,
     "parsing": lambda: examples().apply(experimental.parse_example_dataset(FEATURES)),
     "parsing, first version": lambda: staged(
