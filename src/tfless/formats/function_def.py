@@ -119,7 +119,7 @@ def _read_body(proto: Message, library: Library) -> Body:
     nodes = unwired_nodes(proto.node_def, library)
     names = _Names(signature.name, params, nodes)
     for node in nodes.values():
-        for spelling in node.origin.input[:]:
+        for spelling in node.origin.input[:]:  # A list is quicker to go through than a repeated field.
             if spelling.startswith("^"):
                 node.controls.append(names.node(spelling[1:]))
             else:

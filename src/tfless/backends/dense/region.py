@@ -42,7 +42,7 @@ _FEWEST_READY, _MOST_READY = 64, 4096
 
 @dataclass
 class _Shared:
-    """By the regions of one plan."""
+    """What the regions of one plan have in common. The plan is hot once any of them has been compiled."""
 
     arenas: Arenas = field(default_factory=Arenas)
     is_hot: bool = False

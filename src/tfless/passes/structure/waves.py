@@ -3,8 +3,9 @@
 Nothing moves ahead of an update once a block is written, and breadth first, a training step has one after
 every few nodes. So its nodes go in waves: all that can be computed, then all the updates that are ready, and
 so on. Each variable sees its reads and updates in the same order as before, and other stateful nodes keep
-their place among them. Only a run that fails can tell: it may have made fewer of the updates that the
-failing node does not wait for, which TensorFlow leaves open too.
+their place among them. What changes is what TensorFlow leaves open too: a run that fails may have made fewer
+of the updates that the failing node does not wait for, and another thread may see an update only after a loop
+that does not wait for it.
 """
 
 from __future__ import annotations

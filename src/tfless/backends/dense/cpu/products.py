@@ -19,7 +19,7 @@ from tfless.native.dense.engine import panel_width
 _WEIGHTED_SUM = len(COMBINERS)
 _NO_AXIS = Span(length=1, size=1, stride=1, dilation=1, before=0, after=0, positions=1)
 
-_LEFT_OPERANDS = ("matrices", "windows", "lines")
+_SOURCES = ("matrices", "windows", "lines")
 _ARRANGEMENTS = ("in_panels", "by_rows", "by_columns", "to_be_packed")
 
 _LARGE_MATRIX = 1 << 18
@@ -129,7 +129,7 @@ def write_product(writer: Writer, step: Step, product: Tensor) -> None:
     *batch, (rows, row_stride), (depth, depth_stride) = a.layout.axes()
     prepare_weights(writer, product)
     writer.begin("product")
-    writer.write(_LEFT_OPERANDS.index("matrices"))
+    writer.write(_SOURCES.index("matrices"))
     writer.write_axes(a.layout.with_axes(batch).runs())
     writer.write(rows, row_stride, depth, 1 if same(depth, 1) else depth_stride)
     writer.write_tensor(a)
@@ -143,7 +143,7 @@ def write_contraction(writer: Writer, step: Step, contraction: Tensor) -> None:
     *lines, (line, stride) = a.layout.with_axes(axes[:depth_rank]).runs() or [(1, 1)]
     writer.matrices[contraction] = _matrices(writer, b.base, b.layout, contraction.shape[0])
     writer.begin("product")
-    writer.write(_LEFT_OPERANDS.index("lines"))
+    writer.write(_SOURCES.index("lines"))
     writer.write_axes(a.layout.with_axes(axes[depth_rank:]).runs())
     writer.write_axes(lines)
     writer.write(line, stride)
@@ -177,7 +177,7 @@ def write_convolution(writer: Writer, step: Step, convolution: Tensor) -> None:
         writer.begin("winograd")
     else:
         writer.begin("product")
-        writer.write(_LEFT_OPERANDS.index("windows"))
+        writer.write(_SOURCES.index("windows"))
     _write_window(writer, x, convolution.attrs["spans"])
     writer.write(filters.shape[-2])
     writer.write_tensor(x)

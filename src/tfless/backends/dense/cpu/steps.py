@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -28,13 +28,22 @@ def write_steps(writer: Writer, steps: Sequence[Step]) -> None:
             _WRITERS[step.head.op](writer, step, step.head)
 
 
+def _prepare_weights_ahead(writer: Writer, inner_steps: Iterable[Step]) -> None:
+    """Any packing that the steps of a chain or a loop need becomes a step before it."""
+    outer = writer.serving
+    for step in inner_steps:
+        if step.head is not None:
+            writer.serving = step
+            products.prepare_weights(writer, step.head)
+    writer.serving = outer
+
+
+def _has_invariant_weights(step: Step) -> bool:
+    return step.head is not None and step.head.op == "product" and not step.head.inputs[1].varies
+
+
 def _write_chain(writer: Writer, stages: Sequence[Step]) -> None:
-    chain = writer.serving
-    for stage in stages:
-        if stage.head is not None:
-            writer.serving = stage
-            products.prepare_weights(writer, stage.head)
-    writer.serving = chain
+    _prepare_weights_ahead(writer, stages)
     writer.begin("ranking" if is_top_k(stages[-1]) else "chain")
     writer.write(len(stages))
     start = writer.step_count
@@ -113,12 +122,7 @@ def _write_fourier(writer: Writer, step: Step, result: Tensor) -> None:
 
 
 def _write_loop(writer: Writer, step: Step, loop: Tensor) -> None:
-    # Weights that are the same in every trip are packed once.
-    for inner in step.body:
-        if inner.head is not None and inner.head.op == "product" and not inner.head.inputs[1].varies:
-            writer.serving = inner
-            products.prepare_weights(writer, inner.head)
-    writer.serving = step
+    _prepare_weights_ahead(writer, filter(_has_invariant_weights, step.body))
     writer.begin("loop")
     writer.write(loop.attrs["trips"], None)
     start, length_word = writer.step_count, len(writer.words) - 1

@@ -228,6 +228,7 @@ class _Lowerer:
     def _arguments(self, node: Node, inputs: list[Any]) -> list[Any]:
         entry, definition = LOWERINGS[node.op], node.definition
         assert definition is not None
+        # A shape that a loop appends to a list decides sizes in the loop's gradient, which pops it.
         keeps_symbols = node.op == "TensorListPushBack" or not self.deciding.isdisjoint(node.outputs)
         takes_empty = entry.reads_only_shapes or node.op in TAKES_EMPTY_INPUTS
 

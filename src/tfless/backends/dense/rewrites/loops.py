@@ -190,11 +190,13 @@ class Loop:
             update = self._updates[state]
             if not update.is_map("add") or state not in update.inputs:
                 continue
-            product = update.inputs[update.inputs[0] is state]
+            left, right = update.inputs
+            product = right if left is state else left
             if product.op != "product" or product.rank != 2 or not product.varies:
                 continue
             a, b = product.inputs
-            is_private = (uses[state], uses[update], uses[product]) == (2, 1, 1)
+            # The state is used by its update and as a result, and nothing else may see a partial sum.
+            is_private = uses[state] == 2 and uses[update] == 1 and uses[product] == 1
             is_small = hint_of(self.trips) * hint_of(a.count + b.count) <= _MOST_HOISTED
             if is_private and is_small and all(map(same, product.shape, state.shape)) and state.rank == 2:
                 a = transpose(a, (1, 0))
